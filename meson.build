@@ -1,0 +1,33 @@
+project(
+  'pyblasdnn',
+  'c',
+  'cython',
+  version: '0.1.0',
+  meson_version: '>=1.4',
+  default_options: ['buildtype=release', 'optimization=2', 'c_std=gnu11'],
+)
+
+cc = meson.get_compiler('c')
+py = import('python').find_installation(pure: false)
+project_root = include_directories('.')
+
+add_project_arguments(
+  '-I', meson.project_source_root(),
+  '-Xcdivision=True',
+  '-Xcpow=True',
+  '-Xauto_pickle=False',
+  language: 'cython',
+)
+add_project_arguments('-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', language: 'c')
+add_project_arguments('-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION', language: 'c')
+
+numpy = declare_dependency(
+  compile_args: '-I' + run_command(
+    py, '-c', 'import numpy; print(numpy.get_include())', check: true,
+  ).stdout().strip(),
+)
+# Linked even where the linker sees no use, since symbols come from it at run time.
+openmp = dependency('openmp')
+system_libraries = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
+
+subdir('pyblasdnn')

@@ -1,0 +1,1 @@
+"""The three backends: BLAS, oneDNN and our own loops."""

@@ -1,0 +1,1 @@
+"""Our own loops, for what BLAS and oneDNN lack or do slowly."""

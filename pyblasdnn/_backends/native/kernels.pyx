@@ -1,0 +1,75 @@
+"""The vector kernels of the instruction set in use."""
+
+from pyblasdnn._runtime.operands cimport Matrix, corner, dense_matrix, size_of, transposed
+
+
+cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
+    Level highest_level()
+    void install_level(Kernels*, Level)
+
+
+cdef enum:
+    RELAY_ITEMS = 1024
+    RELAY_SIDE = 32
+
+LEVELS = ("baseline", "avx2", "avx512")[:highest_level() + 1]
+
+cdef Kernels simd
+cdef Level level
+
+
+def use_level(name):
+    """Switch instruction sets, for tests. No call may be running, and no Linear in use."""
+    global level
+    level = LEVELS.index(name)
+    install_level(&simd, level)
+
+
+def multiply_add(Py_ssize_t rounds):
+    """Keep this thread's float32 units busy, and return the multiply-adds done."""
+    with nogil:
+        done = simd.product_float.peak(rounds)
+    return done
+
+
+use_level(LEVELS[-1])
+
+
+cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """Copy a rectangle with any strides, converting if the kinds differ."""
+    cdef Py_ssize_t target_size = size_of(target.kind), source_size = size_of(source.kind), i
+    cdef Convert convert = simd.convert[<int>source.kind][<int>target.kind]
+    if target.kind == source.kind:
+        simd.move(
+            target.data, target.row, target.col, source.data, source.row, source.col, rows, cols,
+            target_size,
+        )
+    elif rows > 1 and (cols == 1 or (target.row == target_size and target.col != target_size)):
+        copy_matrix(transposed(target), transposed(source), cols, rows)
+    elif target.col != target_size or source.col != source_size:
+        relay(target, source, rows, cols)
+    elif target.row == cols * target_size and source.row == cols * source_size:
+        convert(target.data, source.data, rows * cols)
+    else:
+        for i in range(rows):
+            convert(target.data + i * target.row, source.data + i * source.row, cols)
+
+
+cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """Convert through a dense patch, which makes one strided side contiguous at a time."""
+    cdef double buffer[RELAY_ITEMS]
+    cdef Py_ssize_t width = min(cols, RELAY_ITEMS // min(rows, <Py_ssize_t>RELAY_SIDE))
+    cdef Py_ssize_t height = RELAY_ITEMS // width, i = 0, j, tall, wide
+    cdef Matrix patch
+    while i < rows:
+        j = 0
+        while j < cols:
+            tall, wide = min(height, rows - i), min(width, cols - j)
+            patch = dense_matrix(
+                <char*>buffer, wide,
+                source.kind if source.col != size_of(source.kind) else target.kind,
+            )
+            copy_matrix(patch, corner(source, i, j), tall, wide)
+            copy_matrix(corner(target, i, j), patch, tall, wide)
+            j += width
+        i += height

@@ -1,0 +1,57 @@
+/* The table of vector kernels. Every .c file here is compiled once for each instruction set. */
+#ifndef PYBLASDNN_KERNELS_H
+#define PYBLASDNN_KERNELS_H
+
+#include "pyblasdnn/_runtime/operands.h"
+
+enum { TINY_DEPTH = 8, MAX_ADDENDS = 16 };
+
+typedef struct {
+    ptrdiff_t lanes; /* items in a vector */
+    ptrdiff_t panel; /* columns that `strips` covers in one pass over a */
+    /* k <= TINY_DEPTH, n <= 2 * lanes and rows of c contiguous. */
+    void (*tiny)(const Block *);
+    /* Rows of b and c contiguous. Panels of b lie `panel_step` apart; b is prefetched `ahead`. */
+    void (*strips)(const Block *, ptrdiff_t panel_step, ptrdiff_t ahead);
+    /* Rows of a and columns of b contiguous, k >= lanes. */
+    void (*dots)(const Block *);
+    /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */
+    double (*peak)(ptrdiff_t rounds);
+} ProductKernels;
+
+typedef void (*Convert)(void *target, const void *source, ptrdiff_t n);
+/* target = carry + sum of scales[i] * sources[i]. Scales and carry may be null. */
+typedef void (*Add)(void *target, const void *carry, const char *const *sources,
+                    const double *scales, int count, ptrdiff_t n);
+typedef void (*SumRows)(char *target, ptrdiff_t target_step, const char *source,
+                        ptrdiff_t source_step, ptrdiff_t rows, ptrdiff_t cols);
+
+typedef struct {
+    ProductKernels product_float, product_double;
+    void (*move)(char *target, ptrdiff_t target_row, ptrdiff_t target_col, const char *source,
+                 ptrdiff_t source_row, ptrdiff_t source_col, ptrdiff_t rows, ptrdiff_t cols,
+                 ptrdiff_t size);
+    /* Between 2 to 4 planes and one array of interleaved items of 1, 2, 4 or 8 bytes. */
+    void (*weave)(char *woven, char *const *planes, int count, ptrdiff_t n, ptrdiff_t size,
+                  int to_planes);
+    /* A copy that bypasses the caches. Other threads see it only after `fence`. */
+    void (*stream)(char *target, const char *source, ptrdiff_t bytes);
+    void (*fence)(void);
+    Convert convert[KIND_COUNT][KIND_COUNT]; /* [from][to] */
+    Add add[KIND_COUNT];                     /* half precision adds into float32 */
+    SumRows sum_rows[KIND_COUNT];
+    void (*finish)(char *target, const char *source, ptrdiff_t row, ptrdiff_t rows, ptrdiff_t cols,
+                   const Epilogue *);
+    float (*largest_magnitude)(const float *x, ptrdiff_t n); /* NaN if there is one */
+    float (*quantize)(signed char *target, const float *x, ptrdiff_t n); /* returns the scale */
+    void (*softmax)(float *target, const float *x, ptrdiff_t n);
+    void (*layer_norm)(float *target, const float *x, const float *weight, const float *bias,
+                       float eps, ptrdiff_t n);
+} Kernels;
+
+typedef enum { LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 } Level;
+
+Level highest_level(void);
+void install_level(Kernels *, Level);
+
+#endif

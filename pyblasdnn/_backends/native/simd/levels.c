@@ -1,0 +1,43 @@
+/* Fills the kernel table for one instruction set. This file alone is compiled once. */
+#include "kernels.h"
+
+#define INSTALL_FILE(file, level) \
+    { void install_##file##_##level(Kernels *); install_##file##_##level(table); }
+
+#define INSTALL_ALL(level)              \
+    INSTALL_FILE(product_float, level)  \
+    INSTALL_FILE(product_double, level) \
+    INSTALL_FILE(move, level)           \
+    INSTALL_FILE(convert, level)        \
+    INSTALL_FILE(add, level)            \
+    INSTALL_FILE(layers, level)
+
+Level highest_level(void)
+{
+#ifdef __x86_64__
+    /* Every CPU with AVX2 and FMA has F16C too. */
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return LEVEL_BASELINE;
+#ifdef EMULATE_AVX512
+    return LEVEL_AVX512;
+#endif
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        return LEVEL_AVX512;
+    return LEVEL_AVX2;
+#else
+    return LEVEL_BASELINE;
+#endif
+}
+
+void install_level(Kernels *table, Level level)
+{
+    INSTALL_ALL(baseline)
+#ifdef __x86_64__
+    if (level == LEVEL_AVX2) {
+        INSTALL_ALL(avx2)
+    } else if (level == LEVEL_AVX512) {
+        INSTALL_ALL(avx512)
+    }
+#endif
+}

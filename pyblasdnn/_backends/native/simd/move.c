@@ -1,0 +1,112 @@
+/* Bit-exact moves of a rectangle of items, by item size alone. Nothing need be aligned. */
+#include "vectors.h"
+
+typedef uint8_t bytes VECTOR(VECTOR_BYTES);
+
+INLINE void copy_item(const size_t size, char *to, const char *from)
+{
+    typedef uint8_t wide VECTOR(32);
+    if (size == 32) *(wide *)to = *(const wide *)from;
+    else memcpy(to, from, size);
+}
+
+/* Rows of `size` to 2 * size bytes, as two moves that may overlap. */
+INLINE void copy_short_rows(const size_t size, char *to, ptrdiff_t to_step, const char *from,
+                            ptrdiff_t from_step, ptrdiff_t rows, size_t width)
+{
+    if (width == size) {
+        _Pragma("GCC unroll 4")
+        for (ptrdiff_t i = 0; i < rows; i++) copy_item(size, to + i * to_step, from + i * from_step);
+        return;
+    }
+    for (ptrdiff_t i = 0; i < rows; i++, to += to_step, from += from_step) {
+        copy_item(size, to, from);
+        copy_item(size, to + width - size, from + width - size);
+    }
+}
+
+static void copy_rows(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                      ptrdiff_t rows, ptrdiff_t width)
+{
+#define SHORT(size) if (width < 2 * size) return copy_short_rows(size, to, to_step, from, from_step, rows, width);
+    SHORT(1) SHORT(2) SHORT(4) SHORT(8) SHORT(16) SHORT(32)
+    for (ptrdiff_t i = 0; i < rows; i++, to += to_step, from += from_step) {
+        if (width > 1024) { /* beyond this the C library's call overhead no longer shows */
+            memcpy(to, from, width);
+            continue;
+        }
+        for (ptrdiff_t at = 0; at < width - VECTOR_BYTES; at += VECTOR_BYTES)
+            *(bytes *)(to + at) = *(const bytes *)(from + at);
+        *(bytes *)(to + width - VECTOR_BYTES) = *(const bytes *)(from + width - VECTOR_BYTES);
+    }
+}
+
+static void stream(char *to, const char *from, ptrdiff_t width)
+{
+    ptrdiff_t at = 0;
+#ifdef __SSE2__
+    at = least(width, -(uintptr_t)to % CACHE_LINE);
+    memcpy(to, from, at);
+    for (; at + CACHE_LINE <= width; at += CACHE_LINE)
+#ifdef __AVX__
+        UNROLL for (int part = 0; part < CACHE_LINE; part += 32)
+            _mm256_stream_si256((__m256i *)(to + at + part), *(const __m256i_u *)(from + at + part));
+#else
+        UNROLL for (int part = 0; part < CACHE_LINE; part += 16)
+            _mm_stream_si128((__m128i *)(to + at + part), *(const __m128i_u *)(from + at + part));
+#endif
+#endif
+    memcpy(to + at, from + at, width - at);
+}
+
+static void fence(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
+/* `size` divides a vector, and the row holds at least one. */
+static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width)
+{
+    char repeated[VECTOR_BYTES];
+    UNROLL for (int at = 0; at < VECTOR_BYTES; at++) repeated[at] = item[at & (size - 1)];
+    const bytes pattern = *(const bytes *)repeated;
+    *(bytes *)to = pattern;
+    /* Aligned stores, if that keeps the pattern in phase. */
+    const ptrdiff_t start = (uintptr_t)to % size ? 0 : -(uintptr_t)to % VECTOR_BYTES;
+    _Pragma("GCC unroll 4")
+    for (ptrdiff_t at = start; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = pattern;
+    *(bytes *)(to + width - VECTOR_BYTES) = pattern;
+}
+
+#include "move_transpose.h"
+
+static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from, ptrdiff_t from_row,
+                 ptrdiff_t from_col, ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t size)
+{
+    if (rows > 1 && (cols == 1 || (to_row == size && to_col != size)))
+        return move(to, to_col, to_row, from, from_col, from_row, cols, rows, size);
+    if (to_col == size) {
+        const int divides_vector = size <= 16 && !(size & (size - 1));
+        if (from_col == size) return copy_rows(to, to_row, from, from_row, rows, cols * size);
+        if (from_col == 0 && divides_vector && cols * size >= VECTOR_BYTES) {
+            for (ptrdiff_t i = 0; i < rows; i++) fill_row(to + i * to_row, from + i * from_row, size, cols * size);
+            return;
+        }
+        if (from_row == size && divides_vector && rows > 1 && transpose(to, to_row, from, from_col, rows, cols, size))
+            return;
+    }
+    if (cols >= 8 || cols >= rows)
+        for (ptrdiff_t i = 0; i < rows; i++) copy_rows(to + i * to_row, to_col, from + i * from_row, from_col, cols, size);
+    else
+        for (ptrdiff_t j = 0; j < cols; j++) copy_rows(to + j * to_col, to_row, from + j * from_col, from_row, rows, size);
+}
+
+INSTALL(move)
+{
+    table->move = move;
+    table->weave = weave;
+    table->stream = stream;
+    table->fence = fence;
+}

@@ -1,0 +1,1 @@
+"""oneDNN: the library and its plan cache, and a module for each family of primitives."""

@@ -1,0 +1,84 @@
+# Turns a request into one of oneDNN's primitive descriptions. Only `library` uses this.
+
+from libc.string cimport strstr
+
+from pyblasdnn._backends.onednn cimport dnnl, library
+from pyblasdnn._runtime cimport operands
+
+
+cdef inline dnnl.DataType data_type(operands.Kind kind) noexcept nogil:
+    if kind == operands.KIND_F16:
+        return dnnl.dnnl_f16
+    if kind == operands.KIND_BF16:
+        return dnnl.dnnl_bf16
+    if kind == operands.KIND_F32:
+        return dnnl.dnnl_f32
+    if kind == operands.KIND_I32:
+        return dnnl.dnnl_s32
+    return dnnl.dnnl_s8 if kind == operands.KIND_I8 else dnnl.dnnl_u8
+
+
+cdef inline dnnl.Result create_layout(dnnl.Layout* layout, const library.Tensor* x) noexcept nogil:
+    if x.packed_layout:
+        return dnnl.dnnl_memory_desc_clone(layout, <dnnl.ConstLayout>x.packed_layout)
+    return dnnl.dnnl_memory_desc_create_with_strides(
+        layout, x.ndim, x.shape, data_type(x.kind), x.strides
+    )
+
+
+cdef inline int argument_name(library.Operation operation, int position) noexcept nogil:
+    if position == 0:
+        return dnnl.DNNL_ARG_DST
+    if operation == library.CONCAT or operation == library.SUM:
+        return dnnl.DNNL_ARG_MULTIPLE_SRC + position - 1
+    if position == 1:
+        return dnnl.DNNL_ARG_SRC
+    if operation == library.MATMUL:
+        return dnnl.DNNL_ARG_WEIGHTS
+    return dnnl.DNNL_ARG_SCALE if position == 2 else dnnl.DNNL_ARG_SHIFT
+
+
+cdef inline bint is_reference_code(dnnl.Description description) noexcept nogil:
+    """Reference code runs about 100 times slower than NumPy."""
+    cdef const char* name = "ref"
+    dnnl.dnnl_primitive_desc_query(description, dnnl.dnnl_query_impl_info_str, 0, &name)
+    return strstr(name, "ref") != NULL
+
+
+cdef inline dnnl.Result describe(
+    dnnl.Description* result, const library.Request* request, dnnl.ConstLayout* layouts,
+    dnnl.Engine engine, dnnl.Attributes attributes,
+) noexcept nogil:
+    cdef library.Operation operation = request.operation
+    cdef int sources = request.tensor_count - 1, inference = dnnl.dnnl_forward_inference
+    cdef dnnl.ConstLayout target = layouts[0], source = layouts[1]
+    if operation == library.REORDER:
+        return dnnl.dnnl_reorder_primitive_desc_create(
+            result, source, engine, target, engine, attributes
+        )
+    if operation == library.CONCAT:
+        return dnnl.dnnl_concat_primitive_desc_create(
+            result, engine, target, sources, 1, layouts + 1, attributes
+        )
+    if operation == library.SUM:
+        return dnnl.dnnl_sum_primitive_desc_create(
+            result, engine, target, sources, request.scales, layouts + 1, attributes
+        )
+    if operation == library.MATMUL:
+        return dnnl.dnnl_matmul_primitive_desc_create(
+            result, engine, source, layouts[2], NULL, target, attributes
+        )
+    if operation == library.SOFTMAX:
+        return dnnl.dnnl_softmax_forward_primitive_desc_create(
+            result, engine, inference, dnnl.dnnl_softmax_accurate, source, target, 1, attributes
+        )
+    if operation == library.LAYER_NORM:
+        return dnnl.dnnl_layer_normalization_forward_primitive_desc_create(
+            result, engine, inference, source, target, NULL, request.scales[0],
+            dnnl.dnnl_use_scale | dnnl.dnnl_use_shift, attributes,
+        )
+    return dnnl.dnnl_eltwise_forward_primitive_desc_create(
+        result, engine, inference,
+        dnnl.dnnl_eltwise_gelu_erf if operation == library.GELU else dnnl.dnnl_eltwise_gelu_tanh,
+        source, target, 0, 0, attributes,
+    )

@@ -1,0 +1,62 @@
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from pyblasdnn._runtime.operands cimport Block, Kind, Status
+
+
+cdef enum:
+    MAX_RANK = 12  # oneDNN's own limit
+    MAX_SCALES = 16  # the most that its fast sum takes
+
+cdef enum Operation:
+    REORDER, CONCAT, SUM, MATMUL, GELU, GELU_TANH, SOFTMAX, LAYER_NORM
+
+
+# Strides are in items. Unused entries are zero, since plans are compared as bytes.
+cdef struct Tensor:
+    int ndim
+    Kind kind
+    int64_t shape[MAX_RANK]
+    int64_t strides[MAX_RANK]
+    const void* packed_layout  # if set, it stands in for the strides
+
+
+# With its tensors, of which the target comes first, this is the key of a plan.
+cdef struct Request:
+    Operation operation
+    int tensor_count
+    int threads
+    bint accepts_reference
+    float scales[MAX_SCALES]  # for LAYER_NORM, eps
+
+
+cdef bint is_present
+
+cdef bint has_instructions_for(Kind kind) noexcept nogil
+cdef Status execute(const Request* request, const Tensor* tensors, char** data) noexcept nogil
+cdef Status sgemm(
+    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc, int threads
+) noexcept nogil
+cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* size) noexcept nogil
+
+
+cdef inline Request new_request(Operation operation, int tensor_count, int threads) noexcept nogil:
+    cdef Request request
+    memset(&request, 0, sizeof(Request))
+    request.operation, request.tensor_count, request.threads = operation, tensor_count, threads
+    return request
+
+
+cdef inline Tensor vector_tensor(Kind kind, int64_t length) noexcept nogil:
+    cdef Tensor tensor
+    memset(&tensor, 0, sizeof(Tensor))
+    tensor.ndim, tensor.kind, tensor.shape[0], tensor.strides[0] = 1, kind, length, 1
+    return tensor
+
+
+cdef inline Tensor row_tensor(Kind kind, int64_t rows, int64_t cols, int64_t pitch) noexcept nogil:
+    """A matrix with contiguous rows. oneDNN is misled by an odd stride on a lone row."""
+    cdef Tensor tensor = vector_tensor(kind, rows)
+    tensor.ndim, tensor.shape[1], tensor.strides[1] = 2, cols, 1
+    tensor.strides[0] = cols if rows == 1 else pitch
+    return tensor

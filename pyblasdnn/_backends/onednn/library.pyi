@@ -1,0 +1,3 @@
+VERSION: str | None
+
+def plan_counts() -> tuple[int, int]: ...

@@ -1,0 +1,280 @@
+"""The link to oneDNN: its engine, and a bounded cache of plans.
+
+A plan leaves the cache while a thread runs it. So no two threads share memory objects or a
+scratchpad, and a thread that ends leaves nothing behind.
+"""
+
+from libc.stdint cimport int64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcmp, memcpy, memmove
+from posix.stdlib cimport posix_memalign
+
+from pyblasdnn._backends.onednn cimport dnnl
+from pyblasdnn._backends.onednn.descriptions cimport (
+    argument_name,
+    create_layout,
+    data_type,
+    describe,
+    is_reference_code,
+)
+from pyblasdnn._runtime.gate cimport enter_library, leave_library
+from pyblasdnn._runtime.operands cimport (
+    KIND_BF16,
+    LIBRARY_FAILED,
+    NO_MEMORY,
+    OK,
+    UNSUPPORTED,
+    Block,
+    Kind,
+    Status,
+)
+from pyblasdnn._runtime.posix cimport (
+    pthread_mutex_init,
+    pthread_mutex_lock,
+    pthread_mutex_t,
+    pthread_mutex_unlock,
+)
+from pyblasdnn._runtime.team cimport TeamSettings, lend_team, reclaim_team
+
+
+cdef enum:
+    CAPACITY = 256
+
+cdef struct Plan:
+    Request request
+    Tensor* tensors
+    dnnl.Layout* layouts
+    dnnl.Argument* arguments  # one for each tensor, then the scratchpad
+    dnnl.Primitive primitive  # NULL if oneDNN refused, which is worth remembering too
+    dnnl.Stream stream
+    size_t scratchpad_bytes
+
+# One of each layout that weights were packed in. They are kept for good, so that a layout's
+# address can be part of a key.
+cdef struct KnownLayout:
+    dnnl.Layout layout
+    KnownLayout* next
+
+cdef bint is_present = True
+cdef dnnl.Engine engine
+cdef dnnl.Attributes attributes
+# Taken only inside the gate, so it is never held at a fork.
+cdef pthread_mutex_t lock
+cdef Plan* cache[CAPACITY]  # the most recent last
+cdef int cached = 0
+cdef Py_ssize_t created = 0
+cdef KnownLayout* known_layouts = NULL
+
+
+cdef Status translated(dnnl.Result result) noexcept nogil:
+    if result == dnnl.dnnl_success:
+        return OK
+    return NO_MEMORY if result == dnnl.dnnl_out_of_memory else LIBRARY_FAILED
+
+
+cdef void destroy(Plan* plan) noexcept nogil:
+    cdef int i
+    for i in range(plan.request.tensor_count + 1):
+        dnnl.dnnl_memory_destroy(plan.arguments[i].memory)
+        dnnl.dnnl_memory_desc_destroy(plan.layouts[i])
+    dnnl.dnnl_primitive_destroy(plan.primitive)
+    dnnl.dnnl_stream_destroy(plan.stream)
+    free(plan)
+
+
+cdef dnnl.Result instantiate(Plan* plan, dnnl.Description description) noexcept nogil:
+    cdef dnnl.Result result = dnnl.dnnl_stream_create(&plan.stream, engine, dnnl.dnnl_stream_in_order)
+    cdef dnnl.ConstLayout layout
+    cdef int i, count = plan.request.tensor_count
+    for i in range(count + 1):
+        plan.arguments[i].arg = argument_name(plan.request.operation, i)
+        layout = plan.layouts[i]
+        if i == count:
+            plan.arguments[i].arg = dnnl.DNNL_ARG_SCRATCHPAD
+            layout = dnnl.dnnl_primitive_desc_query_md(
+                description, dnnl.dnnl_query_exec_arg_md, dnnl.DNNL_ARG_SCRATCHPAD
+            )
+            plan.scratchpad_bytes = dnnl.dnnl_memory_desc_get_size(layout)
+        if result == dnnl.dnnl_success and (i < count or plan.scratchpad_bytes):
+            result = dnnl.dnnl_memory_create(&plan.arguments[i].memory, layout, engine, NULL)
+    return result or dnnl.dnnl_primitive_create(&plan.primitive, description)
+
+
+cdef Plan* create(const Request* request, const Tensor* tensors) noexcept nogil:
+    """A new plan, or NULL if memory ran out."""
+    cdef int i, count = request.tensor_count
+    cdef dnnl.Description description = NULL
+    cdef dnnl.Result result = dnnl.dnnl_success
+    cdef Plan* plan = <Plan*>calloc(
+        1, sizeof(Plan) + (count + 1) * (sizeof(Tensor) + sizeof(dnnl.Layout) + sizeof(dnnl.Argument))
+    )
+    if plan == NULL:
+        return NULL
+    plan.request = request[0]
+    plan.tensors = <Tensor*>memcpy(plan + 1, tensors, count * sizeof(Tensor))
+    plan.layouts = <dnnl.Layout*>(plan.tensors + count)
+    plan.arguments = <dnnl.Argument*>(plan.layouts + count + 1)
+    for i in range(count):
+        result = result or create_layout(&plan.layouts[i], &tensors[i])
+    result = result or describe(
+        &description, request, <dnnl.ConstLayout*>plan.layouts, engine, attributes
+    )
+    if result == dnnl.dnnl_success:
+        if request.accepts_reference or not is_reference_code(description):
+            result = instantiate(plan, description)
+        dnnl.dnnl_primitive_desc_destroy(description)
+    if result == dnnl.dnnl_out_of_memory:
+        destroy(plan)
+        return NULL
+    return plan
+
+
+cdef Plan* remove_at(int index) noexcept nogil:
+    global cached
+    cdef Plan* plan = cache[index]
+    cached -= 1
+    memmove(cache + index, cache + index + 1, (cached - index) * sizeof(Plan*))
+    return plan
+
+
+cdef Plan* check_out(const Request* request, const Tensor* tensors) noexcept nogil:
+    global created
+    cdef Plan* plan = NULL
+    cdef int index
+    pthread_mutex_lock(&lock)
+    for index in range(cached - 1, -1, -1):
+        if (
+            memcmp(&cache[index].request, request, sizeof(Request)) == 0
+            and memcmp(cache[index].tensors, tensors, request.tensor_count * sizeof(Tensor)) == 0
+        ):
+            plan = remove_at(index)
+            break
+    created += plan == NULL
+    pthread_mutex_unlock(&lock)
+    return plan if plan else create(request, tensors)
+
+
+cdef void check_in(Plan* plan) noexcept nogil:
+    global cached
+    pthread_mutex_lock(&lock)
+    if cached == CAPACITY:
+        destroy(remove_at(0))
+    cache[cached] = plan
+    cached += 1
+    pthread_mutex_unlock(&lock)
+
+
+cdef Status run(Plan* plan, char** data) noexcept nogil:
+    cdef int i, count = plan.request.tensor_count
+    cdef void* scratchpad = NULL
+    cdef dnnl.Result result = dnnl.dnnl_success
+    if plan.primitive == NULL:
+        return UNSUPPORTED
+    if plan.scratchpad_bytes:
+        if posix_memalign(&scratchpad, 64, plan.scratchpad_bytes):
+            return NO_MEMORY
+        result = dnnl.dnnl_memory_set_data_handle(plan.arguments[count].memory, scratchpad)
+    for i in range(count):
+        result = result or dnnl.dnnl_memory_set_data_handle(plan.arguments[i].memory, data[i])
+    result = result or dnnl.dnnl_primitive_execute(
+        plan.primitive, plan.stream, count + (scratchpad != NULL), plan.arguments
+    ) or dnnl.dnnl_stream_wait(plan.stream)
+    free(scratchpad)
+    return translated(result)
+
+
+cdef Status execute(const Request* request, const Tensor* tensors, char** data) noexcept nogil:
+    """Run a primitive. UNSUPPORTED means that oneDNN refused, and nothing was written."""
+    cdef TeamSettings found = lend_team(request.threads)
+    cdef Status status = NO_MEMORY
+    enter_library(False)
+    cdef Plan* plan = check_out(request, tensors)
+    if plan:
+        status = run(plan, data)
+        check_in(plan)
+    leave_library(False)
+    reclaim_team(found)
+    return status
+
+
+cdef Status sgemm(
+    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc, int threads
+) noexcept nogil:
+    cdef TeamSettings found = lend_team(threads)
+    enter_library(False)
+    cdef dnnl.Result result = dnnl.dnnl_sgemm(
+        trans_a, trans_b, item.m, item.n, item.k, item.alpha.real, <float*>item.a.data, lda,
+        <float*>item.b.data, ldb, item.beta.real, <float*>item.c.data, ldc,
+    )
+    leave_library(False)
+    reclaim_team(found)
+    return translated(result)
+
+
+cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
+    global known_layouts
+    pthread_mutex_lock(&lock)
+    cdef KnownLayout* entry = known_layouts
+    while entry and not dnnl.dnnl_memory_desc_equal(entry.layout, layout):
+        entry = entry.next
+    if entry == NULL:
+        entry = <KnownLayout*>calloc(1, sizeof(KnownLayout))
+        if entry and dnnl.dnnl_memory_desc_clone(&entry.layout, layout) == dnnl.dnnl_success:
+            entry.next, known_layouts = known_layouts, entry
+        else:
+            free(entry)
+            entry = NULL
+    pthread_mutex_unlock(&lock)
+    return entry.layout if entry else NULL
+
+
+cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* size) noexcept nogil:
+    """The layout that a matmul wants for its weights, and their size in it; or NULL."""
+    cdef Request request = new_request(MATMUL, 3, threads)
+    cdef dnnl.Layout[3] layouts = [NULL, NULL, NULL]
+    cdef dnnl.Description description = NULL
+    cdef const void* layout = NULL
+    cdef TeamSettings found = lend_team(threads)
+    cdef int i
+    enter_library(False)
+    if not (
+        create_layout(&layouts[0], &tensors[0]) or create_layout(&layouts[1], &tensors[1])
+        or dnnl.dnnl_memory_desc_create_with_tag(
+            &layouts[2], 2, tensors[2].shape, data_type(tensors[2].kind), dnnl.dnnl_format_tag_any
+        )
+        or describe(&description, &request, <dnnl.ConstLayout*>layouts, engine, attributes)
+    ):
+        if not is_reference_code(description):
+            layout = known(dnnl.dnnl_primitive_desc_query_md(description, dnnl.dnnl_query_weights_md, 0))
+            size[0] = dnnl.dnnl_memory_desc_get_size(<dnnl.ConstLayout>layout)
+        dnnl.dnnl_primitive_desc_destroy(description)
+    for i in range(3):
+        dnnl.dnnl_memory_desc_destroy(layouts[i])
+    leave_library(False)
+    reclaim_team(found)
+    return layout
+
+
+cdef bint has_instructions_for(Kind kind) noexcept nogil:
+    """Whether the CPU multiplies bfloat16, or float16. Each level's bits include those below."""
+    cdef int needed = (
+        dnnl.dnnl_cpu_isa_avx512_core_bf16 if kind == KIND_BF16 else dnnl.dnnl_cpu_isa_avx512_core_fp16
+    )
+    return dnnl.dnnl_get_effective_cpu_isa() & needed == needed
+
+
+def plan_counts():
+    """Return how many plans are cached, and how many were ever created."""
+    return cached, created
+
+
+VERSION = f"{dnnl.dnnl_version().major}.{dnnl.dnnl_version().minor}.{dnnl.dnnl_version().patch}"
+
+pthread_mutex_init(&lock, NULL)
+if (
+    dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0)
+    or dnnl.dnnl_primitive_attr_create(&attributes)
+    # Threads that share a primitive would also share its default scratchpad.
+    or dnnl.dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl.dnnl_scratchpad_mode_user)
+):
+    raise ImportError("oneDNN could not create its CPU engine")

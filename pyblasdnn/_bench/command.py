@@ -1,0 +1,81 @@
+"""`python -m pyblasdnn bench`."""
+
+import json
+import platform
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pyblasdnn._bench import programs, report, scenarios
+from pyblasdnn._bench.families import FAMILIES
+from pyblasdnn._bench.processes import Worker, evaluate
+
+
+def _processor() -> str:
+    details = Path("/proc/cpuinfo")
+    text = details.read_text() if details.exists() else ""
+    found = re.search(r"cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)", text)
+    return f"{found[3]} (family {found[1]}, model {found[2]})" if found else platform.machine()
+
+
+def _progress(done: int, total: int, label: str) -> None:
+    line = f"[{'#' * (20 * done // total):<20}] {done}/{total} {label}"
+    print(f"\r{line:<79.79}" if sys.stderr.isatty() else line + "\n", end="", file=sys.stderr, flush=True)
+
+
+def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
+    chosen = [
+        (f, c)
+        for f, family in enumerate(FAMILIES)
+        for c, case in enumerate(family.cases)
+        if re.search(options.filter, f"{family.name} {case.label}", re.IGNORECASE)
+    ]
+    with ExitStack() as stack:
+        worker = cache(lambda library: stack.enter_context(closing(Worker(library))))
+        for done, (f, c) in enumerate(chosen, 1):
+            family, case = FAMILIES[f], FAMILIES[f].cases[c]
+            _progress(done, len(chosen), case.label)
+            libraries = [name for name in case.statements if name != "torch" or find_spec("torch")]
+            if len(libraries) == 1:
+                continue
+            turns = [[worker(name).ask(f, c, "seconds") for name in libraries] for _ in range(options.rounds)]
+            seconds = dict(zip(libraries, map(min, zip(*turns, strict=True)), strict=True))
+            result = {"family": family.name, "target": family.target, "case": case.label, "seconds": seconds}
+            result |= worker("ours").ask(f, c, "details")
+            yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
+
+
+def _measure_scenarios(options: Namespace) -> Iterator[tuple[str, float, str]]:
+    for scenario in scenarios.SCENARIOS:
+        if re.search(options.filter, f"scenarios {scenario.__name__}", re.IGNORECASE):
+            yield from evaluate(scenarios.__name__, f"{scenario.__name__}()")
+    for rows in (programs.patched_rows, programs.minilm_rows):
+        if options.programs and re.search(options.filter, f"programs {rows.__name__}", re.IGNORECASE):
+            yield from rows(options.programs.resolve(), options.rounds)
+
+
+def benchmark(options: Namespace) -> None:
+    if options.rounds < 1:
+        raise SystemExit("--rounds must be at least 1")
+    if options.chart and not find_spec("matplotlib"):
+        raise SystemExit("--chart needs matplotlib, from the `bench` extra")
+    machine = {"CPU": _processor()} | evaluate("pyblasdnn._config", "configuration()")
+    machine["PyTorch"] = evaluate("torch", "__version__") if find_spec("torch") else "not installed"
+    peak = evaluate("pyblasdnn._bench.limits", "peak_madds_per_second()")
+    machine["float32 peak"] = f"{2e-9 * peak:.0f} GFLOP/s"
+    results = {"machine": machine, "cases": list(_measure_cases(options))}
+    print(file=sys.stderr)
+    results["scenarios"] = list(_measure_scenarios(options))
+    if not results["cases"] and not results["scenarios"]:
+        raise SystemExit(f"no case matches {options.filter!r}")
+    print(report.as_markdown(results))
+    if options.json:
+        options.json.write_text(json.dumps(results, indent=1))
+    if options.chart:
+        report.draw_chart(results, options.chart)

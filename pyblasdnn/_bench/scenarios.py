@@ -1,0 +1,111 @@
+"""Costs that only show among other calls: rival thread pools, idle pauses, new shapes, delegation.
+
+Each function runs in a fresh process, and returns rows of (what, figure, target).
+"""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from time import perf_counter, sleep
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas as scipy_blas
+
+import pyblasdnn
+from pyblasdnn._bench.timing import seconds_per_call
+
+Rows = list[tuple[str, float, str]]
+POOLS_ASLEEP_SECONDS = 0.2
+
+
+def _mean_seconds(call: Callable[[], object], calls: int = 200) -> float:
+    """A mean, since a median would hide stalls."""
+    sleep(POOLS_ASLEEP_SECONDS)
+    call()
+    started = perf_counter()
+    for _ in range(calls):
+        call()
+    return (perf_counter() - started) / calls
+
+
+def _our_calls() -> dict[str, Callable[[], object]]:
+    single, double, square = np.ones((256, 256), "f4"), np.ones((256, 256)), np.ones((512, 512), "f4")
+    return {
+        "float32 gemm": partial(pyblasdnn.gemm, single, single, out=single.copy()),
+        "float64 gemm on BLAS": partial(pyblasdnn.gemm, double, double, out=double.copy(), backend="blas"),
+        "transpose": partial(pyblasdnn.transpose, square, out=square.copy()),
+    }
+
+
+def thread_pools() -> Rows:
+    a = np.ones((256, 256), "f4")
+    theirs = partial(np.matmul, a, a, a.copy())
+    rows = []
+    for name, ours in _our_calls().items():
+        apart = _mean_seconds(theirs) + _mean_seconds(ours)
+        together = _mean_seconds(lambda ours=ours: (theirs(), ours()))  # type: ignore[misc]
+        rows.append((f"{name} alternating with np.matmul, times apart", together / apart, "<= 2.5"))
+    return rows
+
+
+def idle_pause() -> Rows:
+    rows = []
+    for name, ours in _our_calls().items():
+        warm, cold = _mean_seconds(ours), []
+        for _ in range(9):
+            sleep(0.02)
+            started = perf_counter()
+            ours()
+            cold.append(perf_counter() - started)
+        rows.append((f"{name} after a 20 ms pause, ms extra", 1e3 * (median(cold) - warm), "<= 1"))
+    return rows
+
+
+def new_shapes() -> Rows:
+    rng, store = np.random.default_rng(0), np.ones(300 * 300, "f4")
+    pairs = [
+        (store[: m * k].reshape(m, k), store[: k * n].reshape(k, n))
+        for m, k, n in rng.integers(2, 300, (500, 3))
+    ]
+    contests: dict[str, tuple[Any, Any]] = {
+        "gemm": (np.matmul, pyblasdnn.gemm),
+        "concat": (lambda a, _: np.concatenate([a, a], 1), lambda a, _: pyblasdnn.concat([a, a], 1)),
+        "sum": (lambda a, _: a + a + a, lambda a, _: pyblasdnn.sum([a, a, a])),
+        "transpose": (lambda a, _: a.T.copy(), lambda a, _: pyblasdnn.transpose(a)),
+    }
+
+    def one_pass(function: Any) -> float:
+        stream = iter(pairs)
+        return _mean_seconds(lambda: function(*next(stream)), len(pairs) - 1)
+
+    return [
+        (f"{name} on never-seen shapes, times NumPy's speed", one_pass(theirs) / one_pass(ours), ">= 0.9")
+        for name, (theirs, ours) in contests.items()
+    ]
+
+
+def delegation() -> Rows:
+    names = {"i": np.ones((2, 2), int), "x": np.ones(4), "y": np.ones(4, "f4")}
+    contests = {
+        "matmul(i, i)": (np, pyblasdnn.numpy),
+        "dot(x, y)": (np, pyblasdnn.numpy),
+        "concatenate((x, y))": (np, pyblasdnn.numpy),
+        "ascontiguousarray(x)": (np, pyblasdnn.numpy),
+        "sum(x, axis=0)": (np, pyblasdnn.numpy),
+        "daxpy(y, x)": (scipy_blas, pyblasdnn.blas),
+    }
+
+    def microseconds(statement: str, module: object) -> float:
+        return 1e6 * min(seconds_per_call(statement, vars(module) | names) for _ in range(3))
+
+    rows = [
+        (f"delegated {call}, us extra", microseconds(call, ours) - microseconds(call, theirs), "<= 0.15")
+        for call, (theirs, ours) in contests.items()
+    ]
+    plain = microseconds("i @ i", np)
+    with pyblasdnn.patch():
+        return [*rows, ("delegated i @ i under patch(), us extra", microseconds("i @ i", np) - plain, "<= 0.15")]
+
+
+SCENARIOS = (thread_pools, idle_pause, new_shapes, delegation)

@@ -1,0 +1,104 @@
+"""One library's process: it sets a case up, checks its result and times it."""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+import pyblasdnn
+from pyblasdnn._bench import limits
+from pyblasdnn._bench.families import FAMILIES
+from pyblasdnn._bench.operations import Names, Operation
+from pyblasdnn._bench.timing import seconds_per_call
+
+MODULES = {"ours": "pyblasdnn", "numpy": "numpy", "scipy": "scipy.linalg.blas", "torch": "torch"}
+# A peer that needs this long for one call has lost, and is not timed again.
+HOPELESS_SECONDS = 0.5
+
+
+def _as_tensor(value: Any) -> Any:
+    torch = sys.modules["torch"]
+    if isinstance(value, list):
+        return [_as_tensor(item) for item in value]
+    if value.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(value.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(value)
+
+
+def _memory_status(field: str) -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+class Prepared:
+    """A case's inputs in one library's hands."""
+
+    def __init__(self, operation: Operation, library: str) -> None:
+        self.operation, self.statements = operation, operation.statements[library]
+        self.arrays = given = operation.inputs()
+        if library == "torch":
+            given = {name: _as_tensor(value) for name, value in given.items()}
+        self.names: Names = vars(import_module(MODULES.get(library, "pyblasdnn"))) | given
+        exec(operation.setup.get(library, ""), self.names)
+        self.first_call = min(map(self.check, self.statements))
+
+    def check(self, statement: str) -> float:
+        in_place = "out" in self.arrays
+        started = perf_counter()
+        result = (exec if in_place else eval)(statement, self.names)
+        seconds = perf_counter() - started
+        result = self.arrays["out"] if in_place else np.asarray(result)
+        if not self.operation.is_right(self.arrays, result):
+            raise AssertionError(f"wrong result: {statement} on {self.operation.label}")
+        return seconds
+
+    def seconds(self) -> float:
+        if self.first_call > HOPELESS_SECONDS:
+            return self.first_call
+        return min(seconds_per_call(statement, self.names) for statement in self.statements)
+
+    def details(self) -> dict[str, Any]:
+        with pyblasdnn.trace() as calls:
+            exec(self.statements[0], self.names)
+        kernel = f"{calls[-1].backend} {calls[-1].kernel}"
+        return {"kernel": kernel, "limit_seconds": limits.least_seconds(self.operation)}
+
+    def extra_bytes(self) -> int:
+        """The growth of peak resident memory in one call."""
+        Path("/proc/self/clear_refs").write_text("5")
+        before = _memory_status("VmRSS")
+        exec(self.statements[0], self.names)
+        return max(0, _memory_status("VmHWM") - before)
+
+    def scaling(self) -> dict[str, Any]:
+        threads = pyblasdnn.get_num_threads()
+        pyblasdnn.set_num_threads(1)
+        one_thread = self.seconds()
+        pyblasdnn.set_num_threads(threads)
+        assert self.operation.larger
+        operation = self.operation.larger()
+        larger = Prepared(operation, "ours")
+        return {
+            "one_thread_seconds": one_thread,
+            "larger_seconds": larger.seconds(),
+            "larger_work": (operation.float32_madds or operation.traffic)
+            / (self.operation.float32_madds or self.operation.traffic),
+            "larger_limit_seconds": limits.least_seconds(operation),
+            "extra_bytes": larger.extra_bytes() if sys.platform == "linux" else None,
+        }
+
+
+def serve(library: str) -> None:
+    """Answer requests of [family, case, method], one line of JSON each way."""
+    current, prepared = None, None
+    for line in sys.stdin:
+        family, case, method = json.loads(line)
+        if prepared is None or current != (family, case):
+            prepared = None  # free the last case's arrays first
+            current, prepared = (family, case), Prepared(FAMILIES[family].cases[case], library)
+        print(json.dumps(getattr(prepared, method)()), flush=True)

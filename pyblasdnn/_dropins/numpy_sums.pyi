@@ -1,0 +1,9 @@
+from typing import Any
+
+def sum(
+    a: object, axis: object = None, dtype: object = None, out: object = None, keepdims: object = False
+) -> Any: ...
+def mean(
+    a: object, axis: object = None, dtype: object = None, out: object = None, keepdims: object = False
+) -> Any: ...
+def average(a: object, axis: object = None, weights: object = None) -> Any: ...

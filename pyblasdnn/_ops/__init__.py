@@ -1,0 +1,1 @@
+"""The Python entry points: they check arguments, allocate results and raise errors."""

@@ -1,0 +1,5 @@
+from numpy cimport ndarray
+
+from pyblasdnn._runtime.operands cimport Call, Scalar, Status
+
+cdef Status run_axpy(Scalar alpha, ndarray x, ndarray y, Call* call) noexcept

@@ -1,0 +1,71 @@
+from numpy cimport (
+    PyArray_DATA,
+    PyArray_DIMS,
+    PyArray_ISALIGNED,
+    PyArray_ISNOTSWAPPED,
+    PyArray_ITEMSIZE,
+    PyArray_NDIM,
+    PyArray_STRIDES,
+    PyArray_TYPE,
+    dtype,
+    ndarray,
+)
+
+from pyblasdnn._runtime.operands cimport Call, Kind, View, view_at
+
+
+cdef extern from "numpy/arrayobject.h":
+    bint PyArray_CheckExact(object)
+
+
+cdef Kind kind_of_number(int type_number) noexcept
+cdef dtype dtype_of(Kind kind)
+cdef dtype promoted(dtypes)
+cdef bint is_plain(dtype element) except -1
+cdef ndarray converted_input(value, name)
+cdef ndarray cast(ndarray array, element, Call* call)
+cdef ndarray as_target(value, name)
+cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1
+cdef ndarray workable(ndarray target, bint keeps_values, Call* call)
+cdef int check_apart(list targets) except -1
+cdef bint any_overlap(list targets, list inputs) except -1
+cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element)
+cdef ndarray allocate_like(const View* like, dtype element)
+
+
+cdef inline Kind kind_of(ndarray array) noexcept:
+    return kind_of_number(PyArray_TYPE(array))
+
+
+cdef inline View view_of(ndarray array) noexcept:
+    return view_at(
+        <char*>PyArray_DATA(array), PyArray_NDIM(array), kind_of(array), PyArray_ITEMSIZE(array),
+        <Py_ssize_t*>PyArray_DIMS(array), <Py_ssize_t*>PyArray_STRIDES(array),
+    )
+
+
+cdef inline bint is_clean(ndarray array) noexcept:
+    """Whether arithmetic can read it: aligned, and in this machine's byte order."""
+    return PyArray_ISALIGNED(array) and PyArray_ISNOTSWAPPED(array)
+
+
+cdef inline ndarray as_input(value, name):
+    return <ndarray>value if PyArray_CheckExact(value) else converted_input(value, name)
+
+
+cdef inline ndarray cleaned(ndarray array, Call* call):
+    return array if is_clean(array) else cast(array, array.descr.newbyteorder("="), call)
+
+
+cdef inline bint has_shape(const View* view, int ndim, const Py_ssize_t* shape) noexcept:
+    cdef int axis
+    if view.ndim != ndim:
+        return False
+    for axis in range(ndim):
+        if view.shape[axis] != shape[axis]:
+            return False
+    return True
+
+
+cdef inline tuple shape_of(ndarray array):
+    return (<object>array).shape

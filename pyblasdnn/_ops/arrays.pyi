@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+def to_ndarray(value: ArrayLike, name: str) -> NDArray: ...
+def checked_targets(outs: list[Any], results: list[NDArray], widens: bool) -> list[NDArray]: ...

@@ -1,0 +1,230 @@
+"""ndarrays in and out: dtypes, inputs, targets and new results."""
+
+cimport numpy as cnp
+from cpython.object cimport PyTypeObject
+from cpython.ref cimport Py_INCREF
+from numpy cimport dtype, ndarray
+
+import sys
+from bisect import bisect_left
+from itertools import accumulate
+
+import ml_dtypes
+import numpy as np
+
+from pyblasdnn._plan.layout cimport bounds, dense_strides, may_overlap_itself
+from pyblasdnn._runtime.operands cimport (
+    KIND_BF16,
+    KIND_F32,
+    KIND_OTHER,
+    MAX_DIMS,
+    Call,
+    Kind,
+    View,
+    is_half,
+)
+
+
+cdef extern from "numpy/arrayobject.h":
+    PyTypeObject PyArray_Type
+    ndarray PyArray_NewFromDescr(
+        PyTypeObject*, dtype, int ndim, const cnp.npy_intp* shape, const cnp.npy_intp* strides,
+        void* data, int flags, void* base,
+    )
+    cnp.npy_uint64 PyDataType_FLAGS(dtype)
+    enum:
+        NPY_ITEM_REFCOUNT, NPY_ITEM_IS_POINTER
+
+cnp.import_array()
+
+
+cdef enum:
+    BUILTIN_TYPES = 24
+
+# In the order of Kind.
+cdef list DTYPES = [None] + [
+    np.dtype(name) for name in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 bfloat16 f4 f8 c8 c16".split()
+]
+cdef int BFLOAT16 = np.dtype(ml_dtypes.bfloat16).num
+cdef Kind KINDS[BUILTIN_TYPES]
+
+for code in "?bBhHiIlLqQefdFD":
+    KINDS[<int>np.dtype(code).num] = <Kind><int>DTYPES.index(np.dtype(code), 1)
+
+
+cdef Kind kind_of_number(int type_number) noexcept:
+    if 0 <= type_number < BUILTIN_TYPES:
+        return KINDS[type_number]
+    return KIND_BF16 if type_number == BFLOAT16 else KIND_OTHER
+
+
+cdef dtype dtype_of(Kind kind):
+    return <dtype>DTYPES[kind]
+
+
+cdef dtype promoted(dtypes):
+    """NumPy's promotion. Where bfloat16 has no rule, it counts as float32."""
+    try:
+        return np.result_type(*dtypes)
+    except np.exceptions.DTypePromotionError:
+        return np.result_type(*[DTYPES[KIND_F32] if d.num == BFLOAT16 else d for d in dtypes])
+
+
+cdef bint is_plain(dtype element) except -1:
+    """Whether items are just bytes. A record's gaps may hide fields that are not ours to write."""
+    return not (
+        PyDataType_FLAGS(element) & (NPY_ITEM_REFCOUNT | NPY_ITEM_IS_POINTER)
+        or (element.type_num == cnp.NPY_VOID and element.names is not None)
+    )
+
+
+cdef object exposed(value, name):
+    """The value, or its memory if it is a DLPack tensor."""
+    masked = sys.modules.get("numpy.ma")
+    if masked and isinstance(value, masked.MaskedArray):
+        raise TypeError(f"{name} is a masked array, whose mask would be lost")
+    if isinstance(value, ndarray) or not hasattr(value, "__dlpack__"):
+        return value
+    try:
+        return np.from_dlpack(value)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"{name} is a tensor that NumPy cannot view: {error}") from error
+
+
+cdef ndarray converted_input(value, name):
+    return np.asarray(exposed(value, name))
+
+
+cdef ndarray cast(ndarray array, element, Call* call):
+    cdef ndarray copy = array.astype(element)
+    call.copied_bytes += cnp.PyArray_NBYTES(copy)
+    return copy
+
+
+cdef bint overlaps_itself(array) except -1:
+    # Two items that meet first differ on some axis, and can be shifted to start at 0 there.
+    while array.ndim:
+        if np.shares_memory(array[:1], array[1:]):
+            return True
+        array = array[0, ...]
+    return False
+
+
+cdef ndarray as_target(value, name):
+    """A view of something to write into."""
+    cdef ndarray target
+    if PyArray_CheckExact(value):
+        target = <ndarray>value
+    else:
+        value = exposed(value, name)
+        try:
+            target = np.asarray(value, copy=False)
+        except ValueError:
+            raise TypeError(
+                f"{name} is written in place, so it must be an array, not {type(value).__name__}"
+            ) from None
+    if not cnp.PyArray_ISWRITEABLE(target):
+        raise ValueError(f"{name} is read-only")
+    cdef View view = view_of(target)
+    if not cnp.PyArray_ISONESEGMENT(target) and may_overlap_itself(&view) and overlaps_itself(target):
+        raise ValueError(
+            f"{name} overlaps itself: shape {shape_of(target)}, strides {(<object>target).strides}"
+        )
+    return target
+
+
+cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1:
+    """With `widens`, float32 may take a half-precision result."""
+    cdef View view = view_of(target)
+    if not has_shape(&view, like.ndim, like.shape):
+        shape = tuple([like.shape[axis] for axis in range(like.ndim)])
+        raise ValueError(f"{name} has shape {shape_of(target)}, but the result has shape {shape}")
+    if target.descr is element:
+        return 0
+    if widens and view.kind == KIND_F32 and is_half(kind_of_number(element.type_num)):
+        return 0
+    if not np.can_cast(element, target.descr, "equiv"):
+        raise TypeError(f"{name} has dtype {target.descr}, but the result has dtype {element}")
+    return 0
+
+
+cdef ndarray workable(ndarray target, bint keeps_values, Call* call):
+    """The target, or a clean stand-in that the caller copies back."""
+    if is_clean(target) or keeps_values:
+        return cleaned(target, call)
+    call.copied_bytes += cnp.PyArray_NBYTES(target)
+    return np.empty_like(target, target.descr.newbyteorder("="))
+
+
+cdef list spans(list arrays):
+    """(first address, end, index) of each array that is not empty, in address order."""
+    cdef char* low
+    cdef char* high
+    cdef View view
+    found = []
+    for index, array in enumerate(arrays):
+        view = view_of(array)
+        if bounds(&view, &low, &high):
+            found.append((<size_t>low, <size_t>high, index))
+    found.sort()
+    return found
+
+
+cdef int check_apart(list targets) except -1:
+    reaching = []
+    for low, high, index in spans(targets):
+        reaching = [(end, other) for end, other in reaching if end > low]
+        for _, other in reaching:
+            if np.shares_memory(targets[index], targets[other]):
+                raise ValueError(f"out[{other}] and out[{index}] overlap")
+        reaching.append((high, index))
+    return 0
+
+
+cdef bint any_overlap(list targets, list inputs) except -1:
+    read = spans(inputs)
+    reach = list(accumulate([high for _, high, _ in read], max))
+    for low, high, _ in spans(targets):
+        before = bisect_left(read, (high,))
+        if before and reach[before - 1] > low:
+            return True
+    return False
+
+
+cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element):
+    """An empty array: C-ordered, or with the given dense strides."""
+    Py_INCREF(element)  # NumPy takes this reference
+    try:
+        return PyArray_NewFromDescr(
+            &PyArray_Type, element, ndim, <cnp.npy_intp*>shape, <cnp.npy_intp*>strides, NULL, 0, NULL
+        )
+    except ValueError as error:
+        raise MemoryError(f"the result cannot be allocated: {error}") from None
+
+
+cdef ndarray allocate_like(const View* like, dtype element):
+    cdef Py_ssize_t strides[MAX_DIMS]
+    cdef double size = element.itemsize
+    cdef int axis
+    for axis in range(like.ndim):
+        size *= like.shape[axis]
+    if not 0 < size < 2.0 ** 62:
+        return allocate(like.ndim, like.shape, NULL, element)
+    dense_strides(like, element.itemsize, strides)
+    return allocate(like.ndim, like.shape, strides, element)
+
+
+def to_ndarray(value, name):
+    """`as_input`, for Python code."""
+    return as_input(value, name)
+
+
+def checked_targets(list outs, list results, bint widens):
+    """Views of `outs`, each of which can take its result."""
+    cdef View like
+    targets = [as_target(out, "out") for out in outs]
+    for target, result in zip(targets, results):
+        like = view_of(result)
+        check_result(target, "out", &like, result.dtype, widens)
+    check_apart(targets)
+    return targets

@@ -1,0 +1,41 @@
+from cpython.pystate cimport PyThreadState
+
+from pyblasdnn._plan.thresholds cimport limits
+from pyblasdnn._runtime.operands cimport OK, Backend, Call, Scalar, Status
+from pyblasdnn._runtime.tracing cimport open_traces, record_call
+
+
+cdef extern from "Python.h":
+    PyThreadState* PyEval_SaveThread() nogil
+    void PyEval_RestoreThread(PyThreadState*) nogil
+
+
+cdef Backend parse_backend(backend) except *
+cdef int parse_flag(flag, name) except -1
+cdef int parse_scalar(Scalar* result, value, name) except -1
+cdef int parse_axis(axis, int ndim) except -1
+cdef double wrapped(value, int bits, name) except? -0.5
+cdef list parse_sequence(values, name)
+cdef int raise_for(Status status, const Call* call, op, dtype) except -1
+
+
+# Between these two, only the engine may run. Small calls keep the GIL: that is quicker.
+cdef inline PyThreadState* release_gil(double amount, Py_ssize_t threshold) noexcept:
+    return PyEval_SaveThread() if amount >= threshold else NULL
+
+
+cdef inline void retake_gil(PyThreadState* state) noexcept:
+    if state:
+        PyEval_RestoreThread(state)
+
+
+cdef inline PyThreadState* release_gil_for_bytes(double size) noexcept:
+    return release_gil(size, limits.min_nogil_bytes)
+
+
+cdef inline int conclude(Status status, const Call* call, op, dtype, double started) except -1:
+    if status != OK:
+        raise_for(status, call, op, dtype)
+    if open_traces:
+        record_call(op, call, dtype, started)
+    return 0

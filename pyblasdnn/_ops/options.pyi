@@ -1,0 +1,5 @@
+from typing import Literal, SupportsComplex, SupportsFloat, TypeAlias
+
+_Backend: TypeAlias = Literal["auto", "blas", "onednn", "native"] | str
+_Flag: TypeAlias = bool | Literal[0, 1, 2, "N", "T", "C", "n", "t", "c"]
+_Number: TypeAlias = complex | SupportsFloat | SupportsComplex

@@ -1,0 +1,102 @@
+"""Arguments that are not arrays, and the one place where a status becomes an exception."""
+
+import operator
+
+import numpy as np
+
+from pyblasdnn._runtime.operands cimport (
+    AUTO,
+    NO_MEMORY,
+    UNSUPPORTED,
+    Backend,
+    Call,
+    Scalar,
+    Status,
+)
+
+from pyblasdnn._runtime.tracing import BACKEND_NAMES
+
+
+cdef Backend parse_backend(backend) except *:
+    if backend is "auto":  # no-cython-lint
+        return AUTO
+    if not isinstance(backend, str) or backend not in BACKEND_NAMES:
+        raise ValueError(f"backend must be one of {BACKEND_NAMES}, not {backend!r}")
+    return BACKEND_NAMES.index(backend)
+
+
+cdef int parse_flag(flag, name) except -1:
+    if flag is False or flag is True:
+        return flag is True
+    if isinstance(flag, str):
+        if flag.upper() in ("N", "T", "C"):
+            return "NTC".index(flag.upper())
+        error = ValueError
+    elif isinstance(flag, (int, np.integer, np.bool_)):
+        if 0 <= flag <= 2:
+            return int(flag)
+        error = ValueError
+    else:
+        error = TypeError
+    raise error(f"{name} must be a bool, 0, 1, 2, 'N', 'T' or 'C', not {flag!r}")
+
+
+cdef int parse_scalar(Scalar* result, value, name) except -1:
+    """Returns whether the value's type is complex."""
+    if type(value) is float:
+        result[0] = Scalar(value, 0)
+        return False
+    try:
+        if type(value) is int:
+            result[0] = Scalar(value, 0)
+            return False
+        if isinstance(value, (str, bytes)) or np.ndim(value):
+            raise TypeError
+        number = complex(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}") from None
+    result[0] = Scalar(number.real, number.imag)
+    return np.iscomplexobj(value)
+
+
+cdef double wrapped(value, int bits, name) except? -0.5:
+    """A whole number that scales integers, reduced as their arithmetic wraps."""
+    if np.iscomplexobj(value) or not float(value).is_integer():
+        raise ValueError(f"{name} must be a whole number for an integer result, not {value!r}")
+    half = 1 << <object>(bits - 1)
+    whole = (int(value) + half) % (2 * half) - half
+    if float(whole) != whole:
+        raise ValueError(f"{name} must be at most 2**53 in size, not {value!r}")
+    return whole
+
+
+cdef int parse_axis(axis, int ndim) except -1:
+    if type(axis) is not int:
+        if isinstance(axis, bool) or not hasattr(axis, "__index__"):
+            raise TypeError(f"axis must be an integer, not {type(axis).__name__}")
+        axis = operator.index(axis)
+    if not -ndim <= axis < ndim:
+        raise np.exceptions.AxisError(axis, ndim)
+    return axis + ndim if axis < 0 else axis
+
+
+cdef list parse_sequence(values, name):
+    """A new list, which no other thread can change under us."""
+    if type(values) is not list and type(values) is not tuple and (
+        isinstance(values, (str, bytes, dict, set)) or not np.iterable(values)
+    ):
+        raise TypeError(f"{name} must be a sequence, not {type(values).__name__}")
+    return list(values)
+
+
+cdef int raise_for(Status status, const Call* call, op, dtype) except -1:
+    if status == NO_MEMORY:
+        raise MemoryError(f"{op} could not allocate its working memory")
+    if status == UNSUPPORTED:
+        raise NotImplementedError(
+            f"backend {BACKEND_NAMES[call.requested]!r} cannot do {op} in {dtype}: "
+            f"{call.reason.decode()}"
+        )
+    raise RuntimeError(f"oneDNN failed in {op} of {dtype}")

@@ -1,0 +1,248 @@
+"""Sums of arrays in one pass, and axpy."""
+
+from libc.limits cimport INT_MAX
+
+from pyblasdnn._backends cimport blas
+from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.native.scalars cimport add_complex
+from pyblasdnn._backends.onednn.sum cimport sum_at_once, sum_in_groups
+from pyblasdnn._plan.copying cimport check_onednn, copy_natively, snapshot, stand_in
+from pyblasdnn._plan.layout cimport (
+    Grid,
+    Tile,
+    choose_plane,
+    cut_tiles,
+    for_each_tile,
+    is_dense_like,
+    merge_axes,
+    overlaps,
+    same_place,
+    stride_of,
+    threads_for_bytes,
+    tile_of,
+)
+from pyblasdnn._plan.thresholds cimport limits
+from pyblasdnn._runtime.operands cimport (
+    AUTO,
+    BLAS,
+    KIND_C64,
+    KIND_F32,
+    KIND_F64,
+    NATIVE,
+    NO_MEMORY,
+    OK,
+    ONEDNN,
+    UNSUPPORTED,
+    Call,
+    Kind,
+    Matrix,
+    Scalar,
+    Status,
+    View,
+    chose,
+    dense_matrix,
+    equals,
+    is_complex,
+    is_half,
+    is_real,
+    item_count,
+    refuse,
+    size_of,
+)
+from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_C, release, slot_of, thread_scratch
+
+
+cdef enum:
+    GROUP = 8  # more streams than this outrun the prefetcher
+    TILE_ITEMS = 2048  # a group of staged tiles stays in cache
+    TRANSPOSED_COLS = 64
+    BLAS_TILE_ITEMS = 1 << 16
+
+cdef struct Addition:
+    Grid grid
+    const View* target
+    Addends addends
+    Kind read  # what the kernel takes; other kinds are converted tile by tile
+
+
+cdef inline bint is_run(Matrix x, const Tile* tile, Kind kind) noexcept nogil:
+    return (
+        x.kind == kind and x.col == size_of(kind) and (tile.rows == 1 or x.row == tile.cols * x.col)
+    )
+
+
+cdef void add_group(
+    const Addition* job, char* sums, const char* carry, const char** runs, Py_ssize_t first,
+    int count, Py_ssize_t n,
+) noexcept nogil:
+    cdef const double* scales = job.addends.scales + first if job.addends.scales else NULL
+    cdef Kind kind = job.read
+    if job.addends.imaginary_scales:
+        add_complex(kind, sums, carry, runs, scales, job.addends.imaginary_scales + first, count, n)
+        return
+    if is_complex(kind):
+        kind, n = KIND_F32 if kind == KIND_C64 else KIND_F64, 2 * n
+    simd.add[<int>kind](sums, carry, runs, scales, count, n)
+
+
+cdef Status add_tile(void* shared, const Tile* tile) noexcept nogil:
+    cdef const Addition* job = <Addition*>shared
+    cdef char* scratch = thread_scratch()
+    cdef const char* runs[GROUP]
+    cdef Py_ssize_t first = 0, n = tile.rows * tile.cols
+    cdef int i, count
+    cdef Matrix source, staged, target = tile_of(job.target, &job.grid, tile)
+    if scratch == NULL:
+        return NO_MEMORY
+    cdef Matrix sums = dense_matrix(slot_of(scratch, STAGED_C), tile.cols, accumulator(target.kind))
+    cdef bint direct = is_run(target, tile, sums.kind)
+    while first < job.addends.count:
+        count = min(<Py_ssize_t>GROUP, job.addends.count - first)
+        for i in range(count):
+            source = tile_of(&job.addends.views[first + i], &job.grid, tile)
+            runs[i] = source.data
+            if not is_run(source, tile, job.read):
+                staged = dense_matrix(
+                    slot_of(scratch, STAGED_A) + i * n * size_of(job.read), tile.cols, job.read
+                )
+                copy_matrix(staged, source, tile.rows, tile.cols)
+                runs[i] = staged.data
+        # Only the last group writes the target, which may be any of the addends.
+        add_group(
+            job, target.data if direct and first + count == job.addends.count else sums.data,
+            sums.data if first else NULL, runs, first, count, n,
+        )
+        first += count
+    if not direct:
+        copy_matrix(target, sums, tile.rows, tile.cols)
+    return OK
+
+
+cdef int threads_to_add(const View* target, Py_ssize_t count) noexcept nogil:
+    return threads_for_bytes((count + 1.0) * item_count(target) * target.itemsize)
+
+
+cdef Status add_natively(const View* target, Addends addends, Call* call) noexcept nogil:
+    cdef Addition job
+    cdef Py_ssize_t i
+    job.target, job.addends, job.read = target, addends, addends.views[0].kind
+    for i in range(addends.count):
+        if addends.views[i].kind != job.read or accumulator(job.read) != accumulator(target.kind):
+            job.read = accumulator(target.kind)
+    merge_axes(&job.grid.axes, target, addends.views, addends.count)
+    choose_plane(&job.grid, addends.views, addends.count)
+    cut_tiles(&job.grid, TILE_ITEMS, TRANSPOSED_COLS)
+    chose(call, NATIVE, "add", "one pass over memory")
+    return for_each_tile(&job.grid, add_tile, &job, threads_to_add(target, addends.count))
+
+
+cdef Status add_on_onednn(const View* target, Addends addends, Call* call) noexcept nogil:
+    cdef View sums = target[0]
+    cdef View* views = addends.views
+    cdef Status status = OK
+    cdef Py_ssize_t i
+    cdef int threads = threads_to_add(target, addends.count)
+    chose(call, ONEDNN, "sum", "")
+    if not is_dense_like(target, target):
+        status = stand_in(&sums, target, target.kind, call)
+    for i in range(addends.count):
+        # oneDNN lets only the first input be the target.
+        if not is_dense_like(&views[i], target) or (i and views[i].data == sums.data):
+            status = status or snapshot(&views[i], target, views[i].kind, call)
+    status = status or sum_at_once(&sums, views, addends.scales, addends.count, threads)
+    if status == UNSUPPORTED:
+        status = OK if sums.kind == KIND_F32 else stand_in(&sums, target, KIND_F32, call)
+        for i in range(addends.count):
+            if views[i].kind != KIND_F32:
+                status = status or snapshot(&views[i], target, KIND_F32, call)
+        status = status or sum_in_groups(&sums, views, addends.scales, addends.count, threads)
+    if status == OK and sums.data != target.data:
+        copy_natively(target, &sums)
+    return status
+
+
+cdef Status add_arrays(const View* target, Addends addends, Call* call) noexcept nogil:
+    cdef Status status = check_onednn(call)
+    cdef Py_ssize_t i
+    if call.requested == BLAS:
+        return refuse(call, "BLAS has no sum of many arrays")
+    if call.requested == ONEDNN and accumulator(target.kind) != KIND_F32:
+        return refuse(call, "oneDNN adds through float32, which would lose precision")
+    if status != OK or item_count(target) == 0:
+        return status
+    for i in range(addends.count):
+        if overlaps(target, &addends.views[i]) and not same_place(target, &addends.views[i]):
+            status = status or snapshot(&addends.views[i], target, addends.views[i].kind, call)
+    if call.requested == ONEDNN:
+        return release(call, status or add_on_onednn(target, addends, call))
+    return release(call, status or add_natively(target, addends, call))
+
+
+cdef void axpy_run(Kind kind, Py_ssize_t n, double alpha, char* x, char* y) noexcept nogil:
+    """Contiguous real items that do not overlap, on this thread."""
+    simd.add[<int>kind](y, NULL, [<const char*>y, <const char*>x], [1, alpha], 2, n)
+
+
+cdef struct Axpy:
+    Grid grid
+    View x, y
+    Scalar alpha
+
+
+cdef Status axpy_tile(void* shared, const Tile* tile) noexcept nogil:
+    cdef const Axpy* job = <Axpy*>shared
+    cdef Matrix x = tile_of(&job.x, &job.grid, tile), y = tile_of(&job.y, &job.grid, tile)
+    cdef Py_ssize_t i, size = size_of(y.kind)
+    for i in range(tile.rows):
+        blas.axpy(
+            y.kind, tile.cols, job.alpha, x.data + i * x.row, x.col // size, y.data + i * y.row,
+            y.col // size,
+        )
+    return OK
+
+
+cdef bint blas_can_step(const View* view, const Grid* grid) noexcept nogil:
+    cdef Py_ssize_t stride = stride_of(view, &grid.axes, grid.axes.ndim - 1)
+    return 0 < stride <= INT_MAX and stride % view.itemsize == 0
+
+
+cdef Status axpy_on_blas(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil:
+    cdef Axpy job
+    cdef Kind kind = accumulator(y.kind)
+    cdef Status status = OK
+    job.x, job.y, job.alpha = x[0], y[0], alpha
+    merge_axes(&job.grid.axes, y, x, 1)
+    if x.kind != kind or overlaps(x, y) or not blas_can_step(x, &job.grid):
+        status = snapshot(&job.x, y, kind, call)
+    if y.kind != kind or not blas_can_step(y, &job.grid):
+        status = status or snapshot(&job.y, y, kind, call)
+    merge_axes(&job.grid.axes, &job.y, &job.x, 1)
+    job.grid.row, job.grid.crossed = job.grid.axes.ndim - 2, False
+    cut_tiles(&job.grid, BLAS_TILE_ITEMS, 0)
+    chose(call, BLAS, "axpy", "level with our own loop or faster")
+    status = status or for_each_tile(
+        &job.grid, axpy_tile, &job, threads_to_add(y, 2) if blas.runs_on_our_team else 1
+    )
+    if status == OK and job.y.data != y.data:
+        copy_natively(y, &job.y)
+    return release(call, status)
+
+
+cdef Status axpy(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil:
+    cdef View views[2]
+    cdef double[2] scales = [1, alpha.real]
+    cdef double[2] imaginary = [0, alpha.imag]
+    cdef bint nothing_to_add = equals(alpha, 0) or item_count(y) == 0
+    if nothing_to_add and (call.requested != ONEDNN or y.kind == KIND_F32 or is_half(y.kind)):
+        return check_onednn(call)
+    if call.requested == BLAS or (
+        call.requested == AUTO and x.kind == y.kind and not is_half(y.kind)
+        and (item_count(y) * y.itemsize >= limits.min_blas_axpy_bytes or not is_real(y.kind))
+        and is_dense_like(y, y) and is_dense_like(x, y) and not overlaps(x, y)
+    ):
+        return axpy_on_blas(alpha, x, y, call)
+    views[0], views[1] = y[0], x[0]
+    cdef Addends addends = Addends(&views[0], 2, &scales[0], NULL)
+    if alpha.imag:
+        addends.imaginary_scales = imaginary
+    return add_arrays(y, addends, call)

@@ -1,0 +1,163 @@
+"""Products with weights that were packed once, and a fused epilogue."""
+
+from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.onednn cimport matmul
+from pyblasdnn._plan.chooser cimport block_for_panels, start_route
+from pyblasdnn._plan.layout cimport threads_for_bytes
+from pyblasdnn._plan.route cimport Product, Route
+from pyblasdnn._plan.schedule cimport finish, run_route
+from pyblasdnn._plan.thresholds cimport limits
+from pyblasdnn._runtime.operands cimport (
+    KIND_F32,
+    KIND_I8,
+    KIND_I32,
+    NATIVE,
+    NO_MEMORY,
+    OK,
+    ONEDNN,
+    UNSUPPORTED,
+    Block,
+    Call,
+    Epilogue,
+    Matrix,
+    Scalar,
+    Status,
+    ceil_div,
+    chose,
+    corner,
+    dense_matrix,
+    even_part,
+    round_up,
+    size_of,
+)
+from pyblasdnn._runtime.scratch cimport release, temporary
+from pyblasdnn._runtime.team cimport run_tasks, team_size
+
+
+cdef enum:
+    TASK_ROWS = 8
+    MOST_ROWS = 512  # at a time, which bounds both the narrowed input and oneDNN's plans
+
+# A step before or after the product, shared out by rows.
+cdef struct RowStep:
+    Block block
+    Matrix x
+    Epilogue epilogue
+
+
+cdef inline Py_ssize_t panel_bytes(const Weights* weights) noexcept nogil:
+    return weights.k * simd.product_float.panel * size_of(weights.kind)
+
+
+cdef size_t plan_weights(Weights* weights) noexcept nogil:
+    """Choose the layout, and return the bytes that it takes."""
+    cdef size_t size = 0
+    weights.layout = NULL
+    if weights.kind != KIND_F32 and weights.k * weights.n:
+        weights.layout = matmul.weight_layout(weights.kind, weights.k, weights.n, team_size(), &size)
+    if weights.layout:
+        return size
+    return ceil_div(weights.n, simd.product_float.panel) * panel_bytes(weights)
+
+
+cdef Status repack(const Weights* weights, Matrix plain, bint to_plain) noexcept nogil:
+    """Copy from a plain dense matrix, or back to it."""
+    cdef Py_ssize_t index, cols, panel = simd.product_float.panel
+    cdef Matrix packed
+    if weights.layout:
+        if to_plain and weights.kind == KIND_I8:
+            return UNSUPPORTED  # oneDNN has no way back from a layout with int8 compensation
+        return matmul.reorder_weights(
+            weights.data, weights.layout, plain, weights.k, weights.n, to_plain, team_size()
+        )
+    for index in range(ceil_div(weights.n, panel) if weights.k else 0):
+        packed = dense_matrix(weights.data + index * panel_bytes(weights), panel, weights.kind)
+        cols = min(panel, weights.n - index * panel)
+        if to_plain:
+            copy_matrix(corner(plain, 0, index * panel), packed, weights.k, cols)
+        else:
+            copy_matrix(packed, corner(plain, 0, index * panel), weights.k, cols)
+    return OK
+
+
+cdef Status narrow_rows(void* job, Py_ssize_t index) noexcept nogil:
+    cdef const RowStep* step = <RowStep*>job
+    cdef Py_ssize_t i, k = step.block.k
+    cdef Matrix to, x
+    for i in range(index * TASK_ROWS, min((index + 1) * TASK_ROWS, step.block.m)):
+        to, x = corner(step.block.a, i, 0), corner(step.x, i, 0)
+        if to.kind == KIND_I8:
+            (<float*>step.epilogue.row_scales)[i] = simd.quantize(<signed char*>to.data, <float*>x.data, k)
+        else:
+            copy_matrix(to, x, 1, k)
+    return OK
+
+
+cdef Status finish_rows(void* job, Py_ssize_t index) noexcept nogil:
+    cdef const RowStep* step = <RowStep*>job
+    cdef Block rows = step.block
+    cdef Py_ssize_t top = index * TASK_ROWS
+    rows.m, rows.c = min(<Py_ssize_t>TASK_ROWS, rows.m - top), corner(rows.c, top, 0)
+    finish(&rows, step.epilogue, top, 0)
+    return OK
+
+
+cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* call) noexcept nogil:
+    cdef Product product
+    cdef Route route
+    cdef const Block* block = &step.block
+    product.ndim, product.block = 0, step.block
+    start_route(&route, KIND_F32)
+    if weights.layout:
+        chose(call, ONEDNN, "packed_matmul", "the CPU has instructions for this dtype")
+        route.leaf, route.runs_the_team = matmul.matmul, True
+        route.blocking.packed_layout = weights.layout
+        product.block.b = dense_matrix(weights.data, weights.n, weights.kind)
+        if weights.kind == KIND_I8:
+            product.block.c.kind, step.epilogue.from_int32 = KIND_I32, True
+        return run_route(&product, &route) or run_tasks(
+            finish_rows, step, ceil_div(block.m, TASK_ROWS), threads_for_bytes(16.0 * block.m * block.n)
+        )
+    chose(call, NATIVE, "packed_fused", "the epilogue runs while each tile is in cache")
+    block_for_panels(&route, block)
+    route.blocking.panel_step, route.epilogue = panel_bytes(weights), &step.epilogue
+    route.tile_rows, route.tile_cols = limits.linear_tile_rows, limits.linear_tile_cols
+    route.blocking.rows = round_up(route.tile_rows, 6)
+    if route.blocking.pack_a:
+        route.blocking.cols = round_up(route.tile_cols, route.col_unit)
+    else:
+        # The panels need no packing, so each is read straight through, as one stream.
+        route.blocking.depth = even_part(block.k, limits.linear_depth)
+        route.blocking.ahead = limits.linear_ahead
+    return run_route(&product, &route)
+
+
+cdef Status apply(
+    const Weights* weights, Matrix x, Matrix y, Py_ssize_t rows, Epilogue epilogue, Call* call
+) noexcept nogil:
+    """y = epilogue(x @ weights). x and y are float32 with contiguous rows, y dense, and k > 0."""
+    cdef RowStep step
+    cdef Block* block = &step.block
+    cdef Py_ssize_t top = 0, band = rows if weights.kind == KIND_F32 else min(rows, <Py_ssize_t>MOST_ROWS)
+    cdef char* narrowed = NULL
+    cdef Status status = OK
+    block.n, block.k, block.count = weights.n, weights.k, 1
+    block.alpha, block.beta = Scalar(1, 0), Scalar(0, 0)
+    block.b = dense_matrix(weights.data, simd.product_float.panel, weights.kind)
+    step.epilogue = epilogue
+    if weights.kind != KIND_F32:
+        narrowed = temporary(call, band * (sizeof(float) + weights.k * size_of(weights.kind)))
+        if narrowed == NULL:
+            return NO_MEMORY
+        step.epilogue.row_scales = <float*>narrowed if weights.kind == KIND_I8 else NULL
+    while top < rows and status == OK:
+        block.m, block.c = min(band, rows - top), corner(y, top, 0)
+        block.a = step.x = corner(x, top, 0)
+        if epilogue.residual:
+            step.epilogue.residual = epilogue.residual + top * epilogue.residual_row
+        if narrowed:
+            block.a = dense_matrix(narrowed + band * sizeof(float), weights.k, weights.kind)
+            run_tasks(narrow_rows, &step, ceil_div(block.m, TASK_ROWS), threads_for_bytes(8.0 * block.m * block.k))
+        status = multiply_and_finish(weights, &step, call)
+        top += band
+    return release(call, status)

@@ -1,0 +1,230 @@
+"""The door to every product: overlap with the result, and the simplest equivalent form."""
+
+from libc.math cimport isfinite, isnan
+
+from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, copy_matrix
+from pyblasdnn._plan.addition cimport Addends, add_arrays
+from pyblasdnn._plan.chooser cimport choose
+from pyblasdnn._plan.copying cimport copy_natively, snapshot, stand_in
+from pyblasdnn._plan.layout cimport overlaps, threads_for
+from pyblasdnn._plan.route cimport Product, Route, flip, item_work, matrix_count
+from pyblasdnn._plan.schedule cimport run_route
+from pyblasdnn._plan.thresholds cimport limits
+from pyblasdnn._runtime.operands cimport (
+    KIND_C64,
+    KIND_F32,
+    KIND_F64,
+    MAX_DIMS,
+    NATIVE,
+    NO_MEMORY,
+    OK,
+    UNSUPPORTED,
+    Block,
+    Call,
+    Matrix,
+    Scalar,
+    Status,
+    View,
+    corner,
+    dense_matrix,
+    equals,
+    is_complex,
+    is_real,
+    new_call,
+    size_of,
+    view_at,
+)
+from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, take_flags
+from pyblasdnn._runtime.scratch cimport release, temporary
+
+
+cdef enum:
+    SMALL_RESULT = 1 << 14  # items; and with k this many times its side, k is what to share
+    DEPTH_TO_SIDE = 16
+    SCANNED_ITEMS = 256
+
+# One operand of a product, with its batch axes.
+cdef struct Whole:
+    View view
+    Py_ssize_t shape[MAX_DIMS]
+    Py_ssize_t strides[MAX_DIMS]
+
+
+cdef inline void describe(Whole* whole, const Product* product, int operand) noexcept nogil:
+    cdef const Block* block = &product.block
+    cdef const Matrix* x = &block.a if operand == 0 else &block.b if operand == 1 else &block.c
+    cdef int axis, ndim = product.ndim
+    for axis in range(ndim):
+        whole.shape[axis], whole.strides[axis] = product.shape[axis], product.strides[operand][axis]
+    whole.shape[ndim] = block.k if operand == 1 else block.m
+    whole.shape[ndim + 1] = block.k if operand == 0 else block.n
+    whole.strides[ndim], whole.strides[ndim + 1] = x.row, x.col
+    whole.view = view_at(x.data, ndim + 2, x.kind, size_of(x.kind), whole.shape, whole.strides)
+
+
+cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
+    """A stack times one shared matrix is one taller product, if its rows are evenly spaced."""
+    cdef Block* block = &product.block
+    cdef Py_ssize_t a_step = product.strides[0][axis], c_step = product.strides[2][axis]
+    if product.strides[1][axis]:
+        return False
+    if block.m == 1:
+        block.a.row, block.c.row = a_step, c_step
+    elif a_step != block.m * block.a.row or c_step != block.m * block.c.row:
+        return False
+    block.m *= product.shape[axis]
+    return True
+
+
+cdef bint fold(Product* product, int axis) noexcept nogil:
+    if product.shape[axis] == 1 or fold_into_rows(product, axis):
+        return True
+    flip(product)
+    cdef bint folded = fold_into_rows(product, axis)
+    flip(product)
+    return folded
+
+
+cdef void simplify(Product* product) noexcept nogil:
+    """Fold and merge batch axes, and make the innermost the block's own."""
+    cdef Block* block = &product.block
+    cdef int axis, operand, kept = 0
+    cdef bint merges
+    block.count = 1
+    block.a.step = block.b.step = block.c.step = 0
+    for axis in range(product.ndim - 1, -1, -1):
+        if fold(product, axis):
+            product.shape[axis] = 1
+    for axis in range(product.ndim):
+        if product.shape[axis] == 1:
+            continue
+        merges = kept > 0
+        for operand in range(3):
+            merges = merges and (
+                product.strides[operand][kept - 1] == product.strides[operand][axis] * product.shape[axis]
+            )
+        kept += not merges
+        product.shape[kept - 1] = product.shape[axis] * (product.shape[kept - 1] if merges else 1)
+        for operand in range(3):
+            product.strides[operand][kept - 1] = product.strides[operand][axis]
+    product.ndim = max(0, kept - 1)
+    if kept:
+        block.count, block.a.step = product.shape[kept - 1], product.strides[0][kept - 1]
+        block.b.step, block.c.step = product.strides[1][kept - 1], product.strides[2][kept - 1]
+
+
+cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
+    cdef Route route
+    cdef Status status = choose(&route, product, True, call)
+    if status != OK or product.block.m == 0 or product.block.n == 0 or matrix_count(product) == 0:
+        return status
+    status = run_route(product, &route)
+    if status == UNSUPPORTED:  # oneDNN refused the primitive, or offered only reference code
+        status = choose(&route, product, False, call) or run_route(product, &route)
+    return status
+
+
+cdef int depth_shares(const Product* product) noexcept nogil:
+    """Into how many parts to cut k, where the result is too small to cut."""
+    cdef const Block* block = &product.block
+    if (
+        block.k < DEPTH_TO_SIDE * max(block.m, block.n, MAX_ADDENDS) or matrix_count(product) != 1
+        or not 0 < block.m * block.n <= SMALL_RESULT or equals(block.alpha, 0)
+        or not (is_real(block.c.kind) or is_complex(block.c.kind))
+    ):
+        return 1
+    return min(threads_for(item_work(block), limits.min_parallel_work), MAX_ADDENDS - 1)
+
+
+cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil:
+    """Multiply equal slices of k as a stack, and add their results to that of the remainder."""
+    cdef Block whole = product.block
+    cdef Block* block = &product.block
+    cdef Py_ssize_t depth = whole.k // shares, size = size_of(whole.c.kind), i
+    cdef Py_ssize_t[2] shape = [whole.m, whole.n]
+    cdef Py_ssize_t[2] strides = [whole.c.row, whole.c.col]
+    cdef Py_ssize_t[2] dense = [whole.n * size, size]
+    cdef View views[MAX_ADDENDS]
+    cdef View target = view_at(whole.c.data, 2, whole.c.kind, size, shape, strides)
+    cdef Call remainder = new_call(call.requested), addition = new_call(NATIVE)
+    cdef char* partials = temporary(call, shares * whole.m * dense[0])
+    if partials == NULL:
+        return NO_MEMORY
+    block.k, block.count, block.beta = depth, shares, Scalar(0, 0)
+    block.c = dense_matrix(partials, whole.n, whole.c.kind)
+    block.a.step, block.b.step, block.c.step = depth * whole.a.col, depth * whole.b.row, whole.m * dense[0]
+    cdef Status status = route_and_run(product, call)
+    block[0] = whole
+    block.k, block.a, block.b = whole.k % shares, corner(whole.a, 0, shares * depth), corner(whole.b, shares * depth, 0)
+    status = status or route_and_run(product, &remainder)
+    views[shares] = target
+    for i in range(shares):
+        views[i] = view_at(partials + i * whole.m * dense[0], 2, whole.c.kind, size, shape, dense)
+    return status or add_arrays(&target, Addends(&views[0], shares + 1, NULL, NULL), &addition)
+
+
+cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
+    simplify(product)
+    cdef int shares = depth_shares(product)
+    return share_depth(product, shares, call) if shares > 1 else route_and_run(product, call)
+
+
+cdef Status multiply(Product* product, Call* call) noexcept nogil:
+    cdef Whole a, b, c
+    cdef Block* block = &product.block
+    cdef Status status
+    cdef int axis, ndim = product.ndim
+    describe(&a, product, 0)
+    describe(&b, product, 1)
+    describe(&c, product, 2)
+    if not (overlaps(&c.view, &a.view) or overlaps(&c.view, &b.view)):
+        return release(call, multiply_apart(product, call))
+
+    cdef View result = c.view
+    if equals(block.beta, 0):
+        status = stand_in(&result, &c.view, result.kind, call)
+    else:
+        status = snapshot(&result, &c.view, result.kind, call)
+    block.c.data, block.c.row, block.c.col = result.data, result.strides[ndim], result.strides[ndim + 1]
+    for axis in range(ndim):
+        product.strides[2][axis] = result.strides[axis]
+    status = status or multiply_apart(product, call)
+    if status == OK:
+        copy_natively(&c.view, &result)
+    return release(call, status)
+
+
+cdef int evident_flags(const View* c, int axis, char* data) noexcept nogil:
+    """FE_OVERFLOW if the result holds an infinity or a NaN, and FE_INVALID too for a NaN."""
+    cdef double values[SCANNED_ITEMS]
+    cdef Py_ssize_t i, j, n, parts = 2 if is_complex(c.kind) else 1, done = 0
+    cdef Matrix run = Matrix(data, c.strides[axis], c.itemsize // parts, 0, c.kind, False)
+    cdef int flags = 0
+    if axis < c.ndim - 1:
+        for i in range(c.shape[axis]):
+            flags |= evident_flags(c, axis + 1, data + i * c.strides[axis])
+        return flags
+    if parts == 2:
+        run.kind = KIND_F32 if c.kind == KIND_C64 else KIND_F64
+    while done < c.shape[axis]:
+        n = min(SCANNED_ITEMS // parts, c.shape[axis] - done)
+        copy_matrix(dense_matrix(<char*>values, parts, KIND_F64), corner(run, done, 0), n, parts)
+        for j in range(n * parts):
+            if not isfinite(values[j]):
+                flags |= FE_OVERFLOW | (FE_INVALID if isnan(values[j]) else 0)
+        done += n
+    return flags
+
+
+cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil:
+    """Also report the floating-point flags, less any that a library's idle lanes raised."""
+    cdef Whole c
+    cdef int suspect = FE_INVALID | FE_OVERFLOW
+    describe(&c, product, 2)
+    take_flags()
+    cdef Status status = multiply(product, call)
+    flags[0] = take_flags()
+    if flags[0] & suspect:
+        flags[0] &= ~suspect | evident_flags(&c.view, 0, c.view.data)
+        take_flags()
+    return status

@@ -1,0 +1,1 @@
+"""The thread team, fork handling, scratch memory and tracing."""

@@ -1,0 +1,54 @@
+/* The plain structs that Cython and the vector kernels share. Strides are in bytes. */
+#ifndef PYBLASDNN_OPERANDS_H
+#define PYBLASDNN_OPERANDS_H
+
+#include <stddef.h>
+
+typedef enum {
+    KIND_OTHER, /* only moved, by item size */
+    KIND_BOOL,
+    KIND_I8, KIND_U8, KIND_I16, KIND_U16, KIND_I32, KIND_U32, KIND_I64, KIND_U64,
+    KIND_F16, KIND_BF16, KIND_F32, KIND_F64, KIND_C64, KIND_C128,
+    KIND_COUNT
+} Kind;
+
+static inline ptrdiff_t size_of(Kind kind)
+{
+    static const unsigned char sizes[KIND_COUNT] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 8, 16};
+    return sizes[kind];
+}
+
+typedef struct {
+    char *data;
+    ptrdiff_t row, col;
+    ptrdiff_t step; /* to the next matrix of a stack */
+    Kind kind;
+    int conjugate;
+} Matrix;
+
+typedef struct {
+    double real, imag;
+} Scalar;
+
+/* c = alpha * a @ b + beta * c for `count` matrices: a is m x k and b is k x n. */
+typedef struct {
+    ptrdiff_t m, n, k, count;
+    Matrix a, b, c;
+    Scalar alpha, beta;
+} Block;
+
+typedef enum {
+    ACTIVATION_NONE, ACTIVATION_RELU, ACTIVATION_GELU, ACTIVATION_GELU_TANH,
+    ACTIVATION_SILU, ACTIVATION_TANH, ACTIVATION_SIGMOID
+} Activation;
+
+/* y = activation(y * row_scale * col_scale + bias) + residual. Null parts are left out. */
+typedef struct {
+    Activation activation;
+    int from_int32; /* y holds int32 sums on entry */
+    const float *row_scales, *col_scales, *bias;
+    const char *residual;
+    ptrdiff_t residual_row;
+} Epilogue;
+
+#endif

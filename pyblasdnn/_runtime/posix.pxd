@@ -1,0 +1,37 @@
+cdef extern from "<pthread.h>" nogil:
+    ctypedef struct pthread_mutex_t:
+        pass
+    ctypedef struct pthread_cond_t:
+        pass
+    ctypedef unsigned long pthread_key_t
+    ctypedef unsigned long pthread_t
+
+    int pthread_mutex_init(pthread_mutex_t*, const void*)
+    int pthread_mutex_lock(pthread_mutex_t*)
+    int pthread_mutex_unlock(pthread_mutex_t*)
+    int pthread_cond_init(pthread_cond_t*, const void*)
+    int pthread_cond_wait(pthread_cond_t*, pthread_mutex_t*)
+    int pthread_cond_broadcast(pthread_cond_t*)
+    int pthread_key_create(pthread_key_t*, void (*)(void*) noexcept nogil)
+    void* pthread_getspecific(pthread_key_t)
+    int pthread_setspecific(pthread_key_t, const void*)
+    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
+    int pthread_detach(pthread_t)
+    int pthread_atfork(
+        void (*)() noexcept nogil, void (*)() noexcept nogil, void (*)() noexcept nogil
+    )
+
+cdef extern from "<fenv.h>" nogil:
+    enum:
+        FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+    int fetestexcept(int)
+    int feclearexcept(int)
+    int feraiseexcept(int)
+
+
+cdef inline int take_flags() noexcept nogil:
+    """Clear and return this thread's floating-point error flags."""
+    cdef int flags = fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+    if flags:
+        feclearexcept(flags)
+    return flags

@@ -1,0 +1,71 @@
+"""Records of which kernel served each call."""
+
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from collections import namedtuple
+from contextlib import contextmanager
+from threading import get_ident
+
+from pyblasdnn._runtime.operands cimport Call
+
+Record = namedtuple("Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__)
+BACKEND_NAMES = ("auto", "blas", "onednn", "native")
+
+cdef int open_traces = 0
+# Maps a token to the thread that it listens to (None for all) and its callback.
+cdef dict listeners = {}
+
+
+cdef double clock() noexcept nogil:
+    cdef timespec now
+    clock_gettime(CLOCK_MONOTONIC, &now)
+    return now.tv_sec + 1e-9 * now.tv_nsec
+
+
+cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
+    seconds = clock() - started if started else 0.0
+    entry = Record(op, backend, kernel, copied_bytes, reason, dtype, seconds)
+    this_thread = get_ident()
+    for thread, callback in list(listeners.values()):
+        if thread is None or thread == this_thread:
+            callback(entry)
+    return 0
+
+
+cdef int record_call(op, const Call* call, dtype, double started) except -1:
+    return record(
+        op, BACKEND_NAMES[call.backend], call.kernel.decode(), call.copied_bytes,
+        call.reason.decode(), dtype, started,
+    )
+
+
+@contextmanager
+def listening(callback, thread):
+    """Pass `callback` a Record for each call of `thread`, or of every thread if it is None."""
+    global open_traces
+    token = object()
+    listeners[token] = thread, callback
+    open_traces += 1
+    try:
+        yield
+    finally:
+        open_traces -= 1
+        del listeners[token]
+
+
+@contextmanager
+def trace():
+    """Collect a record of each call that this thread makes, patched ``@`` included.
+
+    A record has ``op``, ``backend`` ("blas", "onednn", "native", or "numpy" or "scipy"
+    for a delegated call), ``kernel``, ``copied_bytes`` (of whole-operand temporaries),
+    ``reason``, ``dtype`` and ``seconds``.
+
+    >>> with pyblasdnn.trace() as calls:
+    ...     c = pyblasdnn.gemm(np.eye(3), np.eye(3), backend="blas")
+    >>> [(call.op, call.backend, call.copied_bytes) for call in calls]
+    [('gemm', 'blas', 0)]
+    """
+    calls = []
+    with listening(calls.append, get_ident()):
+        yield calls

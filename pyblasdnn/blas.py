@@ -1,0 +1,66 @@
+"""A stand-in for `scipy.linalg.blas`, with faster gemm, gemv and axpy.
+
+Signatures, values and Fortran-ordered results are SciPy's, and every other name is SciPy's own.
+Three things differ: C-ordered inputs are not copied, ``overwrite_c=1`` and ``overwrite_y=1``
+write in place in any layout, and a read-only target is copied, never written.
+
+>>> blas.dgemm(2.0, np.eye(2), np.ones((2, 2)))
+array([[2., 2.],
+       [2., 2.]])
+"""
+
+from typing import Any as _Any
+
+from scipy.linalg import blas as _scipy
+
+from pyblasdnn._dropins.door import DropIn as _DropIn
+from pyblasdnn._dropins.scipy_blas import Routines as _Routines
+
+__all__ = list(_scipy.__all__)
+
+_SIGNATURES = {
+    "gemm": ("alpha a b beta c trans_a trans_b overwrite_c", 3),
+    "gemv": ("alpha a x beta y offx incx offy incy trans overwrite_y", 3),
+    "axpy": ("x y n a offx incx offy incy", 2),
+}
+_ours: dict[int, _DropIn] = {}
+
+
+def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
+    routines = _Routines(prefix, dtype, _scipy)
+    made = []
+    for name, signature in _SIGNATURES.items():
+        original = getattr(_scipy, prefix + name)
+        made.append(_DropIn(__name__, prefix + name, original, getattr(routines, name), *signature))
+        _ours[id(original)] = made[-1]
+    return made
+
+
+sgemm, sgemv, saxpy = _drop_ins("s", "float32")
+dgemm, dgemv, daxpy = _drop_ins("d", "float64")
+cgemm, cgemv, caxpy = _drop_ins("c", "complex64")
+zgemm, zgemv, zaxpy = _drop_ins("z", "complex128")
+_get_blas_funcs = _scipy.get_blas_funcs
+
+
+def get_blas_funcs(names: _Any, *args: _Any, **kwargs: _Any) -> _Any:
+    """As `scipy.linalg.get_blas_funcs`, giving our gemm, gemv and axpy.
+
+    >>> blas.get_blas_funcs("gemm", [np.ones(1, np.float32)]) is blas.sgemm
+    True
+    """
+    found = _get_blas_funcs(names, *args, **kwargs)
+    if isinstance(names, str):
+        return _ours.get(id(found), found)
+    return [_ours.get(id(function), function) for function in found]
+
+
+get_blas_funcs.__wrapped__ = _get_blas_funcs  # type: ignore[attr-defined]
+
+
+def __getattr__(name: str) -> _Any:
+    return getattr(_scipy, name)
+
+
+def __dir__() -> list[str]:
+    return dir(_scipy)

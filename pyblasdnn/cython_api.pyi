@@ -1,0 +1,1 @@
+# For Cython code: see cython_api.pxd.

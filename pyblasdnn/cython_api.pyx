@@ -1,0 +1,211 @@
+"""pyblasdnn for other Cython code: see cython_api.pxd."""
+
+cimport cython
+
+from pyblasdnn._ops cimport doorway
+from pyblasdnn._ops.doorway cimport Stack
+from pyblasdnn._runtime cimport operands
+from pyblasdnn._runtime.operands cimport Kind, Scalar, View, view_at
+from pyblasdnn._runtime.scratch cimport release, temporary
+
+
+cdef inline Kind kind_of(const item* _x) noexcept nogil:
+    if item is float:
+        return operands.KIND_F32
+    elif item is double:
+        return operands.KIND_F64
+    elif item is cython.floatcomplex:
+        return operands.KIND_C64
+    elif item is cython.doublecomplex:
+        return operands.KIND_C128
+    else:
+        # The integer kinds run signed, unsigned, by doubling size.
+        return <Kind>(
+            operands.KIND_I8 + (<item>(-1) > 0)
+            + 2 * ((sizeof(item) > 1) + (sizeof(item) > 2) + (sizeof(item) > 4))
+        )
+
+
+cdef inline Scalar scalar(number value) noexcept nogil:
+    if number is float or number is double:
+        return Scalar(value, 0)
+    else:
+        return Scalar(value.real, value.imag)
+
+
+cdef inline Operand operand(
+    const item* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides
+) noexcept nogil:
+    cdef Operand x
+    cdef int axis
+    x.shape[1] = x.strides[1] = 0
+    x.data, x.ndim, x.item_type, x.writeable = <char*>data, ndim, kind_of(data), False
+    for axis in range(ndim):
+        x.shape[axis], x.strides[axis] = shape[axis], strides[axis]
+    return x
+
+
+cdef inline View view(const Operand* x) noexcept nogil:
+    return view_at(x.data, x.ndim, <Kind>x.item_type, operands.size_of(<Kind>x.item_type), x.shape, x.strides)
+
+
+@cython.boundscheck(False)
+cdef Operand vector(const item[:] x) noexcept nogil:
+    return operand(&x[0], 1, x.shape, x.strides)
+
+
+@cython.boundscheck(False)
+cdef Operand matrix(const item[:, :] x) noexcept nogil:
+    return operand(&x[0, 0], 2, x.shape, x.strides)
+
+
+@cython.boundscheck(False)
+cdef Operand target(item[:, :] x) noexcept nogil:
+    cdef Operand result = operand(&x[0, 0], 2, x.shape, x.strides)
+    result.writeable = True
+    return result
+
+
+cdef inline Stack stack(
+    const number* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, int trans
+) noexcept nogil:
+    cdef View x = view_at(<char*>data, ndim, kind_of(data), sizeof(number), shape, strides)
+    return doorway.stack_of(&x, trans - NO_TRANS)
+
+
+cdef inline Stack packed_stack(
+    Order order, Transpose trans, Py_ssize_t rows, Py_ssize_t cols, const number* data,
+    Py_ssize_t leading, Py_ssize_t stride, Py_ssize_t count,
+) noexcept nogil:
+    """A CBLAS operand whose op() is rows x cols."""
+    cdef Py_ssize_t size = sizeof(number)
+    if trans != NO_TRANS:
+        rows, cols = cols, rows
+    cdef Py_ssize_t[3] shape = [count, rows, cols]
+    cdef Py_ssize_t[3] strides = [stride * size, size, size]
+    strides[1 if order == ROW_MAJOR else 2] *= leading
+    cdef Stack x = stack(data, 3, shape, strides, trans)
+    x.valid &= order in (ROW_MAJOR, COL_MAJOR) and leading >= max(1, cols if order == ROW_MAJOR else rows)
+    return x
+
+
+cdef inline Stack stepped(const number* data, Py_ssize_t n, Py_ssize_t increment) noexcept nogil:
+    """A CBLAS vector. With a negative increment, `data` is its lowest address."""
+    cdef Py_ssize_t stride = increment * <Py_ssize_t>sizeof(number)
+    return stack(data - (n - 1) * increment if increment < 0 < n else data, 1, &n, &stride, NO_TRANS)
+
+
+@cython.boundscheck(False)
+cdef Status gemm(
+    Transpose trans_a, Transpose trans_b, number alpha, const number[:, :] a, const number[:, :] b,
+    number beta, number[:, :] c,
+) noexcept nogil:
+    return <Status>doorway.multiply(
+        scalar(alpha), stack(&a[0, 0], 2, a.shape, a.strides, trans_a),
+        stack(&b[0, 0], 2, b.shape, b.strides, trans_b), scalar(beta),
+        stack(&c[0, 0], 2, c.shape, c.strides, NO_TRANS),
+    )
+
+
+@cython.boundscheck(False)
+cdef Status batched_gemm(
+    Transpose trans_a, Transpose trans_b, number alpha, const number[:, :, :] a,
+    const number[:, :, :] b, number beta, number[:, :, :] c,
+) noexcept nogil:
+    cdef Stack left = stack(&a[0, 0, 0], 3, a.shape, a.strides, trans_a)
+    cdef Stack right = stack(&b[0, 0, 0], 3, b.shape, b.strides, trans_b)
+    cdef Stack result = stack(&c[0, 0, 0], 3, c.shape, c.strides, NO_TRANS)
+    return <Status>doorway.multiply(scalar(alpha), left, right, scalar(beta), result)
+
+
+@cython.boundscheck(False)
+cdef Status gemv(
+    Transpose trans, number alpha, const number[:, :] a, const number[:] x, number beta, number[:] y
+) noexcept nogil:
+    return <Status>doorway.multiply(
+        scalar(alpha), stack(&a[0, 0], 2, a.shape, a.strides, trans),
+        stack(&x[0], 1, x.shape, x.strides, NO_TRANS), scalar(beta),
+        stack(&y[0], 1, y.shape, y.strides, NO_TRANS),
+    )
+
+
+@cython.boundscheck(False)
+cdef Status axpy(number alpha, const number[:] x, number[:] y) noexcept nogil:
+    return <Status>doorway.axpy(
+        scalar(alpha), stack(&x[0], 1, x.shape, x.strides, NO_TRANS),
+        stack(&y[0], 1, y.shape, y.strides, NO_TRANS),
+    )
+
+
+cdef Status with_views(
+    doorway.Gathering gathering, Operand whole, const Operand* parts, Py_ssize_t count, int axis,
+    const double* scales,
+) noexcept nogil:
+    cdef operands.Call call = operands.new_call(operands.AUTO)
+    cdef View whole_view = view(&whole)
+    cdef Py_ssize_t i
+    if count < 1 or parts == NULL:
+        return BAD_ARGUMENT
+    for i in range(count):
+        if gathering == doorway.SPLIT and not parts[i].writeable:
+            return BAD_ARGUMENT
+    cdef View* views = <View*>temporary(&call, count * sizeof(View))
+    if views == NULL:
+        return NO_MEMORY
+    for i in range(count):
+        views[i] = view(&parts[i])
+    return <Status>release(&call, doorway.gather(gathering, &whole_view, views, count, axis, scales))
+
+
+@cython.boundscheck(False)
+cdef Status sum(
+    const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out
+) noexcept nogil:
+    return with_views(doorway.SUM, operand(&out[0], 1, out.shape, out.strides), arrays, count, 0, scales)
+
+
+cdef Status concat(const Operand* arrays, Py_ssize_t count, int axis, item[:, :] out) noexcept nogil:
+    return with_views(doorway.CONCAT, target(out), arrays, count, axis, NULL)
+
+
+cdef Status split(const item[:, :] x, int axis, const Operand* parts, Py_ssize_t count) noexcept nogil:
+    return with_views(doorway.SPLIT, matrix(x), parts, count, axis, NULL)
+
+
+cdef Status cblas_gemm(
+    Order order, Transpose trans_a, Transpose trans_b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k,
+    number alpha, const number* a, Py_ssize_t lda, const number* b, Py_ssize_t ldb,
+    number beta, number* c, Py_ssize_t ldc,
+) noexcept nogil:
+    return cblas_batched_gemm(order, trans_a, trans_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1)
+
+
+cdef Status cblas_batched_gemm(
+    Order order, Transpose trans_a, Transpose trans_b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k,
+    number alpha, const number* a, Py_ssize_t lda, Py_ssize_t stride_a,
+    const number* b, Py_ssize_t ldb, Py_ssize_t stride_b,
+    number beta, number* c, Py_ssize_t ldc, Py_ssize_t stride_c, Py_ssize_t count,
+) noexcept nogil:
+    return <Status>doorway.multiply(
+        scalar(alpha), packed_stack(order, trans_a, m, k, a, lda, stride_a, count),
+        packed_stack(order, trans_b, k, n, b, ldb, stride_b, count), scalar(beta),
+        packed_stack(order, NO_TRANS, m, n, c, ldc, stride_c, count),
+    )
+
+
+cdef Status cblas_gemv(
+    Order order, Transpose trans, Py_ssize_t m, Py_ssize_t n, number alpha, const number* a,
+    Py_ssize_t lda, const number* x, Py_ssize_t incx, number beta, number* y, Py_ssize_t incy,
+) noexcept nogil:
+    if trans != NO_TRANS:
+        m, n = n, m
+    return <Status>doorway.multiply(
+        scalar(alpha), packed_stack(order, trans, m, n, a, lda, 0, 1), stepped(x, n, incx),
+        scalar(beta), stepped(y, m, incy),
+    )
+
+
+cdef Status cblas_axpy(
+    Py_ssize_t n, number alpha, const number* x, Py_ssize_t incx, number* y, Py_ssize_t incy
+) noexcept nogil:
+    return <Status>doorway.axpy(scalar(alpha), stepped(x, n, incx), stepped(y, n, incy))

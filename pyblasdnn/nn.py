@@ -1,0 +1,121 @@
+"""Fused neural-network layers for inference, on plain ndarrays."""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from pyblasdnn._ops import packed as _packed
+from pyblasdnn._ops.layers import gelu, layer_norm, softmax
+from pyblasdnn._pickling import check_format as _check_format
+
+__all__ = ["Linear", "gelu", "layer_norm", "softmax"]
+
+gelu.__module__ = layer_norm.__module__ = softmax.__module__ = __name__
+
+_FORMAT = 1
+_STORAGE = {"float32": np.float32, "bfloat16": ml_dtypes.bfloat16, "int8": np.int8}
+
+
+def _storage_name(dtype: DTypeLike | None) -> str:
+    try:
+        name = "float32" if dtype is None else np.dtype(dtype).name
+    except TypeError:
+        name = None
+    if name not in _STORAGE:
+        raise ValueError(f"dtype must be None or one of {tuple(_STORAGE)}, not {dtype!r}")
+    return name
+
+
+def _quantized(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Levels from -127 to 127, and the scale of each output channel."""
+    scales = np.abs(weight).max(axis=1, initial=0) / np.float32(127)
+    if not np.isfinite(scales).all():
+        raise ValueError("weight must be finite for dtype 'int8'")
+    levels = weight / np.where(scales == 0, np.float32(1), scales)[:, None]
+    return np.rint(levels, out=levels).clip(-127, 127, out=levels).astype(np.int8), scales
+
+
+class Linear:
+    """A dense layer: ``layer(x) = activation(x @ weight.T + bias) + residual``.
+
+    `weight` has shape (out, in), and is copied and packed once. `activation` is "relu",
+    "gelu", "gelu_tanh", "silu", "tanh" or "sigmoid". `dtype`, "bfloat16" or "int8", lowers the
+    precision of storage and arithmetic; float32 goes in and comes out. A layer may be shared
+    between threads, and pickles portably.
+
+    >>> layer = nn.Linear([[1, -1], [-1, 1]], [0.5, 0.5], activation="relu")
+    >>> layer(np.float32([[3, 1]]))
+    array([[2.5, 0. ]], dtype=float32)
+    """
+
+    def __init__(
+        self,
+        weight: ArrayLike,
+        bias: ArrayLike | None = None,
+        *,
+        activation: str | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        storage = _storage_name(dtype)
+        values = _packed.as_float32(weight, "weight")
+        if storage == "int8" and values.ndim == 2:
+            self._pack(*_quantized(values), bias, activation)
+        else:
+            self._pack(values.astype(_STORAGE[storage], copy=False), None, bias, activation)
+
+    def _pack(
+        self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any
+    ) -> None:
+        if not isinstance(activation, str | None) or activation not in _packed.ACTIVATIONS:
+            raise ValueError(f"activation must be one of {_packed.ACTIVATIONS}, not {activation!r}")
+        if weight.ndim != 2:
+            raise ValueError(f"weight must have shape (out, in), not {weight.shape}")
+
+        def per_channel(values: ArrayLike | None, name: str) -> NDArray[np.float32] | None:
+            if values is None:
+                return None
+            vector = _packed.as_float32(values, name).copy()
+            if vector.shape != weight.shape[:1]:
+                raise ValueError(f"{name} has shape {vector.shape}, but weight has {weight.shape}")
+            return vector
+
+        self._layer = _packed.PackedLayer(
+            weight, per_channel(scales, "scales"), per_channel(bias, "bias"), activation
+        )
+
+    def __call__(
+        self, x: ArrayLike, *, residual: ArrayLike | None = None, out: NDArray | None = None
+    ) -> NDArray[np.float32]:
+        """Apply the layer to `x`, of shape (..., in). `residual` has the result's shape."""
+        return self._layer(x, residual, out)
+
+    def __repr__(self) -> str:
+        layer = self._layer
+        return (
+            f"Linear(in={layer.in_features}, out={layer.out_features}, "
+            f"activation={layer.activation!r}, dtype={layer.dtype.name!r})"
+        )
+
+    def __sizeof__(self) -> int:
+        return super().__sizeof__() + self._layer.nbytes
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The packed layout depends on the CPU and on oneDNN's version, so it is never stored.
+        layer, weight = self._layer, self._layer.weight()
+        return {
+            "format": _FORMAT,
+            "dtype": layer.dtype.name,
+            "weight": weight.view(np.uint16) if layer.dtype.name == "bfloat16" else weight,
+            "scales": layer.scales,
+            "bias": layer.bias,
+            "activation": layer.activation,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _check_format(state, _FORMAT, "Linear")
+        storage = _storage_name(state["dtype"])
+        stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, "CA")
+        scales = np.asarray(state["scales"]) if storage == "int8" else None
+        self._pack(stored.view(_STORAGE[storage]), scales, state["bias"], state["activation"])

@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pyblasdnn._backends.native import kernels
+from support import threads, without_thresholds
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200,
+    suppress_health_check=list(HealthCheck),
+)  # fmt: skip
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=kernels.LEVELS)
+def level(request):
+    """Each instruction set that this CPU has."""
+    kernels.use_level(request.param)
+    yield request.param
+    kernels.use_level(kernels.LEVELS[-1])
+
+
+@pytest.fixture(params=["serial", "parallel"])
+def team(request):
+    """One thread, and then three on arrays of any size."""
+    with threads(1 if request.param == "serial" else 3), without_thresholds("min_parallel", "min_nogil"):
+        yield

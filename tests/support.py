@@ -1,0 +1,188 @@
+"""References in higher precision, the stated tolerances, and arrays as users hold them."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import pyblasdnn
+from pyblasdnn._backends.onednn import library
+from pyblasdnn._plan import thresholds
+from pyblasdnn._runtime import team
+
+ROOT = Path(__file__).parent.parent
+bfloat16 = np.dtype(ml_dtypes.bfloat16)
+FLOATS = ["float32", "float64", "complex64", "complex128"]
+HALVES = ["float16", "bfloat16"]
+HAS_ONEDNN = library.VERSION is not None
+needs_onednn = pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
+ONEDNN = pytest.param("onednn", marks=needs_onednn)
+MOVERS = ["auto", "native", ONEDNN]
+BACKENDS = [*MOVERS, "blas"]
+WRITEABLE_LAYOUTS = ["C", "F", "padded", "stepped", "reversed", "permuted", "unaligned", "swapped"]
+LAYOUTS = [*WRITEABLE_LAYOUTS, "readonly"]
+GUARD = 0xA5
+
+
+def values(shape, dtype, seed=0):
+    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind == "b":
+        return np.asarray(rng.random(shape) < 0.5)
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        return np.asarray(rng.integers(limits.min, limits.max, shape, dtype, endpoint=True))
+    real = rng.standard_normal(shape)
+    return np.asarray(real + 1j * rng.standard_normal(shape) if dtype.kind == "c" else real).astype(dtype)
+
+
+def held(array, layout):
+    """The same values in another layout, inside a buffer of guard bytes."""
+    dtype = array.dtype
+    if layout == "swapped" and dtype != bfloat16:
+        dtype = dtype.newbyteorder()
+    order = list(range(array.ndim))
+    order = {"F": order[::-1], "permuted": order[:1] + order[2:] + order[1:2]}.get(layout, order)
+    strides, size = [0] * array.ndim, dtype.itemsize * (2 if layout == "stepped" else 1)
+    for axis in reversed(order):
+        strides[axis] = size
+        size *= array.shape[axis] + (3 if layout == "padded" else 0) or 1
+    buffer = np.full(size + 129, GUARD, np.uint8)
+    result = np.ndarray(array.shape, dtype, buffer, 64 + (layout == "unaligned"), strides)
+    if layout == "reversed":
+        result = result[(*[slice(None, None, -1)] * array.ndim, ...)]
+    result[...] = array
+    result.flags.writeable = layout != "readonly"
+    return result
+
+
+def assert_guards_intact(array):
+    """Nothing but the array's own items changed in the buffer that `held` made."""
+    buffer = array
+    while buffer.base is not None:
+        buffer = buffer.base
+    copy = buffer.copy()
+    offset = array.ctypes.data - buffer.ctypes.data
+    if array.size:
+        np.ndarray((*array.shape, array.itemsize), "u1", copy, offset, (*array.strides, 1))[...] = GUARD
+    assert (copy == GUARD).all()
+
+
+def widened(array):
+    """In a precision beyond any that we compute in."""
+    array = np.asarray(array)
+    if array.dtype.kind == "c":
+        return array.astype(np.clongdouble if array.itemsize > 8 else np.complex128)
+    return array.astype(np.longdouble if array.itemsize > 4 else np.float64)
+
+
+def eps_of(dtype):
+    return float(ml_dtypes.finfo(np.dtype(dtype).newbyteorder("=")).eps)
+
+
+def assert_within(result, expected, magnitudes, steps):
+    """Within `steps` eps of the accumulating type, plus one rounding to a narrower result."""
+    narrow = result.dtype.itemsize == 2
+    bound = steps * eps_of("f4" if narrow else result.dtype) * magnitudes
+    if narrow:
+        tiniest = float(ml_dtypes.finfo(result.dtype.newbyteorder("=")).smallest_subnormal)
+        bound = bound + eps_of(result.dtype) * (abs(expected) + bound) / 2 + tiniest
+    assert result.shape == np.shape(expected)
+    result, finite = widened(result), np.isfinite(expected)
+    if result.dtype.kind == "c":
+        assert not np.isfinite(result[~finite]).any()
+    else:
+        np.testing.assert_array_equal(result[~finite], np.asarray(expected)[~finite])
+    with np.errstate(invalid="ignore"):
+        assert (abs(result - expected) <= bound)[finite].all()
+
+
+def assert_product(result, a, b, alpha=1, beta=0, before=None):
+    if result.dtype.kind in "iu":
+        expected = int(alpha) * (a.astype(np.int64) @ b.astype(np.int64))
+        expected = expected + (int(beta) * before.astype(np.int64) if beta else 0)
+        np.testing.assert_array_equal(result, expected.astype(result.dtype))
+        return
+    wide = widened(np.zeros(0, result.dtype)).dtype
+    a, b = (np.zeros(x.shape, wide) if alpha == 0 else x.astype(wide) for x in (a, b))
+    with np.errstate(invalid="ignore"):
+        # einsum, since `@` may be patched, and BLAS may skip zeros.
+        ends = ("...ik" if a.ndim > 1 else "k", "...kj" if b.ndim > 1 else "k")
+        signature = f"{ends[0]},{ends[1]}->...{'i' * (a.ndim > 1)}{'j' * (b.ndim > 1)}"
+        expected = alpha * np.einsum(signature, a, b)
+        magnitudes = abs(alpha) * np.einsum(signature, abs(a), abs(b))
+        if beta:
+            expected, magnitudes = expected + beta * widened(before), magnitudes + abs(beta * widened(before))
+    assert_within(np.asarray(result), expected, magnitudes, a.shape[-1] + 2)
+
+
+def assert_sum(result, arrays, scales=None):
+    if result.dtype.kind in "biu":
+        terms = [x.astype(result.dtype) for x in arrays]
+        if scales is not None:
+            terms = [x * np.int64(scale).astype(result.dtype) for x, scale in zip(terms, scales, strict=True)]
+        np.testing.assert_array_equal(result, np.add.reduce(terms, dtype=result.dtype.type))
+        return
+    with np.errstate(invalid="ignore"):
+        scales = [1] * len(arrays) if scales is None else scales
+        terms = [widened(x) * widened(np.ones((), result.dtype)).real * s for x, s in zip(arrays, scales, strict=True)]
+        assert_within(result, sum(terms), sum(map(abs, terms)), len(arrays) + 1)
+
+
+def assert_reduction(result, x, axis, mean=False):
+    if result.dtype.kind in "iu":
+        np.testing.assert_array_equal(result, x.sum(axis))
+        return
+    wide = x.astype(widened(np.zeros(0, result.dtype)).dtype)
+    count = x.size // max(result.size, 1) if mean else 1
+    with np.errstate(invalid="ignore"):
+        assert_within(result, wide.sum(axis) / count, abs(wide).sum(axis) / max(count, 1), 32)
+
+
+def assert_same_bits(result, expected):
+    assert result.shape == expected.shape
+    assert np.can_cast(result.dtype, expected.dtype, "equiv")
+    assert result.astype(expected.dtype).tobytes() == expected.tobytes()
+
+
+def can_multiply(backend, dtype):
+    return backend != "onednn" or np.dtype(dtype).name not in FLOATS[1:]
+
+
+@contextmanager
+def threads(count):
+    pyblasdnn.set_num_threads(count)
+    try:
+        yield
+    finally:
+        team.follow_openmp()
+
+
+def without_thresholds(*prefixes):
+    """Small arrays then take the paths of large ones."""
+    names = [name for name in thresholds.current() if name.startswith(prefixes or "min_")]
+    return thresholds.overridden(**dict.fromkeys(names, 0))
+
+
+def python(*arguments, timeout=300, check=True, cwd=None, **environment):
+    done = subprocess.run(
+        [sys.executable, "-P", *map(str, arguments)],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        cwd=cwd,
+    )
+    assert not check or done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done
+
+
+def script(code, *, first="", **environment):
+    """The output of `code` in a fresh process, with `np` and `pb` imported after `first`."""
+    header = f"{first}\nimport numpy as np, pyblasdnn as pb\n"
+    return python("-c", header + textwrap.dedent(code), **environment).stdout
