@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pyblasdnn._backends.native import kernels
+from pyblasdnn._backends.onednn import matmul
 from support import threads, without_thresholds
 
 settings.register_profile(
@@ -24,3 +25,11 @@ def team(request):
     """One thread, and then three on arrays of any size."""
     with threads(1 if request.param == "serial" else 3), without_thresholds("min_parallel", "min_nogil"):
         yield
+
+
+@pytest.fixture
+def small_int8():
+    """Sends int8 to oneDNN on any CPU. Without VNNI, that is exact only for weights in [-64, 63]."""
+    matmul.assume_int8_is_exact(True)
+    yield
+    matmul.assume_int8_is_exact(None)

@@ -120,7 +120,7 @@ def array_sum(draw):
 
 def axpy(draw):
     shape, dtype = draw.shape(), np.dtype(draw.choice(FLOATS + HALVES))
-    x, alpha = draw.array(shape, draw.choice([dtype, dtype, "int16"])), draw.scalar(dtype)
+    x, alpha = draw.array(shape, draw.choice([dtype, dtype, "int8"])), draw.scalar(dtype)
     y, owner = draw.target(shape, dtype)
     before = [y.copy(), x.copy()]
     assert pb.axpy(alpha, x, y, backend=draw.backend("blas", *["onednn"] * support.can_multiply("onednn", dtype))) is y

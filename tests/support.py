@@ -5,6 +5,8 @@ import subprocess
 import sys
 import textwrap
 from contextlib import contextmanager
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from pathlib import Path
 
 import ml_dtypes
@@ -103,6 +105,9 @@ def assert_within(result, expected, magnitudes, steps):
 
 
 def assert_product(result, a, b, alpha=1, beta=0, before=None):
+    if result.size == 0:  # np.einsum corrupts the heap on some empty shapes
+        assert result.shape == (a.astype("f4" if a.dtype.kind != "c" else a.dtype) @ np.zeros(b.shape)).shape
+        return
     if result.dtype.kind in "iu":
         expected = int(alpha) * (a.astype(np.int64) @ b.astype(np.int64))
         expected = expected + (int(beta) * before.astype(np.int64) if beta else 0)
@@ -186,3 +191,20 @@ def script(code, *, first="", **environment):
     """The output of `code` in a fresh process, with `np` and `pb` imported after `first`."""
     header = f"{first}\nimport numpy as np, pyblasdnn as pb\n"
     return python("-c", header + textwrap.dedent(code), **environment).stdout
+
+
+def cython_module(name, source, directory):
+    """Compile and import a module outside the package, against its installed .pxd."""
+    (directory / f"{name}.pyx").write_text(source)
+    # An editable install is not on sys.path, where Cython looks for the .pxd.
+    (directory / "include").mkdir()
+    (directory / "include" / "pyblasdnn").symlink_to(Path(pyblasdnn.__file__).parent)
+    build = (
+        "from Cython.Build import cythonize; from setuptools import setup;"
+        f"setup(ext_modules=cythonize('{name}.pyx', include_path=['include']), py_modules=[])"
+    )
+    python("-c", build, "build_ext", "-i", cwd=directory, CFLAGS="-fopenmp -O0", LDFLAGS="-fopenmp")
+    spec = PathFinder.find_spec(name, [str(directory)])
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-MODEL, MOST_TOKENS = "sentence-transformers/all-MiniLM-L6-v2", 256
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SENTENCES = [
     f"{subject} {rest}"
     for subject in ("The old cat", "A tired kitten", "The finance minister", "Our new compiler")
@@ -29,11 +29,13 @@ SENTENCES = [
 
 def prepare(form: str = "float32", sentences: Sequence[str] = SENTENCES) -> Callable[[], NDArray]:
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
+    if hasattr(tokenizer, "compile"):  # from tokenizers 1.0 on
+        tokenizer = tokenizer.compile()
+    # The model's tokenizer pads or cuts every sentence to 128 tokens.
     encoded = tokenizer.encode_batch(list(sentences))
-    tokens = np.array([sentence.ids for sentence in encoded])
     present = np.array([sentence.attention_mask for sentence in encoded], np.float32)
+    present = present[:, : int(present.sum(1).max())]
+    tokens = np.array([sentence.ids for sentence in encoded], np.int64)[:, : present.shape[1]]
     operations: Operations = Plain() if form == "numpy" else Torch() if form == "torch" else Fused(form)
     model = MiniLM(load_file(hf_hub_download(MODEL, "model.safetensors")), operations)
 

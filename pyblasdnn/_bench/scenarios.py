@@ -4,16 +4,17 @@ Each function runs in a fresh process, and returns rows of (what, figure, target
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from statistics import median
 from time import perf_counter, sleep
+from timeit import Timer
 from typing import Any
 
 import numpy as np
 from scipy.linalg import blas as scipy_blas
 
 import pyblasdnn
-from pyblasdnn._bench.timing import seconds_per_call
 
 Rows = list[tuple[str, float, str]]
 POOLS_ASLEEP_SECONDS = 0.2
@@ -96,16 +97,19 @@ def delegation() -> Rows:
         "daxpy(y, x)": (scipy_blas, pyblasdnn.blas),
     }
 
-    def microseconds(statement: str, module: object) -> float:
-        return 1e6 * min(seconds_per_call(statement, vars(module) | names) for _ in range(3))
+    def extra_microseconds(call: str, theirs: object, ours: object, patched: bool = False) -> float:
+        """The least of many short turns each, since the difference is smaller than the noise."""
+        original, delegated = (Timer(call, globals=vars(module) | names) for module in (theirs, ours))
+        before, after = [], []
+        for _ in range(200):
+            before.append(original.timeit(100))
+            with pyblasdnn.patch() if patched else nullcontext():
+                after.append(delegated.timeit(100))
+        return 1e4 * (min(after) - min(before))
 
-    rows = [
-        (f"delegated {call}, us extra", microseconds(call, ours) - microseconds(call, theirs), "<= 0.15")
-        for call, (theirs, ours) in contests.items()
-    ]
-    plain = microseconds("i @ i", np)
-    with pyblasdnn.patch():
-        return [*rows, ("delegated i @ i under patch(), us extra", microseconds("i @ i", np) - plain, "<= 0.15")]
+    extras = {call: extra_microseconds(call, *modules) for call, modules in contests.items()}
+    extras["i @ i under patch()"] = extra_microseconds("i @ i", np, np, patched=True)
+    return [(f"delegated {call}, us extra", extra, "<= 0.15") for call, extra in extras.items()]
 
 
 SCENARIOS = (thread_pools, idle_pause, new_shapes, delegation)

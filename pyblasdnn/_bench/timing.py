@@ -6,7 +6,8 @@ from timeit import Timer
 from typing import Any
 
 SAMPLE_SECONDS = 0.001
-BUDGET_SECONDS = 0.04
+WARM_UP_SECONDS = 0.01
+BUDGET_SECONDS = 0.025
 
 
 def seconds_per_call(
@@ -20,6 +21,8 @@ def seconds_per_call(
         calls *= 4
     if spent > 10 * budget:
         return spent / calls
+    # Meanwhile the scheduler moves newly woken threads apart.
+    timer.timeit(int(calls * WARM_UP_SECONDS / spent))
     samples: list[float] = []
     while len(samples) < 3 or sum(samples) < budget:
         samples.append(timer.timeit(calls))

@@ -193,7 +193,7 @@ cdef class Routines:
             elif is_small_int(n):
                 count = n
         if not (count and spans(x, offx, incx, count) and spans(y, offy, incy, count)):
-            if np.asarray(y).flags.writeable:
+            if cnp.PyArray_ISWRITEABLE(y if isinstance(y, ndarray) else np.asarray(y)):
                 return "operands need SciPy's conversions"
             return self.delegate(self.axpy_name, (x, np.array(y), n, a, offx, incx, offy, incy), None)
         # SciPy writes in place only into a contiguous y.

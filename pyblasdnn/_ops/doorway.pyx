@@ -9,7 +9,6 @@ from pyblasdnn._runtime.operands cimport (
     KIND_F16,
     NO_MEMORY,
     OK,
-    Block,
     Call,
     Scalar,
     Status,
@@ -33,7 +32,9 @@ cdef bint is_aligned(const View* view) noexcept nogil:
 
 cdef Stack stack_of(const View* view, int transposition) noexcept nogil:
     """A vector is one column, and a matrix a stack of one."""
-    cdef Stack x = Stack(last_axes(view, transposition), 1, view.shape[0], 1, is_aligned(view))
+    cdef Stack x
+    x.matrix, x.valid = last_axes(view, transposition), is_aligned(view)
+    x.count, x.rows, x.cols = 1, view.shape[0], 1
     if view.ndim > 1:
         x.rows, x.cols = view.shape[view.ndim - 2], view.shape[view.ndim - 1]
     if view.ndim == 3:
@@ -60,7 +61,9 @@ cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexc
         and a.rows == c.rows and a.cols == b.rows and b.cols == c.cols
     ):
         return BAD_ARGUMENT
-    job.block = Block(c.rows, c.cols, a.cols, 1, a.matrix, b.matrix, c.matrix, alpha, beta)
+    job.block.m, job.block.n, job.block.k, job.block.count = c.rows, c.cols, a.cols, 1
+    job.block.a, job.block.b, job.block.c = a.matrix, b.matrix, c.matrix
+    job.block.alpha, job.block.beta = alpha, beta
     job.ndim, job.shape[0] = 1, c.count
     job.strides[0][0], job.strides[1][0], job.strides[2][0] = a.matrix.step, b.matrix.step, c.matrix.step
     return product.multiply(&job, &call)

@@ -1,5 +1,8 @@
 """Arguments that are not arrays, and the one place where a status becomes an exception."""
 
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.long cimport PyLong_AsDouble
+
 import operator
 
 import numpy as np
@@ -44,11 +47,11 @@ cdef int parse_flag(flag, name) except -1:
 cdef int parse_scalar(Scalar* result, value, name) except -1:
     """Returns whether the value's type is complex."""
     if type(value) is float:
-        result[0] = Scalar(value, 0)
+        result.real, result.imag = PyFloat_AS_DOUBLE(value), 0
         return False
     try:
         if type(value) is int:
-            result[0] = Scalar(value, 0)
+            result.real, result.imag = PyLong_AsDouble(value), 0
             return False
         if isinstance(value, (str, bytes)) or np.ndim(value):
             raise TypeError

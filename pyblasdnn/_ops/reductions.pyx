@@ -19,7 +19,7 @@ from pyblasdnn._ops.arrays cimport (
 )
 from pyblasdnn._ops.options cimport conclude, raise_for, release_gil_for_bytes, retake_gil
 from pyblasdnn._plan.addition cimport accumulator
-from pyblasdnn._plan.layout cimport is_dense_like, overlaps
+from pyblasdnn._plan.layout cimport dense_strides, is_dense_like, overlaps
 from pyblasdnn._plan.reduction cimport sum_over_axes
 from pyblasdnn._runtime.operands cimport (
     AUTO,
@@ -58,9 +58,11 @@ cdef Kind natural_total(Kind kind, bint mean) noexcept:
 cdef View kept_axes(const View* view, uint64_t axes, Py_ssize_t* shape, Py_ssize_t* strides) noexcept:
     cdef View kept = view_at(NULL, 0, view.kind, view.itemsize, shape, strides)
     cdef int axis
+    # From dense strides, so that a broadcast axis keeps the place that the engine gives it.
+    dense_strides(view, 1, strides)
     for axis in range(view.ndim):
         if not axes >> axis & 1:
-            shape[kept.ndim], strides[kept.ndim] = view.shape[axis], view.strides[axis]
+            shape[kept.ndim], strides[kept.ndim] = view.shape[axis], strides[axis]
             kept.ndim += 1
     return kept
 

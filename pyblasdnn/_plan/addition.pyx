@@ -8,6 +8,7 @@ from pyblasdnn._backends.native.scalars cimport add_complex
 from pyblasdnn._backends.onednn.sum cimport sum_at_once, sum_in_groups
 from pyblasdnn._plan.copying cimport check_onednn, copy_natively, snapshot, stand_in
 from pyblasdnn._plan.layout cimport (
+    Axes,
     Grid,
     Tile,
     choose_plane,
@@ -56,7 +57,8 @@ cdef enum:
     GROUP = 8  # more streams than this outrun the prefetcher
     TILE_ITEMS = 2048  # a group of staged tiles stays in cache
     TRANSPOSED_COLS = 64
-    BLAS_TILE_ITEMS = 1 << 16
+    LONG_TILE_ITEMS = 1 << 15
+    SHORT_ROW = 32
 
 cdef struct Addition:
     Grid grid
@@ -118,6 +120,36 @@ cdef Status add_tile(void* shared, const Tile* tile) noexcept nogil:
     return OK
 
 
+cdef Status add_tile_in_place(void* shared, const Tile* tile) noexcept nogil:
+    """One group, whose rows the kernel can all take as they lie."""
+    cdef const Addition* job = <Addition*>shared
+    cdef const char* runs[GROUP]
+    cdef Py_ssize_t row, i
+    cdef Matrix target = tile_of(job.target, &job.grid, tile)
+    for i in range(job.addends.count):
+        runs[i] = tile_of(&job.addends.views[i], &job.grid, tile).data
+    for row in range(tile.rows):
+        add_group(job, target.data + row * target.row, NULL, runs, 0, job.addends.count, tile.cols)
+        for i in range(job.addends.count):
+            runs[i] += stride_of(&job.addends.views[i], &job.grid.axes, job.grid.row)
+    return OK
+
+
+cdef bint needs_staging(const Addition* job) noexcept nogil:
+    cdef const Axes* axes = &job.grid.axes
+    cdef const View* view = job.target
+    cdef Py_ssize_t i
+    if job.addends.count > GROUP or is_half(job.target.kind):
+        return True
+    if stride_of(view, axes, axes.ndim - 1) != view.itemsize:
+        return True
+    for i in range(job.addends.count):
+        view = &job.addends.views[i]
+        if view.kind != job.read or stride_of(view, axes, axes.ndim - 1) != view.itemsize:
+            return True
+    return axes.shape[axes.ndim - 1] < SHORT_ROW and axes.shape[job.grid.row] > 1
+
+
 cdef int threads_to_add(const View* target, Py_ssize_t count) noexcept nogil:
     return threads_for_bytes((count + 1.0) * item_count(target) * target.itemsize)
 
@@ -131,9 +163,10 @@ cdef Status add_natively(const View* target, Addends addends, Call* call) noexce
             job.read = accumulator(target.kind)
     merge_axes(&job.grid.axes, target, addends.views, addends.count)
     choose_plane(&job.grid, addends.views, addends.count)
-    cut_tiles(&job.grid, TILE_ITEMS, TRANSPOSED_COLS)
+    cdef bint staged = needs_staging(&job)
+    cut_tiles(&job.grid, TILE_ITEMS if staged else LONG_TILE_ITEMS, TRANSPOSED_COLS)
     chose(call, NATIVE, "add", "one pass over memory")
-    return for_each_tile(&job.grid, add_tile, &job, threads_to_add(target, addends.count))
+    return for_each_tile(&job.grid, add_tile if staged else add_tile_in_place, &job, threads_to_add(target, addends.count))
 
 
 cdef Status add_on_onednn(const View* target, Addends addends, Call* call) noexcept nogil:
@@ -218,7 +251,7 @@ cdef Status axpy_on_blas(Scalar alpha, const View* x, const View* y, Call* call)
         status = status or snapshot(&job.y, y, kind, call)
     merge_axes(&job.grid.axes, &job.y, &job.x, 1)
     job.grid.row, job.grid.crossed = job.grid.axes.ndim - 2, False
-    cut_tiles(&job.grid, BLAS_TILE_ITEMS, 0)
+    cut_tiles(&job.grid, LONG_TILE_ITEMS, 0)
     chose(call, BLAS, "axpy", "level with our own loop or faster")
     status = status or for_each_tile(
         &job.grid, axpy_tile, &job, threads_to_add(y, 2) if blas.runs_on_our_team else 1

@@ -6,7 +6,13 @@ from libc.string cimport memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
-from pyblasdnn._backends.native.kernels cimport LEVEL_AVX512, TINY_DEPTH, ProductKernels, level
+from pyblasdnn._backends.native.kernels cimport (
+    LEVEL_AVX2,
+    LEVEL_BASELINE,
+    TINY_DEPTH,
+    ProductKernels,
+    level,
+)
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._plan.copying cimport check_onednn
 from pyblasdnn._plan.route cimport (
@@ -129,7 +135,7 @@ cdef Status use_sgemm(Route* route, Product* product, Call* call) noexcept nogil
     stage_for_library(route, product, LONGEST_SGEMM_STRIDE)
     route.leaf = matmul.sgemm
     count_copies(route, product, call)
-    return chose(call, ONEDNN, "sgemm", "the fastest on mid-sized and large float32 with AVX-512")
+    return chose(call, ONEDNN, "sgemm", "the fastest on mid-sized and large float32")
 
 
 cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
@@ -140,7 +146,7 @@ cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
     route.blocking.depth = even_part(block.k, limits.panel_depth_bytes // size)
     route.blocking.rows = limits.panel_rows
     # With one band of rows, a few panels are packed and used while still in L1.
-    route.blocking.cols = 256 // size if few_rows else round_up(
+    route.blocking.cols = limits.few_rows_run_bytes // size if few_rows else round_up(
         even_part(block.n, min(limits.slab_bytes, SLOT_BYTES // 2) // (route.blocking.depth * size)),
         kernels.panel,
     )
@@ -160,15 +166,20 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
             if rows_contiguous(block.a, block.k)
             else block.k * magnitude(block.a.col) > limits.unpacked_bytes
         )
-    if usable_b and (b_span <= limits.unpacked_bytes or magnitude(block.b.row) <= 256):
+    if usable_b and (
+        (b_span <= limits.unpacked_bytes and block.m <= limits.unpacked_rows) or magnitude(block.b.row) <= 256
+    ):
         route.blocking.ahead = 0 if b_span <= limits.unpacked_bytes else 16 * block.b.row
         route.blocking.cols = round_up(block.n, route.col_unit)
         return chose(call, NATIVE, "direct", "small enough to need no packing")
-    if usable_b and block.m <= limits.streamed_rows:
+    # Rows a multiple of 2 KB apart share cache sets, which hurts once two tiles read them.
+    if usable_b and block.m <= (limits.streamed_rows if block.b.row % 2048 else 7):
         route.blocking.depth, route.blocking.ahead = limits.streamed_depth, limits.streamed_ahead
         route.blocking.cols = round_up(even_part(block.n, (128 << 10) // (block.m * size)), route.col_unit)
         return chose(call, NATIVE, "streamed", "few rows: the weights are read once, as they lie")
     route.blocking.pack_b = route.packs = True
+    if block.m <= limits.panel_rows:
+        route.blocking.depth = even_part(block.k, limits.few_rows_depth)
     return chose(call, NATIVE, "packed", "faster than the libraries at this size")
 
 
@@ -196,7 +207,10 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         return chose(call, NATIVE, "tiny", "b fits in registers")
 
     # The large operand is read along its contiguous axis, whichever side it is on.
-    cdef bint dots = block.m <= block.n and suits_dots(block, lanes, limits.dots_rows)
+    cdef bint dots = (
+        block.m <= block.n and suits_dots(block, lanes, limits.dots_rows)
+        and (block.m <= lanes or block.m % lanes)  # else the rows fill whole vectors, below
+    )
     if not dots and block.n < block.m:
         flip(product)
         dots = suits_dots(block, lanes, max(1, lanes // 2 - 1))
@@ -233,22 +247,43 @@ cdef bint suits_primitive(const Product* product, Call* call) noexcept nogil:
     )
 
 
+cdef bint suits_gemv(const Block* block) noexcept nogil:
+    """BLAS is the faster where the vector scales whole rows; we are where it is dotted with them."""
+    cdef Py_ssize_t along_k = block.b.row if block.m == 1 else block.a.col
+    return (
+        min(max(block.m, block.n), block.k) >= limits.min_blas_gemv_side and along_k != size_of(block.a.kind)
+    )
+
+
+cdef inline bint is_aliased(Matrix x) noexcept nogil:
+    cdef Py_ssize_t pitch = max(x.row, x.col)
+    return pitch == 2048 or pitch % 4096 == 0
+
+
+cdef bint suits_sgemm(const Block* block) noexcept nogil:
+    """With AVX2, it halves in speed where rows of b or c all fall in the same cache sets."""
+    return (
+        block.c.kind == KIND_F32 and library.is_present and level != LEVEL_BASELINE
+        and min(block.m, block.n, block.k) >= limits.min_sgemm_side
+        and not (level == LEVEL_AVX2 and (is_aliased(block.b) or is_aliased(block.c)))
+    )
+
+
+cdef bint suits_blas(const Block* block, bint symmetric) noexcept nogil:
+    if symmetric:
+        return block.n >= limits.min_syrk_side
+    if min(block.m, block.n) == 1:
+        return suits_gemv(block)
+    return min(block.m, block.n, block.k) >= limits.min_blas_side
+
+
 cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
-    cdef Py_ssize_t side = min(block.m, block.n, block.k), longer = max(block.m, block.n)
-    cdef Route trial
-    if min(longer, block.k) < TINY_DEPTH or not block.a.kind == block.b.kind == block.c.kind == route.compute:
+    if block.k <= TINY_DEPTH or not block.a.kind == block.b.kind == block.c.kind == route.compute:
         return use_native(route, product, call)
-    cdef bint symmetric = is_symmetric(product)
-    cdef bint wants_sgemm = (
-        route.compute == KIND_F32 and level == LEVEL_AVX512 and library.is_present
-        and side >= limits.min_sgemm_side and not symmetric
-    )
-    if wants_sgemm or (
-        block.n >= limits.min_syrk_side if symmetric
-        else min(longer, block.k) >= limits.min_blas_gemv_side if min(block.m, block.n) == 1
-        else side >= limits.min_blas_side
-    ):
+    cdef bint symmetric = is_symmetric(product), wants_sgemm = not symmetric and suits_sgemm(block)
+    cdef Route trial
+    if wants_sgemm or suits_blas(block, symmetric):
         trial = route[0]
         if stage_for_library(&trial, product, LONGEST_SGEMM_STRIDE):
             if wants_sgemm:

@@ -1,21 +1,17 @@
 """Concat and split: one movement, in two directions."""
 
-from libc.string cimport memcpy
-
 from pyblasdnn._backends.native.kernels cimport simd
-from pyblasdnn._backends.onednn cimport library, moves
+from pyblasdnn._backends.onednn cimport moves
 from pyblasdnn._backends.onednn.moves cimport Band
 from pyblasdnn._plan.copying cimport check_mover, copy_apart, snapshot
 from pyblasdnn._plan.layout cimport memory_order, overlaps, threads_for_bytes
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
     MAX_DIMS,
     NATIVE,
     NO_MEMORY,
     OK,
     ONEDNN,
-    UNSUPPORTED,
     Call,
     Status,
     View,
@@ -121,8 +117,6 @@ cdef Status move_bands(void* job, Py_ssize_t index) noexcept nogil:
         if join.streams and width >= LONG_RUN:
             for row in range(rows):
                 simd.stream(to.data + row * to.pitch, source.data + row * source.pitch, width)
-        elif rows == 1:
-            memcpy(to.data, source.data, width)
         else:
             simd.move(to.data, to.pitch, 1, source.data, source.pitch, 1, rows, width, 1)
         left += width
@@ -162,7 +156,7 @@ cdef Status move_natively(Join* join, int threads, Call* call) noexcept nogil:
         if not join.weaves:
             join.task_width = min(width, max(1, 4 * tile // join.task_rows))
             join.tasks_across = ceil_div(width, join.task_width)
-    chose(call, NATIVE, "bands", "level with oneDNN or faster, and needs no plan")
+    chose(call, NATIVE, "bands", "faster than oneDNN, and needs no plan")
     if join.weaves:
         chose(call, NATIVE, "weave", "oneDNN is slow on thin parts")
     return run_tasks(move_bands, join, ceil_div(join.rows, join.task_rows) * join.tasks_across, threads)
@@ -172,21 +166,8 @@ cdef Status move_on_onednn(Join* join, int threads, Call* call) noexcept nogil:
     if join.to_parts:
         chose(call, ONEDNN, "reorder", "")
         return moves.reorder_bands(join.whole, join.parts, join.count, join.rows, True, threads)
-    chose(call, ONEDNN, "concat", "level with a threaded copy")
+    chose(call, ONEDNN, "concat", "")
     return moves.concat(join.whole, join.parts, join.count, join.rows, threads, call)
-
-
-cdef bint suits_onednn(const Join* join) noexcept nogil:
-    cdef Py_ssize_t i
-    if not (
-        library.is_present and not join.to_parts and join.count <= FEW_PARTS
-        and limits.min_onednn_concat_bytes <= join.rows * join.whole.width < limits.min_streamed_bytes
-    ):
-        return False
-    for i in range(join.count):
-        if join.parts[i].width < limits.min_onednn_concat_width:
-            return False
-    return all_dense(join)
 
 
 cdef Status move_one_by_one(
@@ -209,7 +190,6 @@ cdef Status move_parts(
     cdef Band few[FEW_PARTS]
     cdef Join join
     cdef Py_ssize_t total = item_count(whole) * whole.itemsize
-    cdef Status status
     if total == 0:
         return OK
     join.to_parts, join.parts = to_parts, few
@@ -222,10 +202,8 @@ cdef Status move_parts(
     ):
         return move_one_by_one(whole, parts, count, axis, to_parts, call)
     cdef int threads = threads_for_bytes(2.0 * total)
-    if call.requested == ONEDNN or (call.requested == AUTO and suits_onednn(&join)):
-        status = move_on_onednn(&join, threads, call)
-        if status != UNSUPPORTED or call.requested == ONEDNN:
-            return status
+    if call.requested == ONEDNN:
+        return move_on_onednn(&join, threads, call)
     return move_natively(&join, threads, call)
 
 

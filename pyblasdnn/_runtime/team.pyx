@@ -48,6 +48,8 @@ cdef int chosen_threads = 0
 
 
 cdef inline int configured_threads() noexcept nogil:
+    if openmp.omp_get_max_active_levels() == 0:
+        return 1
     cdef int wanted = chosen_threads or openmp.omp_get_max_threads()
     return min(wanted, openmp.omp_get_thread_limit(), <int>MAX_THREADS)
 

@@ -1,12 +1,13 @@
 """Our own matrix products on one thread: cache blocking around the register kernels."""
 
-from pyblasdnn._backends.native.kernels cimport ProductKernels, copy_matrix
+from pyblasdnn._backends.native.kernels cimport ProductKernels, copy_matrix, simd
 from pyblasdnn._runtime.operands cimport (
     NO_MEMORY,
     OK,
     Block,
     Blocking,
     Kind,
+    Matrix,
     Scalar,
     Status,
     ceil_div,
@@ -29,22 +30,34 @@ cdef Status dots(const Block* block, const Blocking* _blocking) noexcept nogil:
     return OK
 
 
+cdef Py_ssize_t pack_panels(Matrix packed, const Block* slab, Py_ssize_t panel, Py_ssize_t step) noexcept nogil:
+    """Copy panels that lie `step` apart into dense ones, and return how far apart those are."""
+    # The padding spreads the panels over the cache's sets.
+    cdef Py_ssize_t index, first = 0, packed_step = slab.k * packed.row + 64
+    cdef Matrix b = slab.b
+    if b.kind == packed.kind and b.col == packed.col:
+        # Row by row, so that b is read in long runs.
+        first = slab.n // panel
+        if first:
+            simd.move(packed.data, packed.row, packed_step, b.data, b.row, step, slab.k, first, packed.row)
+    for index in range(first, ceil_div(slab.n, panel)):
+        copy_matrix(
+            dense_matrix(packed.data + index * packed_step, panel, packed.kind),
+            matrix_at(b.data + index * step, b.row, b.col, b.kind),
+            slab.k, min(panel, slab.n - index * panel),
+        )
+    return packed_step
+
+
 cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) noexcept nogil:
     """A product whose b fits in cache: pack b once, and pass the rows of a over it."""
     cdef const ProductKernels* kernels = kernels_for(slab.c.kind)
     cdef Kind kind = slab.c.kind
-    cdef Py_ssize_t panel_step = blocking.panel_step or kernels.panel * slab.b.col
-    cdef Py_ssize_t index, i = 0
+    cdef Py_ssize_t i = 0, panel_step = blocking.panel_step or kernels.panel * slab.b.col
     cdef Block part = slab[0]
     if blocking.pack_b:
         part.b = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
-        for index in range(ceil_div(slab.n, kernels.panel)):
-            copy_matrix(
-                corner(part.b, index * slab.k, 0),
-                matrix_at(slab.b.data + index * panel_step, slab.b.row, slab.b.col, slab.b.kind),
-                slab.k, min(kernels.panel, slab.n - index * kernels.panel),
-            )
-        panel_step = slab.k * part.b.row
+        panel_step = pack_panels(part.b, slab, kernels.panel, panel_step)
     while i < slab.m:
         part.m = min(blocking.rows, slab.m - i)
         part.a, part.c = corner(slab.a, i, 0), corner(slab.c, i, 0)

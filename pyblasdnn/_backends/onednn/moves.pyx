@@ -13,7 +13,7 @@ from pyblasdnn._backends.onednn.library cimport (
     row_tensor,
     vector_tensor,
 )
-from pyblasdnn._runtime.operands cimport AUTO, KIND_U8, MAX_DIMS, NO_MEMORY, OK, Call, Status
+from pyblasdnn._runtime.operands cimport KIND_U8, MAX_DIMS, NO_MEMORY, OK, Call, Status
 from pyblasdnn._runtime.scratch cimport temporary
 
 
@@ -94,5 +94,5 @@ cdef Status concat(
     for i in range(count):
         tensors[i + 1] = row_tensor(KIND_U8, rows, parts[i].width, parts[i].width)
         data[i + 1] = parts[i].data
-    request.accepts_reference = call.requested != AUTO
+    request.accepts_reference = True
     return library.execute(&request, tensors, data)

@@ -15,6 +15,7 @@ simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_
   '-mno-avx256-split-unaligned-load',
   '-mno-avx256-split-unaligned-store',
   '-fno-unswitch-loops',
+  '-fno-tree-loop-distribute-patterns',
 )
 
 simd_units = {
@@ -32,7 +33,7 @@ foreach level, level_args : simd_levels
       c_args: simd_args + level_args + parts[1] + ['-DLEVEL=' + level],
       include_directories: project_root,
       gnu_symbol_visibility: 'hidden',
-      override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '3' : '1')],
+      override_options: ['optimization=' + (get_option('optimization') == '1' ? '1' : '3')],
     )
   endforeach
 endforeach

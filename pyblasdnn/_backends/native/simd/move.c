@@ -6,8 +6,8 @@ typedef uint8_t bytes VECTOR(VECTOR_BYTES);
 INLINE void copy_item(const size_t size, char *to, const char *from)
 {
     typedef uint8_t wide VECTOR(32);
-    if (size == 32) *(wide *)to = *(const wide *)from;
-    else memcpy(to, from, size);
+    if (size < 32) memcpy(to, from, size);
+    UNROLL for (size_t i = 0; i < size / 32; i++) ((wide *)to)[i] = ((const wide *)from)[i];
 }
 
 /* Rows of `size` to 2 * size bytes, as two moves that may overlap. */
@@ -29,14 +29,18 @@ static void copy_rows(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t f
                       ptrdiff_t rows, ptrdiff_t width)
 {
 #define SHORT(size) if (width < 2 * size) return copy_short_rows(size, to, to_step, from, from_step, rows, width);
-    SHORT(1) SHORT(2) SHORT(4) SHORT(8) SHORT(16) SHORT(32)
+    SHORT(1) SHORT(2) SHORT(4) SHORT(8) SHORT(16) SHORT(32) SHORT(64)
     for (ptrdiff_t i = 0; i < rows; i++, to += to_step, from += from_step) {
-        if (width > 1024) { /* beyond this the C library's call overhead no longer shows */
-            memcpy(to, from, width);
-            continue;
+        /* Not memcpy: on Zen its `rep movsb` is ten times slower at some distances between arrays. */
+        *(bytes *)to = *(const bytes *)from;
+        ptrdiff_t at = VECTOR_BYTES - (uintptr_t)to % VECTOR_BYTES;
+        for (; at + 4 * VECTOR_BYTES <= width; at += 4 * VECTOR_BYTES) {
+            bytes held[4];
+            UNROLL for (int v = 0; v < 4; v++) held[v] = ((const bytes *)(from + at))[v];
+            UNROLL for (int v = 0; v < 4; v++) ((bytes *)(to + at))[v] = held[v];
         }
-        for (ptrdiff_t at = 0; at < width - VECTOR_BYTES; at += VECTOR_BYTES)
-            *(bytes *)(to + at) = *(const bytes *)(from + at);
+        _Pragma("GCC unroll 1")
+        for (; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = *(const bytes *)(from + at);
         *(bytes *)(to + width - VECTOR_BYTES) = *(const bytes *)(from + width - VECTOR_BYTES);
     }
 }
@@ -85,7 +89,8 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
 static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from, ptrdiff_t from_row,
                  ptrdiff_t from_col, ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t size)
 {
-    if (rows > 1 && (cols == 1 || (to_row == size && to_col != size)))
+    /* Write along the target's contiguous axis, unless items are so long that reads matter more. */
+    if (rows > 1 && (cols == 1 || (to_row == size && to_col != size && (size < 32 || from_col != size))))
         return move(to, to_col, to_row, from, from_col, from_row, cols, rows, size);
     if (to_col == size) {
         const int divides_vector = size <= 16 && !(size & (size - 1));
@@ -97,7 +102,7 @@ static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from,
         if (from_row == size && divides_vector && rows > 1 && transpose(to, to_row, from, from_col, rows, cols, size))
             return;
     }
-    if (cols >= 8 || cols >= rows)
+    if (cols >= 8 || cols >= rows || size >= 32)
         for (ptrdiff_t i = 0; i < rows; i++) copy_rows(to + i * to_row, to_col, from + i * from_row, from_col, cols, size);
     else
         for (ptrdiff_t j = 0; j < cols; j++) copy_rows(to + j * to_col, to_row, from + j * from_col, from_row, rows, size);

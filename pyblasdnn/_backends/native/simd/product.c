@@ -5,11 +5,13 @@
 #define ITEM ((ptrdiff_t)sizeof(REAL))
 /* Six rows of this many vectors fill the register file: 32 with AVX-512, else 16. */
 #define PANEL_VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
-#define ITEMS_1(x, i) x[i]
+#define ITEMS_1(x, i) x(i)
 #define ITEMS_2(x, i) ITEMS_1(x, i), ITEMS_1(x, i + 1)
 #define ITEMS_4(x, i) ITEMS_2(x, i), ITEMS_2(x, i + 2)
 #define ITEMS_8(x, i) ITEMS_4(x, i), ITEMS_4(x, i + 4)
 #define ITEMS_16(x, i) ITEMS_8(x, i), ITEMS_8(x, i + 8)
+
+enum { DEEP = 48 }; /* from this depth, a tile lasts long enough to prefetch its result */
 
 typedef struct {
     REAL alpha, beta;
@@ -18,10 +20,9 @@ typedef struct {
 
 /* All rows of a times one panel of b. */
 typedef struct {
-    const Block *block;
     const char *a, *b;
     char *c;
-    ptrdiff_t cols, ahead;
+    ptrdiff_t rows, cols, depth, a_row, a_col, b_row, c_row, ahead;
     Scaling scaling;
 } Strip;
 
@@ -29,6 +30,11 @@ INLINE Scaling scaling_of(const Block *block)
 {
     const double alpha = block->alpha.real, beta = block->beta.real;
     return (Scaling){alpha, beta, alpha == 1 && beta == 0, beta != 0};
+}
+
+INLINE int is_dense_square(const Block *block, ptrdiff_t rows)
+{
+    return rows == block->k && block->a.col == ITEM && block->a.row == rows * ITEM && scaling_of(block).plain;
 }
 
 #define WIDTH 1
@@ -64,14 +70,32 @@ INLINE int width_index(ptrdiff_t cols) { return 31 - __builtin_clz(least(cols, L
 static void tiny(const Block *block)
 {
     static void (*const by_width[])(const Block *) = BY_WIDTH(tiny);
-    by_width[width_index(block->n)](block);
+    void (*const kernel)(const Block *) = by_width[width_index(block->n)];
+    const ptrdiff_t k = block->k;
+    if (block->m < 32 || block->count > 1 || block->b.col != ITEM || !is_dense_square(block, k))
+        return kernel(block);
+    /* A tall dense matrix is a stack of squares, and a few rows more. */
+    Block squares = *block, rest = *block;
+    squares.m = k;
+    squares.count = block->m / k;
+    squares.a.step = k * block->a.row;
+    squares.b.step = 0;
+    squares.c.step = k * block->c.row;
+    kernel(&squares);
+    rest.m = block->m % k;
+    rest.a.data += squares.count * squares.a.step;
+    rest.c.data += squares.count * squares.c.step;
+    kernel(&rest);
 }
 
 static void strips(const Block *block, ptrdiff_t panel_step, ptrdiff_t ahead)
 {
     static void (*const by_width[])(const Strip *) = BY_WIDTH(strip);
     const ptrdiff_t panel = PANEL_VECTORS * LANES;
-    Strip strip = {.block = block, .ahead = ahead, .scaling = scaling_of(block)};
+    Strip strip = {
+        .rows = block->m, .depth = block->k, .a_row = block->a.row, .a_col = block->a.col,
+        .b_row = block->b.row, .c_row = block->c.row, .ahead = ahead, .scaling = scaling_of(block),
+    };
     for (ptrdiff_t item = 0; item < block->count; item++) {
         strip.a = block->a.data + item * block->a.step;
         for (ptrdiff_t j = 0; j < block->n; j += panel) {

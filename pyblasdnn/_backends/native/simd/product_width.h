@@ -24,100 +24,125 @@ INLINE void SIZED(store_row)(const int vectors, vec *sums, char *c, ptrdiff_t la
     UNROLL for (int v = 0; v < vectors; v++) *(vec *)(c + OFFSET(v)) = sums[v];
 }
 
-/* All of b stays in registers while the rows of a pass by. */
-INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const Block *block)
+/* All of b stays in registers while the rows of a pass by. If `square`, a is dense with m = k,
+ * and the result is not scaled: every loop then unrolls. */
+INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int square, const Block *block)
 {
     const Matrix a = block->a, b = block->b, c = block->c;
-    const ptrdiff_t m = block->m, count = block->count, shift = block->n - WIDTH;
-    const Scaling by = scaling_of(block);
-    for (ptrdiff_t item = 0; item < count; item++) {
+    const ptrdiff_t m = block->m, shift = block->n - WIDTH;
+    const Scaling by = square ? (Scaling){.plain = 1} : scaling_of(block);
+    const char *next_a = a.data, *next_b = b.data;
+    char *next_c = c.data;
+    for (ptrdiff_t left = block->count; left; left--, next_a += a.step, next_b += b.step, next_c += c.step) {
         vec held[TINY_DEPTH][2];
-        const char *from = b.data + item * b.step;
-        if (WIDTH == 1 || b.col == sizeof(REAL)) {
+        if (WIDTH == 1 || b.col == ITEM) {
             UNROLL for (int p = 0; p < depth; p++)
                 UNROLL for (int v = 0; v < vectors; v++)
-                    held[p][v] = *(const vec *)(from + p * b.row + v * shift * ITEM);
+                    held[p][v] = *(const vec *)(next_b + p * b.row + v * shift * ITEM);
         } else {
-            REAL gathered[TINY_DEPTH][2][WIDTH];
+#define GATHERED(j) *(const REAL *)(next_b + p * b.row + (v * shift + (j)) * b.col)
             UNROLL for (int v = 0; v < vectors; v++)
-                UNROLL for (int p = 0; p < depth; p++) {
-                    const char *first = from + p * b.row + v * shift * b.col;
-                    UNROLL for (int j = 0; j < WIDTH; j++)
-                        gathered[p][v][j] = *(const REAL *)(first + j * b.col);
-                    held[p][v] = (vec){PASTE(ITEMS, WIDTH)(gathered[p][v], 0)};
-                }
+                UNROLL for (int p = 0; p < depth; p++) held[p][v] = (vec){PASTE(ITEMS, WIDTH)(GATHERED, 0)};
+#undef GATHERED
         }
-        const char *row = a.data + item * a.step;
-        char *to = c.data + item * c.step;
-        for (ptrdiff_t i = 0; i < m; i++, row += a.row, to += c.row) {
-            vec sums[2] = {0};
-            UNROLL for (int p = 0; p < depth; p++)
-                UNROLL for (int v = 0; v < vectors; v++)
-                    sums[v] += *(const REAL *)(row + p * a.col) * held[p][v];
-            SIZED(store_row)(vectors, sums, to, shift * ITEM, by);
+#define ROW(from, step, to)                                                              \
+    {                                                                                    \
+        vec sums[2] = {0};                                                               \
+        UNROLL for (int p = 0; p < depth; p++)                                           \
+            UNROLL for (int v = 0; v < vectors; v++) sums[v] += *(const REAL *)(from + p * step) * held[p][v]; \
+        SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                           \
+    }
+        if (square) {
+            UNROLL for (int i = 0; i < depth; i++) ROW(next_a + i * depth * ITEM, ITEM, next_c + i * c.row)
+        } else {
+            for (ptrdiff_t i = 0; i < m; i++) ROW(next_a + i * a.row, a.col, next_c + i * c.row)
         }
+#undef ROW
     }
 }
 
 static void SIZED(tiny)(const Block *block)
 {
-#define DEPTH_CASE(depth)                                                  \
-    case depth:                                                            \
-        if (WIDTH == 1 || block->n == WIDTH) SIZED(tiny_stack)(depth, 1, block); \
-        else SIZED(tiny_stack)(depth, 2, block);                           \
+    const int vectors = WIDTH == 1 || block->n == WIDTH ? 1 : 2, square = is_dense_square(block, block->m);
+#define DEPTH_CASE(depth)                                                    \
+    case depth:                                                              \
+        if (vectors == 1 && square) SIZED(tiny_stack)(depth, 1, 1, block);   \
+        else if (vectors == 1) SIZED(tiny_stack)(depth, 1, 0, block);        \
+        else if (square && WIDTH <= 4) SIZED(tiny_stack)(depth, 2, 1, block); \
+        else SIZED(tiny_stack)(depth, 2, 0, block);                          \
         break;
     switch (block->k) { ONE_TO_EIGHT(DEPTH_CASE) }
 #undef DEPTH_CASE
 }
 
-INLINE void SIZED(tile)(const int rows, const int vectors, const Strip *strip, const char *a, char *c)
+INLINE void SIZED(step)(const int rows, const int vectors, vec sums[][PANEL_VECTORS], const char *a,
+                        ptrdiff_t a_row, const char *b, ptrdiff_t last, ptrdiff_t ahead)
 {
-    const Block *block = strip->block;
-    const ptrdiff_t a_row = block->a.row, a_col = block->a.col, b_row = block->b.row;
-    const ptrdiff_t c_row = block->c.row, ahead = strip->ahead, last = (strip->cols - WIDTH) * ITEM;
-    const char *b = strip->b;
-    vec sums[8][PANEL_VECTORS];
+    vec from_b[PANEL_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) from_b[v] = *(const vec *)(b + OFFSET(v));
+    UNROLL for (size_t line = 0; line < vectors * sizeof(vec); line += CACHE_LINE)
+        __builtin_prefetch(b + ahead + line);
     UNROLL for (int r = 0; r < rows; r++) {
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = (vec){0};
-        UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch(c + r * c_row + OFFSET(v), 1);
+        const REAL from_a = *(const REAL *)(a + r * a_row);
+        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += from_a * from_b[v];
     }
-    ptrdiff_t left = block->k;
-    do {
-        vec from_b[PANEL_VECTORS];
-        UNROLL for (int v = 0; v < vectors; v++) from_b[v] = *(const vec *)(b + OFFSET(v));
-        UNROLL for (size_t line = 0; line < vectors * sizeof(vec); line += CACHE_LINE)
-            __builtin_prefetch(b + ahead + line);
-        UNROLL for (int r = 0; r < rows; r++) {
-            const REAL from_a = *(const REAL *)(a + r * a_row);
-            UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += from_a * from_b[v];
-        }
-        a += a_col;
-        b += b_row;
-    } while (--left);
-    const Scaling by = strip->scaling;
-    UNROLL for (int r = 0; r < rows; r++) SIZED(store_row)(vectors, sums[r], c + r * c_row, last, by);
 }
 
-INLINE void SIZED(tiles_down)(const int vectors, const Strip *strip)
+/* If `regular`, rows of a are contiguous and the panel is full, so the offsets are constants. */
+INLINE void SIZED(tile)(const int rows, const int vectors, const int regular, const Strip s)
+{
+    const ptrdiff_t last = regular ? (vectors - 1) * (ptrdiff_t)sizeof(vec) : (s.cols - WIDTH) * ITEM;
+    const char *a = s.a, *b = s.b;
+    vec sums[8][PANEL_VECTORS];
+    UNROLL for (int r = 0; r < rows; r++)
+        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = (vec){0};
+    if (s.depth >= DEEP) {
+        const char *c = s.c;
+        UNROLL for (int r = 0; r < rows; r++, c += s.c_row)
+            UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch(c + OFFSET(v), 1);
+    }
+    ptrdiff_t left = s.depth;
+    for (; regular && left >= 4; left -= 4, a += 4 * ITEM)
+        UNROLL for (int u = 0; u < 4; u++, b += s.b_row)
+            SIZED(step)(rows, vectors, sums, a + u * ITEM, s.a_row, b, last, s.ahead);
+    for (; left; left--, a += regular ? ITEM : s.a_col, b += s.b_row)
+        SIZED(step)(rows, vectors, sums, a, s.a_row, b, last, s.ahead);
+    char *c = s.c;
+    if (s.scaling.plain) {
+        UNROLL for (int r = 0; r < rows; r++, c += s.c_row)
+            SIZED(store_row)(vectors, sums[r], c, last, (Scaling){.plain = 1});
+    } else {
+        UNROLL for (int r = 0; r < rows; r++, c += s.c_row) SIZED(store_row)(vectors, sums[r], c, last, s.scaling);
+    }
+}
+
+INLINE void SIZED(tiles_down)(const int vectors, const int regular, Strip s)
 {
     const int tallest = vectors == 1 ? 8 : 6;
-    const char *a = strip->a;
-    char *c = strip->c;
-    for (ptrdiff_t left = strip->block->m, rows; left; left -= rows) {
+    for (; s.rows >= tallest + 4 || s.rows == tallest; s.rows -= tallest) {
+        SIZED(tile)(tallest, vectors, regular, s);
+        s.a += tallest * s.a_row;
+        s.c += tallest * s.c_row;
+    }
+    for (ptrdiff_t rows; s.rows; s.rows -= rows) {
         /* Two middling tiles hide the FMA's latency; a full one and a sliver do not. */
-        rows = left <= tallest ? left : left < tallest + 4 ? (left + 1) / 2 : tallest;
-#define ROWS_CASE(n) case n: if (n <= tallest) SIZED(tile)(n, vectors, strip, a, c); break;
+        rows = s.rows < tallest ? s.rows : (s.rows + 1) / 2;
+#define ROWS_CASE(n) case n: if (n < tallest) SIZED(tile)(n, vectors, regular, s); break;
         switch (rows) { ONE_TO_EIGHT(ROWS_CASE) }
 #undef ROWS_CASE
-        a += rows * strip->block->a.row;
-        c += rows * strip->block->c.row;
+        s.a += rows * s.a_row;
+        s.c += rows * s.c_row;
     }
 }
 
 static __attribute__((noinline)) void SIZED(strip)(const Strip *strip)
 {
     const int widest = WIDTH == LANES ? PANEL_VECTORS : WIDTH == 1 ? 1 : 2;
-#define VECTORS_CASE(n) case n: if (n <= widest) SIZED(tiles_down)(n, strip); break;
+    if (WIDTH == LANES && strip->a_col == ITEM) {
+        if (strip->cols == PANEL_VECTORS * WIDTH) return SIZED(tiles_down)(PANEL_VECTORS, 1, *strip);
+        if (strip->cols == WIDTH) return SIZED(tiles_down)(1, 1, *strip);
+    }
+#define VECTORS_CASE(n) case n: if (n <= widest) SIZED(tiles_down)(n, 0, *strip); break;
     switch ((strip->cols + WIDTH - 1) / WIDTH) { ONE_TO_FOUR(VECTORS_CASE) }
 #undef VECTORS_CASE
 }

@@ -1,0 +1,93 @@
+"""An outside Cython module that cimports the installed cython_api."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from support import FLOATS, ROOT, assert_product, cython_module, held, values
+
+pytestmark = pytest.mark.slow
+OK, BAD_ARGUMENT = 0, 1
+ROW_MAJOR, COL_MAJOR, NO_TRANS, TRANS = 101, 102, 111, 112
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory):
+    source = (ROOT / "tests" / "outside" / "user.pyx").read_text()
+    return cython_module("user", source, tmp_path_factory.mktemp("outside"))
+
+
+@pytest.mark.parametrize("side", [0, 3, 40, 270])
+def test_gemm_in_a_prange(user, side):
+    a, b = held(values((6, side, side), "f8"), "readonly"), values((6, side, side), "f8", 1)
+    c = held(np.zeros_like(b), "padded")
+    assert user.gemm_each(a, b, c) == 0
+    np.testing.assert_allclose(c, 2 * a @ b.mT, atol=1e-11)
+
+
+def test_memoryview_forms(user):
+    a, b, before = values((3, 5, 4, 4), "f4")
+    c = before.copy()
+    assert user.batched_gemm(a, b[:1], c) == OK
+    assert_product(c, a, b[:1], 1, 1, before)
+    matrix, x, y = values((4, 3), "c16"), values(4, "c16"), np.empty(3, "c16")
+    assert user.adjoint_gemv(matrix, x, y) == OK
+    assert_product(y, matrix.conj().T, x, 1j)
+    z = np.arange(4, dtype="f4")
+    assert user.axpy(2, z[::-1], z) == OK
+    assert z.tolist() == [6, 5, 4, 3]
+    assert user.weighted_sum(z, z[:0], z, z) == OK
+    assert z.tolist() == [606, 505, 404, 303]
+
+
+def test_concat_and_split(user):
+    whole = values((3, 5), "i4")
+    left, right, joined = np.empty((3, 1), "i4"), np.empty((3, 4), "i4", "F"), np.empty_like(whole)
+    assert user.split(whole, -1, left, right) == user.concat(left, right, 1, joined) == OK
+    assert np.array_equal(right, whole[:, 1:])
+    assert np.array_equal(joined, whole)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_cblas_gemm(user, dtype):
+    a, b, c = values((3, 10, 10), dtype)
+    for order, *flags in itertools.product([ROW_MAJOR, COL_MAJOR], *[[NO_TRANS, TRANS]] * 2):
+        assert user.cblas_gemm(order, *flags, (3, 4, 5), a.ravel(), 10, b.ravel(), 10, c.ravel(), 10) == OK
+        left, right, result = (
+            x.T if (order == COL_MAJOR) != (flag == TRANS) else x
+            for x, flag in zip((a, b, c), (*flags, NO_TRANS), strict=True)
+        )
+        assert_product(result[:3, :4], left[:3, :5], right[:5, :4])
+
+
+def test_other_cblas_forms(user):
+    a, b, c = values((3, 7, 4, 4), "f8")
+    assert user.cblas_squares(4, a.ravel(), b.ravel(), c.ravel(), 16, 7) == OK
+    assert_product(c, a, b[0])
+    matrix, x, y = np.asfortranarray(values((3, 4), "f8")), values(8, "f8"), np.zeros(4)
+    assert user.cblas_gemv(TRANS, matrix, x, -2, y, -1) == OK
+    assert_product(y[::-1], matrix.T, x[4::-2])
+    y = np.zeros(4)
+    assert user.cblas_axpy(2, x, -1, y, 3) == OK
+    assert y.tolist() == [2 * x[1], 0, 0, 2 * x[0]]
+
+
+def test_bad_arguments_write_nothing(user):
+    x, out, grid = np.ones(100), np.zeros(100), np.zeros((2, 2), "i4")
+    single = np.zeros((2, 2, 2), "f4")
+    statuses = [
+        user.cblas_gemm(ROW_MAJOR, NO_TRANS, NO_TRANS, (3, 4, 5), x, 4, x, 4, out, 4),
+        user.cblas_gemm(ROW_MAJOR, NO_TRANS, NO_TRANS, (-3, 4, 5), x, 5, x, 4, out, 4),
+        user.cblas_gemm(0, NO_TRANS, NO_TRANS, (3, 3, 3), x, 3, x, 3, out, 3),
+        user.cblas_gemm(ROW_MAJOR, 0, NO_TRANS, (3, 3, 3), x, 3, x, 3, out, 3),
+        user.cblas_squares(2, x, x, out, 0, 3),
+        user.cblas_axpy(3, x, 1, out, 0),
+        user.batched_gemm(np.ones((3, 2, 2), "f4"), single, single),
+        user.axpy(1, np.ones(3, "f4"), single[0, 0]),
+        user.weighted_sum(*[np.ones(3, "f4")] * 3, single[0, 0]),
+        user.concat(grid + 1, grid + 1, 0, grid),
+        user.split(grid + 1, 2, grid[:1], grid[1:]),
+    ]
+    assert statuses == [BAD_ARGUMENT] * len(statuses)
+    assert not (out.any() or grid.any() or single.any())

@@ -1,0 +1,68 @@
+"""PyTorch, scikit-learn and Dask in the same process."""
+
+from importlib.util import find_spec
+
+import pytest
+
+from support import ROOT, script
+
+pytestmark = pytest.mark.slow
+TESTS = f"import sys; sys.path[:0] = {[str(ROOT / 'tests'), str(ROOT / 'examples')]}"
+
+
+def needs(module):
+    return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+@pytest.mark.parametrize(
+    ("module", "use"),
+    [
+        pytest.param("torch", "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()", marks=needs("torch")),
+        pytest.param(
+            "sklearn.cluster",
+            "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, 0)).inertia_ < 1e-9",
+            marks=needs("sklearn"),
+        ),
+    ],
+)
+def test_either_import_order(module, use, ours_first):
+    code = f"""
+        import {module}, workload
+        with pb.patch():
+            for _ in range(3):
+                {use}
+                workload.check_everything()
+        pb.show_config()
+    """
+    assert "short spin" in script(code, first=TESTS if ours_first else f"{TESTS}; import {module}")
+
+
+@needs("torch")
+def test_cpu_tensors_pass_without_a_copy():
+    code = """
+        a, out = torch.ones(50, 60).T, torch.zeros(60, 60)
+        with pb.trace() as calls:
+            assert pb.gemm(a, a, trans_b=True, out=out) is out
+        print(int(out.min()), calls[0].copied_bytes)
+        try:
+            pb.transpose(torch.ones(2, requires_grad=True))
+        except TypeError:
+            print("refused")
+    """
+    assert script(code, first="import torch").split() == ["50", "0", "refused"]
+
+
+@needs("distributed")
+def test_a_local_dask_cluster():
+    code = """
+        import dask_blocks
+        from support import values
+        x, weight, mixing = (values(shape, "f4") for shape in ((1000, 64), (32, 64), (32, 8)))
+        with dask_blocks.local_client() as client:
+            result = dask_blocks.scores(client, x, weight, mixing)
+            print(*client.run(dask_blocks.backend_of_matmul).values())
+        expected = (np.maximum(x.astype("f8") @ weight.T, 0) @ mixing).sum(1)
+        np.testing.assert_allclose(result, expected, atol=1e-2)
+    """
+    assert script(code, first=TESTS).split() == ["native", "native"]

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import pyblasdnn as pb
+from support import BACKENDS, HALVES, assert_product, held, needs_onednn, values, without_thresholds
+
+SHAPES = [(1, 700, 33), (5, 9, 3), (3, 2500, 40), (70, 600, 90), (500, 30, 490)]
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("dtype", HALVES)
+@pytest.mark.parametrize("layout", ["C", "F", "padded"])
+@pytest.mark.parametrize(("m", "k", "n"), SHAPES)
+def test_halves_accumulate_in_float32(backend, dtype, layout, m, k, n):
+    a, b = values((m, k), dtype), held(values((k, n), dtype, 1), layout)
+    with without_thresholds("min_primitive"):
+        result = pb.gemm(a, b, backend=backend)
+        wide = pb.gemm(a, b, out=np.empty((m, n), "f4"), backend=backend)
+    assert result.dtype == dtype
+    assert_product(result, a, b)
+    assert_product(wide, a, b)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("dtypes", [("i1", "i1"), ("u1", "i1"), ("i1", "u1"), ("u1", "u1")])
+@pytest.mark.parametrize("layout", ["C", "F"])
+@pytest.mark.parametrize(("m", "k", "n"), SHAPES)
+def test_bytes_multiply_exactly(team, backend, dtypes, layout, m, k, n):
+    a, b = held(values((m, k), dtypes[0]), layout), held(values((k, n), dtypes[1], 1), layout)
+    before = values((m, n), "i4")
+    with without_thresholds("min_primitive"):
+        assert_product(pb.gemm(a, b, backend=backend), a, b)
+        result = pb.gemm(a, b, alpha=-3, beta=100_003, out=before.copy(), backend=backend)
+    assert_product(result, a, b, -3, 100_003, before)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("dtype", ["i1", "u1"])
+@pytest.mark.parametrize(("m", "k", "n"), [(40, 2051, 70), (1, 4099, 64), (64, 4099, 1), (2, 140_001, 2)])
+def test_sums_beyond_float32_are_exact_and_wrap(backend, dtype, m, k, n):
+    a, b = np.full((m, k), np.iinfo(dtype).max, dtype), np.full((k, n), 127, "i1")
+    for weights in (b, np.asfortranarray(b)):
+        assert_product(pb.gemm(a, weights, backend=backend), a, b)
+
+
+@needs_onednn
+@pytest.mark.parametrize("layout", ["C", "F"])
+@pytest.mark.parametrize("batch", [(), (2,), (20,)])
+def test_onednn_primitive_on_values_that_no_cpu_saturates(team, small_int8, layout, batch):
+    a, b = values((*batch, 40, 50), "i1") // 2, values((*batch, 30, 50), "i1", 1).mT // 2
+    b = b.copy() if layout == "C" else b
+    with pb.trace() as calls:
+        result = pb.batched_gemm(a, b, backend="onednn")
+    assert calls[0].kernel == "matmul"
+    assert_product(result, a, b)
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+def test_every_half_converts_as_numpy_does(level, dtype):
+    every = np.arange(1 << 16, dtype="u2").view(dtype)
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(pb.sum([every], dtype="f4"), every.astype("f4"))
+        bits = every.astype("f4").view("u4")[:, None] + np.uint32([0, 1, 0xFFF, 0x1000, 0x1001, 0x7FFF, 0x8000, 0x8001])
+        wide = bits.view("f4")
+        np.testing.assert_array_equal(pb.sum([wide], dtype=dtype).astype("f4"), wide.astype(dtype).astype("f4"))
+
+
+@pytest.mark.parametrize("alpha", [0.5, 1j, np.nan, np.inf])
+def test_bytes_take_only_whole_scalars(alpha):
+    with pytest.raises(ValueError, match="alpha must be a whole number"):
+        pb.gemm(np.ones((2, 2), "i1"), np.ones((2, 2), "i1"), alpha=alpha)

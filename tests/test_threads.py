@@ -1,0 +1,165 @@
+"""Python threads, fork, OpenMP's settings and leaks."""
+
+import gc
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import pyblasdnn as pb
+from support import HAS_ONEDNN, ROOT, script, threads
+from workload import check_everything
+
+WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
+
+
+def blas_threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+def test_sixteen_threads_at_once_leave_the_blas_as_they_found_it():
+    def patched_and_not(seed):
+        with pb.patch():
+            check_everything(seed)
+        check_everything(seed)
+
+    before = blas_threads()
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(patched_and_not, range(32)))
+    assert blas_threads() == before
+
+
+def test_large_calls_release_the_gil():
+    a, events = np.ones((1200, 1200)), []
+    worker = Thread(target=lambda: (pb.gemm(a, a), events.append("done")))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # so that only a release of the GIL lets this thread go on
+    try:
+        worker.start()
+        events.append("ran meanwhile")
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert events == ["ran meanwhile", "done"]
+
+
+def test_threadpoolctl_applies_until_set_num_threads_does():
+    with threadpool_limits(1):
+        assert pb.get_num_threads() == 1
+        with threads(3), ThreadPoolExecutor(1) as pool:
+            assert pb.get_num_threads() == pool.submit(pb.get_num_threads).result() == 3
+            check_everything()
+        assert {pool["num_threads"] for pool in threadpool_info()} == {1}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("environment", "asked", "expected"),
+    [
+        ({"OMP_NUM_THREADS": "3"}, None, 3),
+        ({"OMP_THREAD_LIMIT": "2"}, 8, 2),
+        ({"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "4"}, None, 1),
+        ({"OMP_DYNAMIC": "true"}, 16, 16),
+        ({"OMP_MAX_ACTIVE_LEVELS": "0"}, 4, 1),
+        ({"OMP_WAIT_POLICY": "passive"}, 300, 300),
+    ],
+)
+def test_openmp_settings(environment, asked, expected):
+    code = f"""
+        if {asked}: pb.set_num_threads({asked})
+        with without_thresholds("min_parallel"):
+            check_everything()
+        print(pb.get_num_threads())
+    """
+    assert int(script(code, first=WORKLOAD, **environment)) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_one_thread_starts_no_workers_and_the_environment_is_left_alone():
+    code = """
+        check_everything()
+        print(len(os.listdir("/proc/self/task")), os.environ == before)
+    """
+    first = f"import os; before = dict(os.environ); {WORKLOAD}"
+    assert script(code, first=first, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1").split() == ["1", "True"]
+
+
+@pytest.mark.slow
+def test_fork_after_use_and_during_it():
+    code = """
+        import multiprocessing, os, threading
+        pb.set_num_threads(3)
+        pb.patch()
+        check_everything()
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            pool.map(check_everything, range(4))
+        stop, a = threading.Event(), np.ones((300, 300), "f4")
+        def keep_busy():
+            while not stop.is_set():
+                for backend in PRODUCT_BACKENDS:
+                    pb.gemm(a, a, backend=backend)
+        busy = [threading.Thread(target=keep_busy) for _ in range(2)]
+        for thread in busy: thread.start()
+        for _ in range(10):
+            if (child := os.fork()) == 0:
+                with pb.patch(): check_everything()
+                os._exit(0)
+            assert os.waitpid(child, 0)[1] == 0
+        stop.set()
+        check_everything()
+        print("ok")
+    """
+    assert script(code, first=WORKLOAD) == "ok\n"
+
+
+GROWTH = """
+    import resource, threading
+    def peak_mb(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    for step in range({warm}): {work}
+    before = peak_mb()
+    for step in range({warm}, {total}): {work}
+    print(peak_mb() - before)
+"""
+ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
+
+
+@pytest.mark.slow
+@pytest.mark.measures_memory
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes on Linux")
+@pytest.mark.parametrize(
+    ("work", "warm", "total"),
+    [
+        ("t = threading.Thread(target=check_everything); t.start(); t.join()", 30, 150),
+        ("small_calls()", 1000, 11_000),
+        (
+            "x = np.ones((step % 150 + 1, step // 150 + 1), 'f4'); pb.gemm(x, x.T); pb.nn.softmax(x);"
+            f"pb.concat([x, x], backend={ONEDNN_IF_ANY!r}); pb.sum([x, x], backend={ONEDNN_IF_ANY!r})",
+            6000,
+            20_000,
+        ),
+    ],
+    ids=["threads_that_come_and_go", "over_100000_calls", "20000_shapes"],
+)
+def test_memory_levels_off(work, warm, total):
+    assert float(script(GROWTH.format(work=work, warm=warm, total=total), first=WORKLOAD)) < 8
+
+
+def test_reference_counts_stay_put():
+    x, layer = np.ones((4, 4), "f4"), pb.nn.Linear(np.eye(4))
+    calls = [
+        lambda: pb.gemm(x, x), lambda: pb.batched_gemm([x], [x], out=[x.copy()]), lambda: pb.sum([x, x]),
+        lambda: pb.concat([x, x]), lambda: pb.split(x, 2), lambda: pb.transpose(x), lambda: layer(x),
+        lambda: pb.colwise_sum(x), lambda: pb.matmul(x, x), lambda: pb.numpy.sum(x), lambda: pb.nn.gelu(x),
+        lambda: pb.blas.sgemm(1, x, x), lambda: pytest.raises(ValueError, pb.gemv, x, x).type,
+    ]  # fmt: skip
+    counts = []
+    for _ in range(2):
+        for call in calls * 4000:
+            call()
+        gc.collect()
+        counts.append((sys.getrefcount(x), sys.getrefcount(x.dtype)))
+    assert counts[0] == counts[1]
