@@ -38,10 +38,7 @@ class Memory(Blocked):
             raise TypeError(f"layout must be a str, not {type(layout).__name__}")
         plain, self._layout = to_ndarray(array, "array"), parse_layout(layout)
         if plain.ndim != len(self._layout.order):
-            raise ValueError(
-                f"layout {layout!r} has {len(self._layout.order)} axes, "
-                f"but array has shape {plain.shape}"
-            )
+            raise ValueError(f"layout {layout!r} has {len(self._layout.order)} axes, but array has shape {plain.shape}")
         if plain.dtype.kind not in "biufc" and plain.dtype.name != "bfloat16":
             raise TypeError(f"array must hold numbers, not {plain.dtype}")
         self._shape = plain.shape

@@ -65,9 +65,7 @@ class Linear:
         else:
             self._pack(values.astype(_STORAGE[storage], copy=False), None, bias, activation)
 
-    def _pack(
-        self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any
-    ) -> None:
+    def _pack(self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any) -> None:
         if not isinstance(activation, str | None) or activation not in _packed.ACTIVATIONS:
             raise ValueError(f"activation must be one of {_packed.ACTIVATIONS}, not {activation!r}")
         if weight.ndim != 2:
@@ -81,9 +79,7 @@ class Linear:
                 raise ValueError(f"{name} has shape {vector.shape}, but weight has {weight.shape}")
             return vector
 
-        self._layer = _packed.PackedLayer(
-            weight, per_channel(scales, "scales"), per_channel(bias, "bias"), activation
-        )
+        self._layer = _packed.PackedLayer(weight, per_channel(scales, "scales"), per_channel(bias, "bias"), activation)
 
     def __call__(
         self, x: ArrayLike, *, residual: ArrayLike | None = None, out: NDArray | None = None
@@ -116,6 +112,6 @@ class Linear:
     def __setstate__(self, state: dict[str, Any]) -> None:
         _check_format(state, _FORMAT, "Linear")
         storage = _storage_name(state["dtype"])
-        stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, "CA")
+        stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"])
         scales = np.asarray(state["scales"]) if storage == "int8" else None
         self._pack(stored.view(_STORAGE[storage]), scales, state["bias"], state["activation"])

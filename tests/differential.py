@@ -8,12 +8,12 @@ import sys
 from contextlib import ExitStack
 
 import numpy as np
+import support
+from support import FLOATS, HALVES, LAYOUTS, WRITEABLE_LAYOUTS, held
 
 import pyblasdnn as pb
-import support
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._plan import thresholds
-from support import FLOATS, HALVES, LAYOUTS, WRITEABLE_LAYOUTS, held
 
 INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "uint32", "int64", "uint64"]
 NUMBERS = FLOATS + HALVES + INTEGERS + FLOATS[:2] * 3
@@ -102,14 +102,19 @@ def product(draw):
     result, operands, old = draw.run(
         lambda out: form(a, b, alpha=alpha, beta=0 if out is None else beta, out=out, **options), kind, shape
     )
-    a, b = (x if not flag else x.mT if flag == 1 or x.dtype.kind != "c" else x.mT.conj() for x, flag in zip(operands, flags, strict=True))
+    a, b = (
+        x if not flag else x.mT if flag == 1 or x.dtype.kind != "c" else x.mT.conj()
+        for x, flag in zip(operands, flags, strict=True)
+    )
     support.assert_product(result, a, b, alpha, 0 if old is None else beta, old)
 
 
 def array_sum(draw):
     shape, dtype = draw.shape(), draw.choice(NUMBERS)
     mixes = dtype != "bfloat16" and 0 not in shape and draw.random() < 0.2
-    dtypes = [draw.choice([dtype, "float32", "uint8"]) if mixes else dtype for _ in range(draw.choice([1, 2, 3, 9, 18]))]
+    dtypes = [
+        draw.choice([dtype, "float32", "uint8"]) if mixes else dtype for _ in range(draw.choice([1, 2, 3, 9, 18]))
+    ]
     arrays, kind = [draw.array(shape, each) for each in dtypes], np.result_type(*dtypes)
     scales = [draw.scalar(kind) for _ in arrays] if 0 not in shape and draw.random() < 0.5 else None
     kind = np.dtype("f8") if scales and kind.kind in "biu" else kind
@@ -131,11 +136,17 @@ def axpy(draw):
 def concat(draw):
     shape, dtype = draw.shape(1), draw.choice(NUMBERS)
     axis = draw.randrange(-len(shape), len(shape))
-    sizes = [draw.side(4)] * draw.randint(1, 4) if draw.random() < 0.3 else [draw.side(9) for _ in range(draw.randint(1, 20))]
+    sizes = (
+        [draw.side(4)] * draw.randint(1, 4)
+        if draw.random() < 0.3
+        else [draw.side(9) for _ in range(draw.randint(1, 20))]
+    )
     shapes = [tuple(size if i == axis % len(shape) else s for i, s in enumerate(shape)) for size in sizes]
     parts, backend = [draw.array(each, dtype) for each in shapes], draw.backend("onednn")
     expected = np.concatenate(parts, axis)
-    result, _, _ = draw.run(lambda out: pb.concat(parts, axis, out=out, backend=backend), expected.dtype, expected.shape)
+    result, _, _ = draw.run(
+        lambda out: pb.concat(parts, axis, out=out, backend=backend), expected.dtype, expected.shape
+    )
     support.assert_same_bits(result, expected)
     outs = [held(np.zeros(each, dtype), draw.choice(WRITEABLE_LAYOUTS + ["C"] * 20)) for each in shapes]
     pieces = pb.split(result, sizes, axis, out=draw.choice([outs, None]), backend=backend)

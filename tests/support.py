@@ -122,7 +122,7 @@ def assert_product(result, a, b, alpha=1, beta=0, before=None):
         expected = alpha * np.einsum(signature, a, b)
         magnitudes = abs(alpha) * np.einsum(signature, abs(a), abs(b))
         if beta:
-            expected, magnitudes = expected + beta * widened(before), magnitudes + abs(beta * widened(before))
+            expected, magnitudes = (expected + beta * widened(before), magnitudes + abs(beta * widened(before)))
     assert_within(np.asarray(result), expected, magnitudes, a.shape[-1] + 2)
 
 

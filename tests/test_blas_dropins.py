@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import blas as original
+from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 import pyblasdnn as pb
 from pyblasdnn import blas
-from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 DTYPES = {"s": "f4", "d": "f8", "c": "c8", "z": "c16"}
 PREFIXES, SIDES = st.sampled_from(list(DTYPES)), st.integers(1, 6)
-SCALARS, FLAGS = st.sampled_from([0, 1, -1.5, np.float32(2), 1 - 2j]), st.sampled_from([0, 1, 2, 0, 1, 2, 3])
+SCALARS, FLAGS = (st.sampled_from([0, 1, -1.5, np.float32(2), 1 - 2j]), st.sampled_from([0, 1, 2, 0, 1, 2, 3]))
 OFFSETS, STEPS = st.sampled_from([0, 0, 0, 1, 2, -1]), st.sampled_from([1, 1, 1, 2, -1, -2, 0])
 LAYOUTS = st.sampled_from(["C", "C", "F", "stepped", "reversed", "swapped"])
 thorough = settings(max_examples=800)

@@ -1,5 +1,4 @@
 import pytest
-
 from differential import run_case
 
 

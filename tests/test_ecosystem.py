@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 
 import pytest
-
 from support import ROOT, script
 
 pytestmark = pytest.mark.slow
@@ -18,7 +17,9 @@ def needs(module):
 @pytest.mark.parametrize(
     ("module", "use"),
     [
-        pytest.param("torch", "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()", marks=needs("torch")),
+        pytest.param(
+            "torch", "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()", marks=needs("torch")
+        ),
         pytest.param(
             "sklearn.cluster",
             "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, 0)).inertia_ < 1e-9",

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import special
+from support import HAS_ONEDNN, LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
 
 import pyblasdnn as pb
 from pyblasdnn import nn
-from support import HAS_ONEDNN, LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
 
 ACTIVATIONS = {
     None: lambda y: y,
@@ -123,7 +123,7 @@ def test_weights_are_copied_and_held_once():
 
 @pytest.mark.parametrize("dtype", ERRORS)
 def test_linear_pickles_whole(dtype):
-    layer, x = nn.Linear(*parameters(600, 70), activation="silu", dtype=dtype), values((5, 600), "f4")
+    layer, x = (nn.Linear(*parameters(600, 70), activation="silu", dtype=dtype), values((5, 600), "f4"))
     assert np.array_equal(pickle.loads(pickle.dumps(layer))(x), layer(x))
 
 
@@ -159,7 +159,9 @@ def test_functions(level, team, name, shape):
     x = 3 * values(shape, "f4")
     with pb.trace() as calls:
         result = function(x)
-    np.testing.assert_allclose(result, reference(x.astype("f8")), rtol=2e-5, atol=2e-5 if name == "layer_norm" else 2e-6)
+    np.testing.assert_allclose(
+        result, reference(x.astype("f8")), rtol=2e-5, atol=2e-5 if name == "layer_norm" else 2e-6
+    )
     if shape == (40, 9, 130):
         assert calls[0].backend == ("onednn" if HAS_ONEDNN else "native")
     assert np.array_equal(function(x, out=x), result)

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as shapes
+from support import LAYOUTS, eps_of, held, python, threads, values, without_thresholds
 
 import pyblasdnn as pb
 import pyblasdnn.numpy as fast
-from support import LAYOUTS, eps_of, held, python, threads, values, without_thresholds
 
 DTYPES = st.sampled_from(["f4", "f8"] * 3 + ["c8", "c16", "f2", "bfloat16", "i1", "u1", "i4", "u8", "?"])
 AXES = st.none() | st.integers(-4, 4) | st.lists(st.integers(-3, 3), max_size=3).map(tuple)
@@ -52,7 +52,9 @@ def assert_same(ours, theirs, idle_lanes_may_warn=False):
         tolerance = 200 * eps_of(expected.dtype) if expected.dtype.itemsize > 2 else 4 * eps_of(expected.dtype)
         finite = np.isfinite(expected)
         np.testing.assert_array_equal(np.isfinite(result), finite)
-        np.testing.assert_allclose(np.array(result, "c16")[finite], np.array(expected, "c16")[finite], tolerance, tolerance)
+        np.testing.assert_allclose(
+            np.array(result, "c16")[finite], np.array(expected, "c16")[finite], tolerance, tolerance
+        )
     # OpenBLAS's idle lanes make NumPy warn of 0 * inf where the result holds no such product.
     assert warned <= expected_warnings if idle_lanes_may_warn else warned == expected_warnings
 
@@ -151,7 +153,9 @@ def test_ordinary_calls_are_accelerated(name, arguments):
 
 @pytest.mark.parametrize("door", ["namespace", "patch"])
 @pytest.mark.parametrize("shape", [(40_000, 4, 4), (300, 300), (130, 130)])
-@pytest.mark.parametrize(("x", "y", "flag"), [(1e30, 1e30, "overflow"), (np.inf, 0, "invalid"), (1e-30, 1e-30, "underflow")])
+@pytest.mark.parametrize(
+    ("x", "y", "flag"), [(1e30, 1e30, "overflow"), (np.inf, 0, "invalid"), (1e-30, 1e-30, "underflow")]
+)
 def test_flags_from_worker_threads_reach_the_caller(door, shape, x, y, flag):
     a, b = ones(*shape), ones(*shape)
     a[(-1,) * a.ndim], b[(-1,) * b.ndim] = x, y

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-
-import pyblasdnn as pb
 from support import (
     BACKENDS,
     FLOATS,
@@ -17,6 +15,8 @@ from support import (
     needs_onednn,
     values,
 )
+
+import pyblasdnn as pb
 
 INTEGERS = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 

@@ -3,15 +3,16 @@
 import gc
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from threading import Thread
 
 import numpy as np
 import pytest
+from support import HAS_ONEDNN, ROOT, script, threads
 from threadpoolctl import threadpool_info, threadpool_limits
+from workload import check_everything
 
 import pyblasdnn as pb
-from support import HAS_ONEDNN, ROOT, script, threads
-from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
 
@@ -150,11 +151,16 @@ def test_memory_levels_off(work, warm, total):
 
 def test_reference_counts_stay_put():
     x, layer = np.ones((4, 4), "f4"), pb.nn.Linear(np.eye(4))
+
+    def refused():
+        with suppress(ValueError):
+            pb.gemv(x, x)
+
     calls = [
         lambda: pb.gemm(x, x), lambda: pb.batched_gemm([x], [x], out=[x.copy()]), lambda: pb.sum([x, x]),
         lambda: pb.concat([x, x]), lambda: pb.split(x, 2), lambda: pb.transpose(x), lambda: layer(x),
         lambda: pb.colwise_sum(x), lambda: pb.matmul(x, x), lambda: pb.numpy.sum(x), lambda: pb.nn.gelu(x),
-        lambda: pb.blas.sgemm(1, x, x), lambda: pytest.raises(ValueError, pb.gemv, x, x).type,
+        lambda: pb.blas.sgemm(1, x, x), refused,
     ]  # fmt: skip
     counts = []
     for _ in range(2):

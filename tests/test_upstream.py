@@ -4,7 +4,6 @@ import json
 import os
 
 import pytest
-
 from support import ROOT, python
 
 SUITES = {

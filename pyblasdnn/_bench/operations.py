@@ -218,11 +218,7 @@ def axis_sum(shape: Shape, axis: int, dtype: str) -> Operation:
     return Operation(
         f"{name} {_text(shape)} {dtype}",
         lambda: {"x": _random(shape, dtype), "out": np.zeros(shape[1 - axis], dtype)},
-        {
-            "ours": [f"{name}(x, out=out)"],
-            "numpy": [f"x.sum({axis}, out=out)"],
-            "torch": [f"sum(x, {axis}, out=out)"],
-        },
+        {"ours": [f"{name}(x, out=out)"], "numpy": [f"x.sum({axis}, out=out)"], "torch": [f"sum(x, {axis}, out=out)"]},
         # Loose, because NumPy's own running sum down a column drifts.
         lambda v, result: _close(result, v["x"].sum(axis, "f8"), "float16"),
         _bytes(dtype, shape, (shape[1 - axis],)),

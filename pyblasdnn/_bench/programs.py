@@ -57,7 +57,7 @@ def minilm_rows(directory: Path, rounds: int) -> Iterator[tuple[str, float, str]
     forms = {form: (False, form) for form in (*peers, *MINILM_COSINES)}
     race = _race(directory / "minilm" / "embed.py", forms, rounds)
     for peer, target in peers.items():
-        yield f"MiniLM float32, times faster than {peer}", race[peer][0] / race["float32"][0], f">= {target}"
+        yield (f"MiniLM float32, times faster than {peer}", race[peer][0] / race["float32"][0], f">= {target}")
     for form, cosine in MINILM_COSINES.items():
         least = (race[form][1] * race["numpy"][1]).sum(1).min()
         yield f"MiniLM {form}, least cosine to numpy", float(least), f">= {cosine}"

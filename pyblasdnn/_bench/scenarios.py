@@ -31,7 +31,7 @@ def _mean_seconds(call: Callable[[], object], calls: int = 200) -> float:
 
 
 def _our_calls() -> dict[str, Callable[[], object]]:
-    single, double, square = np.ones((256, 256), "f4"), np.ones((256, 256)), np.ones((512, 512), "f4")
+    single, double, square = (np.ones((256, 256), "f4"), np.ones((256, 256)), np.ones((512, 512), "f4"))
     return {
         "float32 gemm": partial(pyblasdnn.gemm, single, single, out=single.copy()),
         "float64 gemm on BLAS": partial(pyblasdnn.gemm, double, double, out=double.copy(), backend="blas"),
@@ -65,10 +65,7 @@ def idle_pause() -> Rows:
 
 def new_shapes() -> Rows:
     rng, store = np.random.default_rng(0), np.ones(300 * 300, "f4")
-    pairs = [
-        (store[: m * k].reshape(m, k), store[: k * n].reshape(k, n))
-        for m, k, n in rng.integers(2, 300, (500, 3))
-    ]
+    pairs = [(store[: m * k].reshape(m, k), store[: k * n].reshape(k, n)) for m, k, n in rng.integers(2, 300, (500, 3))]
     contests: dict[str, tuple[Any, Any]] = {
         "gemm": (np.matmul, pyblasdnn.gemm),
         "concat": (lambda a, _: np.concatenate([a, a], 1), lambda a, _: pyblasdnn.concat([a, a], 1)),

@@ -9,7 +9,9 @@ from pyblasdnn._dropins.matmul_loop import set_installed
 _lock = threading.RLock()
 _active: set["Patch"] = set()
 os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit  # type: ignore[attr-defined]
+    before=_lock.acquire,
+    after_in_parent=_lock.release,
+    after_in_child=_lock._at_fork_reinit,  # type: ignore[attr-defined]
 )
 
 

@@ -74,7 +74,7 @@ cdef bint is_plain(dtype element) except -1:
     """Whether items are just bytes. A record's gaps may hide fields that are not ours to write."""
     return not (
         PyDataType_FLAGS(element) & (NPY_ITEM_REFCOUNT | NPY_ITEM_IS_POINTER)
-        or (element.type_num == cnp.NPY_VOID and element.names is not None)
+        or (element.type_num == cnp.NPY_VOID and (<object>element).names is not None)
     )
 
 

@@ -10,11 +10,7 @@ _Sizes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 @overload
 def concat(
-    arrays: Sequence[NDArray],
-    axis: SupportsIndex = 0,
-    *,
-    out: NDArray | None = None,
-    backend: _Backend = "auto",
+    arrays: Sequence[NDArray], axis: SupportsIndex = 0, *, out: NDArray | None = None, backend: _Backend = "auto"
 ) -> NDArray: ...
 @overload
 def concat(
@@ -26,7 +22,7 @@ def concat(
 ) -> NDArray | Memory: ...
 def part_sizes(num_or_sections: _Sizes, length: int) -> list[int]: ...
 @overload
-def split(  # type: ignore[overload-overlap]
+def split(
     x: Memory,
     num_or_sections: _Sizes,
     axis: SupportsIndex = 0,

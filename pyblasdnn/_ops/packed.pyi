@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 ACTIVATIONS: tuple[str | None, ...]
 
 def as_float32(value: ArrayLike, name: str) -> NDArray[np.float32]: ...
+
 @final
 class PackedLayer:
     scales: NDArray[np.float32] | None
@@ -15,10 +16,6 @@ class PackedLayer:
     in_features: int
     out_features: int
     nbytes: int
-    def __new__(
-        cls, weight: NDArray, scales: NDArray | None, bias: NDArray | None, activation: str | None
-    ) -> Self: ...
+    def __new__(cls, weight: NDArray, scales: NDArray | None, bias: NDArray | None, activation: str | None) -> Self: ...
     def weight(self) -> NDArray: ...
-    def __call__(
-        self, x: ArrayLike, residual: ArrayLike | None, out: NDArray | None
-    ) -> NDArray[np.float32]: ...
+    def __call__(self, x: ArrayLike, residual: ArrayLike | None, out: NDArray | None) -> NDArray[np.float32]: ...

@@ -17,7 +17,7 @@ def gemm(
     backend: _Backend = "auto",
 ) -> NDArray: ...
 @overload
-def batched_gemm(  # type: ignore[overload-overlap]
+def batched_gemm(
     a: list[NDArray] | tuple[NDArray, ...],
     b: list[NDArray] | tuple[NDArray, ...],
     *,

@@ -123,7 +123,8 @@ cdef void count_copies(const Route* route, const Product* product, Call* call) n
 
 
 cdef Status use_blas(Route* route, Product* product, const char* reason, Call* call) noexcept nogil:
-    route.symmetric = stage_for_library(route, product, 1L << 62) and is_symmetric(product)
+    stage_for_library(route, product, 1L << 62)
+    route.symmetric = is_symmetric(product)
     route.leaf, route.runs_the_team = blas.multiply, not blas.runs_on_our_team
     count_copies(route, product, call)
     if route.symmetric:

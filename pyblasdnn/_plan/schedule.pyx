@@ -89,16 +89,21 @@ cdef Status compute_band(const Schedule* schedule, const Block* block, Py_ssize_
     """One of the bands of equal area in the lower triangle of a @ a.T."""
     cdef Py_ssize_t top = <Py_ssize_t>(block.n * sqrt(index / <double>schedule.down)), i
     cdef Py_ssize_t bottom = <Py_ssize_t>(block.n * sqrt((index + 1.0) / schedule.down))
+    cdef const Route* route = schedule.route
+    cdef bint staged = route.a or route.b or route.c
+    cdef Status status = OK
     cdef Block item, band
     for i in range(block.count if bottom > top else 0):
         item = band = items_of(block, i, 1)
-        band.m, band.n, band.a, band.c = bottom - top, top, corner(item.a, top, 0), corner(item.c, top, 0)
-        if top:
-            blas.multiply(&band, NULL)
-        band.n, band.b, band.c = band.m, corner(item.b, 0, top), corner(item.c, top, top)
-        blas.multiply_by_own_transpose(&band, NULL)
+        band.m, band.n = bottom - top, bottom if staged else top
+        band.a, band.c = corner(item.a, top, 0), corner(item.c, top, 0)
+        if band.n:
+            status = status or compute(&band, route)
+        if not staged:
+            band.n, band.b, band.c = band.m, corner(item.b, 0, top), corner(item.c, top, top)
+            blas.multiply_by_own_transpose(&band, NULL)
         mirror(item.c, top, bottom)
-    return OK
+    return status
 
 
 cdef Block matrices_from(const Product* product, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:

@@ -15,7 +15,6 @@ from pyblasdnn._runtime.operands cimport (
     dense_matrix,
     items_of,
     matrix_at,
-    size_of,
 )
 from pyblasdnn._runtime.scratch cimport PACKED_A, PACKED_B, slot_of, thread_scratch
 

@@ -1,0 +1,83 @@
+"""The examples in docstrings, in the manual and in examples/ all run."""
+
+import doctest
+import json
+import re
+import runpy
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+import pyblasdnn
+from pyblasdnn import blas, nn
+from pyblasdnn._bench.programs import MINILM_COSINES, PATCH_TARGETS
+from pyblasdnn._runtime import team
+from support import ROOT, cython_module, python
+
+PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if ">>>" in page.read_text()]
+DOCUMENTED = [getattr(pyblasdnn, name) for name in (*pyblasdnn.__all__, "sum", "numpy") if name not in ("nn", "matmul")]
+DOCUMENTED += [getattr(nn, name) for name in nn.__all__] + [blas.get_blas_funcs]
+
+
+def run_examples(text, names):
+    try:
+        test = doctest.DocTestParser().get_doctest(text, names, "example", None, 0)
+        outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    finally:
+        team.follow_openmp()
+    assert outcome.attempted > 0 == outcome.failed
+
+
+@pytest.mark.parametrize("documented", DOCUMENTED, ids=lambda x: x.__name__)
+def test_docstring(documented):
+    run_examples(documented.__doc__, {"np": np, "pyblasdnn": pyblasdnn, "nn": nn, "blas": blas})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page):
+    run_examples(page.read_text(), {})
+
+
+@pytest.mark.slow
+def test_cython_page(tmp_path):
+    source = re.search(r"```cython\n(.*?)```", (ROOT / "docs" / "cython.md").read_text(), re.DOTALL)[1]
+    module, out, wide = cython_module("manual", source, tmp_path), np.empty((5, 3, 3)), np.empty((2, 3), "f4")
+    assert module.square_each(np.ones((5, 3, 3)), out) == 0
+    assert (out == 3).all()
+    assert module.side_by_side(np.zeros((2, 1), "f4"), np.ones((2, 2), "f4"), wide) == 0
+    assert wide.tolist() == [[0, 1, 1]] * 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PATCH_TARGETS)
+def test_program_gives_the_same_result_under_the_patch(monkeypatch, name):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    step = runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["prepare"]()
+    with pyblasdnn.patch(), pyblasdnn.trace() as calls:
+        result = step()
+    assert calls
+    assert "numpy" not in {call.backend for call in calls}
+    np.testing.assert_allclose(result, step(), rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("tokenizers"), reason="needs the minilm extra, and downloads the model")
+def test_minilm_agrees_with_plain_numpy(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples" / "minilm")
+    prepare = runpy.run_path(str(ROOT / "examples" / "minilm" / "embed.py"))["prepare"]
+    expected = prepare("numpy")()
+    assert (expected @ expected[0]).argsort()[-2] == 4  # the cat and the kitten that slept
+    for form, cosine in MINILM_COSINES.items():
+        assert (prepare(form)() * expected).sum(1).min() >= cosine
+
+
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_the_benchmark_filters_and_writes_json(tmp_path):
+    path = tmp_path / "results.json"
+    done = python("-m", "pyblasdnn", "bench", "-k", "axpy 100 float32", "--rounds=1", "--scaling", "--json", path)
+    (case,) = json.loads(path.read_text())["cases"]
+    assert case["case"] in done.stdout
+    assert {"ours", "numpy", "scipy"} <= case["seconds"].keys()
+    assert case["larger_work"] == 10
