@@ -14,7 +14,9 @@ import pyblasdnn
 from pyblasdnn._runtime.tracing import listening
 
 # Each test that is expected to fail, by a part of its name, with the reason.
-EXPECTED_FAILURES = {}
+EXPECTED_FAILURES = {
+    "test_c_func_dispatcher_text_signature": "expects __wrapped__ to be NumPy's C function; ours is its dispatcher"
+}
 
 hits, cleanup = Counter(), ExitStack()
 

@@ -3,6 +3,8 @@
 cimport numpy as cnp
 from numpy cimport ndarray
 
+import math
+
 import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
@@ -18,6 +20,7 @@ from pyblasdnn._ops.arrays cimport (
     kind_of,
     kind_of_number,
     promoted,
+    repeated,
     shape_of,
     view_of,
     workable,
@@ -200,15 +203,16 @@ def rowwise_add(x, vector, *, out=None):
     """
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
-    x, vector = as_input(x, "x"), as_input(vector, "vector")
-    row = x.shape[1:]
-    if x.ndim == 0 or (vector.shape != row and vector.shape != (np.prod(row),)):
-        raise ValueError(f"vector has shape {vector.shape}, which is not a row of x, of shape {x.shape}")
-    cdef Kind kind = common_kind([x, vector])
-    # The copy is contiguous and apart from `out`, before it is spread over the rows.
-    vector = np.array(addable(vector, kind, &call).reshape(row), order="C")
-    spread = np.ndarray(x.shape, vector.dtype, vector.view(vector.dtype), 0, (0, *vector.strides))
-    return add_into("rowwise_add", [x, spread], kind, None, out, &call, started)
+    cdef ndarray rows = as_input(x, "x"), row = as_input(vector, "vector")
+    cdef View whole = view_of(rows), part = view_of(row)
+    if whole.ndim == 0 or not has_shape(&part, whole.ndim - 1, whole.shape + 1):
+        if whole.ndim == 0 or shape_of(row) != (math.prod(shape_of(rows)[1:]),):
+            raise ValueError(f"vector has shape {shape_of(row)}, which is not a row of x, of shape {shape_of(rows)}")
+        row = row.reshape(shape_of(rows)[1:])
+    cdef Kind kind = common_kind([rows, row])
+    # Copied before it is spread over the rows, so that overlap with `out` costs only this.
+    row = cnp.PyArray_NewCopy(addable(row, kind, &call), cnp.NPY_CORDER)
+    return add_into("rowwise_add", [rows, repeated(row, whole.shape[0])], kind, None, out, &call, started)
 
 
 cdef Status run_axpy(Scalar alpha, ndarray x, ndarray y, Call* call) noexcept:

@@ -30,6 +30,7 @@ cdef ndarray workable(ndarray target, bint keeps_values, Call* call)
 cdef int check_apart(list targets) except -1
 cdef bint any_overlap(list targets, list inputs) except -1
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element)
+cdef ndarray repeated(ndarray row, Py_ssize_t count)
 cdef ndarray allocate_like(const View* like, dtype element)
 
 

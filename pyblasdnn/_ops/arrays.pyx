@@ -214,6 +214,20 @@ cdef ndarray allocate_like(const View* like, dtype element):
     return allocate(like.ndim, like.shape, strides, element)
 
 
+cdef ndarray repeated(ndarray row, Py_ssize_t count):
+    """A view of `row` with a new first axis, of stride 0."""
+    cdef cnp.npy_intp shape[MAX_DIMS]
+    cdef cnp.npy_intp strides[MAX_DIMS]
+    cdef int axis
+    shape[0], strides[0] = count, 0
+    for axis in range(row.ndim):
+        shape[axis + 1], strides[axis + 1] = row.shape[axis], row.strides[axis]
+    Py_INCREF(row.descr)
+    cdef ndarray view = PyArray_NewFromDescr(&PyArray_Type, row.descr, row.ndim + 1, shape, strides, row.data, 0, NULL)
+    cnp.set_array_base(view, row)
+    return view
+
+
 def to_ndarray(value, name):
     """`as_input`, for Python code."""
     return as_input(value, name)

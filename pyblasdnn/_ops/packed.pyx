@@ -100,15 +100,17 @@ cdef class PackedLayer:
     def weight(self):
         """Read the weight back, as it was given."""
         cdef Call call = new_call(AUTO)
+        cdef Epilogue unscaled
         k, n = self.weights.k, self.weights.n
         plain = np.empty((n, k), self.dtype)
         if not self.exchange(plain, True):
             # int8 products are exact, so rows of the identity pick the weights out.
             ones = np.ones(n, np.float32)
+            unscaled = Epilogue(ACTIVATION_NONE, False, NULL, floats_of(ones), NULL, NULL, 0)
             for top in range(0, k, 512):
                 identity = np.eye(min(512, k - top), k, top, np.float32)
                 picked = np.empty((len(identity), n), np.float32)
-                self.run(identity, picked, Epilogue(ACTIVATION_NONE, False, NULL, floats_of(ones), NULL, NULL, 0), &call)
+                self.run(identity, picked, unscaled, &call)
                 plain[:, top:top + 512] = np.rint(picked.T)
         return plain[:, :self.in_features]
 

@@ -166,7 +166,8 @@ cdef Status add_natively(const View* target, Addends addends, Call* call) noexce
     cdef bint staged = needs_staging(&job)
     cut_tiles(&job.grid, TILE_ITEMS if staged else LONG_TILE_ITEMS, TRANSPOSED_COLS)
     chose(call, NATIVE, "add", "one pass over memory")
-    return for_each_tile(&job.grid, add_tile if staged else add_tile_in_place, &job, threads_to_add(target, addends.count))
+    cdef int threads = threads_to_add(target, addends.count)
+    return for_each_tile(&job.grid, add_tile if staged else add_tile_in_place, &job, threads)
 
 
 cdef Status add_on_onednn(const View* target, Addends addends, Call* call) noexcept nogil:

@@ -163,7 +163,8 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
     block_for_panels(route, block)
     if block.m > 8 and block.n > route.col_unit and block.k > TINY_DEPTH:
         route.blocking.pack_a |= (
-            block.n >= limits.min_packed_a_cols and block.m > limits.panel_rows
+            block.m > limits.panel_rows
+            and (block.n >= limits.min_packed_a_cols or block.m * block.k * size >= limits.min_packed_a_bytes)
             if rows_contiguous(block.a, block.k)
             else block.k * magnitude(block.a.col) > limits.unpacked_bytes
         )
@@ -192,6 +193,13 @@ cdef bint suits_dots(const Block* block, Py_ssize_t lanes, Py_ssize_t most_rows)
     )
 
 
+cdef inline bint has_transposed_weights(const Block* block) noexcept nogil:
+    return (
+        block.m <= limits.swapped_rows and cols_contiguous(block.b, block.k) and block.n >= 4 * block.m
+        and block.k >= 2 * block.m
+    )
+
+
 cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef Kind compute = route.compute
@@ -200,7 +208,11 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         return chose(call, NATIVE, "complex_loops", "too small to repay a call to BLAS")
     cdef Py_ssize_t lanes = native.kernels_for(compute).lanes
     cdef bint plain_kinds = block.a.kind == block.b.kind == compute
-    if block.n == 1 and block.m >= 4 and block.a.row == size_of(block.a.kind):
+    if (block.n == 1 and block.m >= 4 and block.a.row == size_of(block.a.kind)) or (
+        # A small matrix times many points that are stored one by one.
+        plain_kinds and max(block.m, block.k) <= min(<Py_ssize_t>TINY_DEPTH, 2 * lanes) and block.n >= 64
+        and not rows_contiguous(block.b, block.n)
+    ):
         flip(product)
     if plain_kinds and block.k <= TINY_DEPTH and block.n <= 2 * lanes:
         route.leaf = native.tiny
@@ -223,10 +235,7 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         route.b = staged_unless(block.b.kind == compute, BY_COLUMNS)
         route.c = staged_unless(block.c.kind == compute, BY_ROWS)
         return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
-    if (
-        plain_kinds and cols_contiguous(block.b, block.k) and lanes <= block.m <= limits.swapped_rows
-        and block.n >= 4 * block.m and block.k >= 2 * block.m
-    ):
+    if plain_kinds and block.m >= lanes and has_transposed_weights(block):
         # Transposing the few rows and the result is cheaper than transposing the weights.
         flip(product)
     route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
@@ -248,43 +257,44 @@ cdef bint suits_primitive(const Product* product, Call* call) noexcept nogil:
     )
 
 
-cdef bint suits_gemv(const Block* block) noexcept nogil:
-    """BLAS is the faster where the vector scales whole rows; we are where it is dotted with them."""
-    cdef Py_ssize_t along_k = block.b.row if block.m == 1 else block.a.col
-    return (
-        min(max(block.m, block.n), block.k) >= limits.min_blas_gemv_side and along_k != size_of(block.a.kind)
-    )
-
-
 cdef inline bint is_aliased(Matrix x) noexcept nogil:
     cdef Py_ssize_t pitch = max(x.row, x.col)
     return pitch == 2048 or pitch % 4096 == 0
 
 
 cdef bint suits_sgemm(const Block* block) noexcept nogil:
-    """With AVX2, it halves in speed where rows of b or c all fall in the same cache sets."""
+    # With AVX2, a deep product halves in speed where rows of b or c fall in the same cache sets.
+    cdef bint stalls = (
+        level == LEVEL_AVX2 and min(block.m // 2, block.k) > 64 and (is_aliased(block.b) or is_aliased(block.c))
+    )
     return (
-        block.c.kind == KIND_F32 and library.is_present and level != LEVEL_BASELINE
-        and min(block.m, block.n, block.k) >= limits.min_sgemm_side
-        and not (level == LEVEL_AVX2 and (is_aliased(block.b) or is_aliased(block.c)))
+        block.c.kind == KIND_F32 and library.is_present and level != LEVEL_BASELINE and not stalls
+        and min(block.m, block.n // 2, block.k) >= limits.min_sgemm_side
+        and <double>block.m * block.n * block.k >= limits.min_sgemm_work
     )
 
 
-cdef bint suits_blas(const Block* block, bint symmetric) noexcept nogil:
-    if symmetric:
-        return block.n >= limits.min_syrk_side
-    if min(block.m, block.n) == 1:
-        return suits_gemv(block)
-    return min(block.m, block.n, block.k) >= limits.min_blas_side
+cdef bint suits_blas(const Block* block) noexcept nogil:
+    cdef Py_ssize_t length = max(block.m, block.n), along_k = block.b.row if block.m == 1 else block.a.col
+    if min(block.m, block.n) > 1:
+        return min(block.n, block.k) >= limits.min_blas_side and block.m > limits.streamed_rows
+    # BLAS is the faster where the vector scales whole rows; we are where it is dotted with them.
+    return (
+        along_k != size_of(block.a.kind) and length >= limits.min_blas_gemv_side
+        and <double>length * block.k >= limits.min_blas_gemv_items
+    )
 
 
 cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     if block.k <= TINY_DEPTH or not block.a.kind == block.b.kind == block.c.kind == route.compute:
         return use_native(route, product, call)
-    cdef bint symmetric = is_symmetric(product), wants_sgemm = not symmetric and suits_sgemm(block)
+    cdef bint symmetric = is_symmetric(product)
+    if not symmetric and has_transposed_weights(block):
+        return use_native(route, product, call)
+    cdef bint wants_sgemm = not symmetric and suits_sgemm(block)
     cdef Route trial
-    if wants_sgemm or suits_blas(block, symmetric):
+    if block.n >= limits.min_syrk_side if symmetric else wants_sgemm or suits_blas(block):
         trial = route[0]
         if stage_for_library(&trial, product, LONGEST_SGEMM_STRIDE):
             if wants_sgemm:

@@ -157,6 +157,7 @@ cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
     rest.kind, rest.inner_stride, rest.length_stride = job.total, size, job.inner * size
     step.target_stride = rest.outer_stride = rest.length * rest.length_stride
     cdef Py_ssize_t slab = min(job.outer, max(1, MOST_PARTIAL_BYTES // rest.outer_stride)), top = 0, i
+    cdef Matrix sums, rows
     cdef Call partials = call[0]
     partials.temporaries = NULL
     step.job.target = rest.source = temporary(&partials, slab * rest.outer_stride)
@@ -167,11 +168,9 @@ cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
         step.job.source = job.source + top * job.outer_stride
         rest.target = job.target + top * job.inner * size
         for i in range(rest.outer if spare else 0):
-            copy_matrix(
-                corner(dense_matrix(rest.source + i * rest.outer_stride, job.inner, job.total), rest.length - spare, 0),
-                corner(matrix_at(step.job.source + i * job.outer_stride, job.length_stride, job.inner_stride, job.kind), job.length - spare, 0),
-                spare, job.inner,
-            )
+            sums = dense_matrix(rest.source + i * rest.outer_stride, job.inner, job.total)
+            rows = matrix_at(step.job.source + i * job.outer_stride, job.length_stride, job.inner_stride, job.kind)
+            copy_matrix(corner(sums, rest.length - spare, 0), corner(rows, job.length - spare, 0), spare, job.inner)
         status = run_pass(&step) or reduce_in_passes(rest, call)
         top += slab
     return release(&partials, status)

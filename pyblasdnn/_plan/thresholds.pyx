@@ -22,13 +22,17 @@ limits.min_dropin_sum_items = 1024
 limits.min_dropin_complex_work = 1_000_000
 limits.min_dropin_narrow_work = 512
 
-# oneDNN's sgemm is level with our kernel at side 64, and 4 to 8% ahead from 96 on.
-limits.min_sgemm_side = 96
+# oneDNN's sgemm is level with our kernel at 80^3. It is 4 to 8% ahead from 128^3 on, and up to
+# 25% at 32 x 1000 x 4000.
+limits.min_sgemm_side = 32
+limits.min_sgemm_work = 2_000_000
 # BLAS is 13% behind at side 128, level at 256 and 5 to 10% ahead from 512 on.
 limits.min_blas_side = 256
-# BLAS was 1.6 times as fast at 4096 x 4096, where the vector scales whole rows.
-limits.min_blas_gemv_side = 128
-# syrk does half the work, on kernels that are 20% slower at this size.
+# Where the vector scales whole rows, BLAS is level at 64 x 64, and 1.3 to 1.8 times as fast from
+# 512 x 64 on. On rows of 16, we are 1.8 times as fast as it.
+limits.min_blas_gemv_side = 64
+limits.min_blas_gemv_items = 8192
+# syrk does half the work, but BLAS is 20% behind our kernel at this size.
 limits.min_syrk_side = 96
 # Our complex loops are scalar, so they serve only where a call to BLAS costs more.
 limits.min_blas_complex_work = 16
@@ -54,9 +58,9 @@ limits.streamed_ahead = 256
 # Packing b is level with reading it in place at side 128, and 3% behind at 96.
 limits.unpacked_bytes = 64 << 10
 limits.unpacked_rows = 96
-# With one band of rows, depth 256 is 25% ahead of 32, and the run's length matters little.
+# With one band of rows, depth 256 is 25% ahead of 32, and long runs gain 7% from memory.
 limits.few_rows_depth = 256
-limits.few_rows_run_bytes = 512
+limits.few_rows_run_bytes = 2048
 
 # A panel of b fills half of L1, a band of a a fifth of L2, and a slab of b stays in L3.
 # Halving or doubling any of these four moved the time by less than 3%.
@@ -64,6 +68,8 @@ limits.panel_depth_bytes = 1024
 limits.panel_rows = 96
 limits.slab_bytes = 1 << 20
 limits.min_packed_a_cols = 512
+# Packing a tall a reads it in order, which gains 44% at 50000 x 128 x 32.
+limits.min_packed_a_bytes = 16 << 20
 # Spare tiles let the team make up for a slow thread. One that packs must be worth 5 ms.
 limits.tiles_per_thread = 4
 limits.tile_work = 1 << 28
