@@ -124,6 +124,7 @@ cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* cal
     route.tile_rows, route.tile_cols = limits.linear_tile_rows, limits.linear_tile_cols
     route.blocking.rows = round_up(route.tile_rows, 6)
     if route.blocking.pack_a:
+        route.tile_cols *= 8  # to repay widening the rows of each tile
         route.blocking.cols = round_up(route.tile_cols, route.col_unit)
     else:
         # The panels need no packing, so each is read straight through, as one stream.

@@ -74,9 +74,9 @@ limits.min_packed_a_bytes = 16 << 20
 limits.tiles_per_thread = 4
 limits.tile_work = 1 << 28
 
-# Linear: depth 1024 is 9% ahead of 256; halving or doubling a tile moved it by about 5%.
+# Linear: depth 1024 is 9% ahead of 256; narrow tiles are 18% ahead at 320 x 384 x 384.
 limits.linear_tile_rows = 96
-limits.linear_tile_cols = 256
+limits.linear_tile_cols = 32
 limits.linear_depth = 1024
 limits.linear_ahead = 1024
 

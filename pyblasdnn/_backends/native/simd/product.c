@@ -11,6 +11,14 @@
 #define ITEMS_8(x, i) ITEMS_4(x, i), ITEMS_4(x, i + 4)
 #define ITEMS_16(x, i) ITEMS_8(x, i), ITEMS_8(x, i + 8)
 
+/* In place, whereas GCC renames the sums at each step of an unrolled loop, and spills them. */
+#if REAL_BYTES == 4
+#define FMA_INSTRUCTION "vfmadd231ps"
+#else
+#define FMA_INSTRUCTION "vfmadd231pd"
+#endif
+#define MULTIPLY_ADD(sum, x, y) __asm__ volatile(FMA_INSTRUCTION " %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y))
+
 enum { DEEP = 48 }; /* from this depth, a tile lasts long enough to prefetch its result */
 
 typedef struct {
@@ -23,7 +31,7 @@ typedef struct {
     const char *a, *b;
     char *c;
     ptrdiff_t rows, cols, depth, a_row, a_col, b_row, c_row, ahead;
-    Scaling scaling;
+    const Scaling *scaling;
 } Strip;
 
 INLINE Scaling scaling_of(const Block *block)
@@ -92,9 +100,10 @@ static void strips(const Block *block, ptrdiff_t panel_step, ptrdiff_t ahead)
 {
     static void (*const by_width[])(const Strip *) = BY_WIDTH(strip);
     const ptrdiff_t panel = PANEL_VECTORS * LANES;
+    const Scaling scaling = scaling_of(block);
     Strip strip = {
         .rows = block->m, .depth = block->k, .a_row = block->a.row, .a_col = block->a.col,
-        .b_row = block->b.row, .c_row = block->c.row, .ahead = ahead, .scaling = scaling_of(block),
+        .b_row = block->b.row, .c_row = block->c.row, .ahead = ahead, .scaling = &scaling,
     };
     for (ptrdiff_t item = 0; item < block->count; item++) {
         strip.a = block->a.data + item * block->a.step;

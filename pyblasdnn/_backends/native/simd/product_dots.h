@@ -17,11 +17,11 @@ INLINE void dot_step(const int rows, const int cols, reals sums[][4], const char
     UNROLL for (int i = 0; i < rows; i++) {
         reals from_a = *(const reals *)(a + i * a_row);
         if (keep) from_a = (reals)((mask)from_a & *keep);
-#ifdef __AVX__
-        /* Keeps the compiler from loading it again for every column. */
-        if (cols > 1) __asm__("" : "+v"(from_a));
-#endif
+#ifdef NATIVE_WIDTH
+        UNROLL for (int j = 0; j < cols; j++) MULTIPLY_ADD(sums[i][j], from_a, from_b[j]);
+#else
         UNROLL for (int j = 0; j < cols; j++) sums[i][j] += from_a * from_b[j];
+#endif
     }
 }
 

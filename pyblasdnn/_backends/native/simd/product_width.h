@@ -83,8 +83,12 @@ INLINE void SIZED(step)(const int rows, const int vectors, vec sums[][PANEL_VECT
     UNROLL for (size_t line = 0; line < vectors * sizeof(vec); line += CACHE_LINE)
         __builtin_prefetch(b + ahead + line);
     UNROLL for (int r = 0; r < rows; r++) {
-        const REAL from_a = *(const REAL *)(a + r * a_row);
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += from_a * from_b[v];
+#if WIDTH == LANES && defined NATIVE_WIDTH
+        const vec from_a = *(const REAL *)(a + r * a_row) - (vec){0};
+        UNROLL for (int v = 0; v < vectors; v++) MULTIPLY_ADD(sums[r][v], from_a, from_b[v]);
+#else
+        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += *(const REAL *)(a + r * a_row) * from_b[v];
+#endif
     }
 }
 
@@ -94,6 +98,7 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const int regular, co
     const ptrdiff_t last = regular ? (vectors - 1) * (ptrdiff_t)sizeof(vec) : (s.cols - WIDTH) * ITEM;
     const char *a = s.a, *b = s.b;
     vec sums[8][PANEL_VECTORS];
+    if (s.depth < 1) __builtin_unreachable();
     UNROLL for (int r = 0; r < rows; r++)
         UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = (vec){0};
     if (s.depth >= DEEP) {
@@ -108,11 +113,12 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const int regular, co
     for (; left; left--, a += regular ? ITEM : s.a_col, b += s.b_row)
         SIZED(step)(rows, vectors, sums, a, s.a_row, b, last, s.ahead);
     char *c = s.c;
-    if (s.scaling.plain) {
+    if (s.scaling->plain) {
         UNROLL for (int r = 0; r < rows; r++, c += s.c_row)
             SIZED(store_row)(vectors, sums[r], c, last, (Scaling){.plain = 1});
     } else {
-        UNROLL for (int r = 0; r < rows; r++, c += s.c_row) SIZED(store_row)(vectors, sums[r], c, last, s.scaling);
+        const Scaling by = *s.scaling; /* read only now, so that it takes no registers from the sums */
+        UNROLL for (int r = 0; r < rows; r++, c += s.c_row) SIZED(store_row)(vectors, sums[r], c, last, by);
     }
 }
 

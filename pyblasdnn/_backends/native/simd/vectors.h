@@ -22,6 +22,11 @@
 /* Unaligned and free to alias, so a load or a store is a plain dereference. */
 #define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
 
+/* A vector is one x86 register, so inline assembly can name it. */
+#if defined __AVX512F__ || (defined __AVX2__ && VECTOR_BYTES == 32)
+#define NATIVE_WIDTH
+#endif
+
 typedef float floats VECTOR(VECTOR_BYTES);
 typedef int32_t ints VECTOR(VECTOR_BYTES);
 typedef uint32_t words VECTOR(VECTOR_BYTES);
