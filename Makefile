@@ -36,7 +36,7 @@ bench-full:
 lint:
 	$(call build,test,".[test$(comma)lint]")
 	.venvs/test/bin/ruff check .
-	.venvs/test/bin/ruff format --check .
+	.venvs/test/bin/ruff format --check pyblasdnn tests examples tools
 	.venvs/test/bin/cython-lint $$(git ls-files '*.pyx' '*.pxd')
 	.venvs/test/bin/mypy
 	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --allowlist ../../tools/stubtest-allowlist.txt

@@ -38,9 +38,9 @@ def test_bytes_multiply_exactly(team, backend, dtypes, layout, m, k, n):
 @pytest.mark.parametrize("dtype", ["i1", "u1"])
 @pytest.mark.parametrize(("m", "k", "n"), [(40, 2051, 70), (1, 4099, 64), (64, 4099, 1), (2, 140_001, 2)])
 def test_sums_beyond_float32_are_exact_and_wrap(backend, dtype, m, k, n):
-    a, b = np.full((m, k), np.iinfo(dtype).max, dtype), np.full((k, n), 127, "i1")
-    for weights in (b, np.asfortranarray(b)):
-        assert_product(pb.gemm(a, weights, backend=backend), a, b)
+    a = np.full((m, k), np.iinfo(dtype).max, dtype)
+    for b in (np.full((k, n), 127, "i1"), np.full((k, n), -127, "i1", "F"), np.full((k, n), 255, "u1")):
+        assert_product(pb.gemm(a, b, backend=backend), a, b)
 
 
 @needs_onednn

@@ -92,9 +92,9 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("dots", 7, 300, 1001, "F", "f4"),
         ("dots", 1, 100_003, 1, "C", "f8"),
         ("gemv", 1, 300, 1001, "C", "f8"),
-        ("gemm", 270, 260, 280, "C", "f8"),
+        ("gemm", 17, 1001, 1003, "C", "f8"),
         ("complex_loops", 2, 2, 2, "C", "c16"),
-        pytest.param("sgemm", 200, 150, 100, "C", "f4", marks=needs_onednn),
+        pytest.param("sgemm", 64, 300, 200, "C", "f4", marks=needs_onednn),
     ],
 )
 def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype):
@@ -141,8 +141,8 @@ def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
 @needs_onednn
 def test_a_stack_times_one_matrix_is_one_gemm():
     with pb.trace() as calls:
-        pb.batched_gemm(np.ones((16, 21, 200), "f4"), np.ones((200, 200), "f4"))
-    assert calls[0].kernel == "sgemm"  # which 21 rows alone would not reach
+        pb.batched_gemm(np.ones((16, 4, 200), "f4"), np.ones((200, 200), "f4"))
+    assert calls[0].kernel == "sgemm"  # which 4 rows alone would not reach
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -8,7 +8,7 @@ from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
 from pyblasdnn._backends.native.kernels cimport (
     LEVEL_AVX2,
-    LEVEL_BASELINE,
+    LEVEL_AVX512,
     TINY_DEPTH,
     ProductKernels,
     level,
@@ -136,7 +136,7 @@ cdef Status use_sgemm(Route* route, Product* product, Call* call) noexcept nogil
     stage_for_library(route, product, LONGEST_SGEMM_STRIDE)
     route.leaf = matmul.sgemm
     count_copies(route, product, call)
-    return chose(call, ONEDNN, "sgemm", "the fastest on mid-sized and large float32")
+    return chose(call, ONEDNN, "sgemm", "level with our own kernel or faster")
 
 
 cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
@@ -257,18 +257,10 @@ cdef bint suits_primitive(const Product* product, Call* call) noexcept nogil:
     )
 
 
-cdef inline bint is_aliased(Matrix x) noexcept nogil:
-    cdef Py_ssize_t pitch = max(x.row, x.col)
-    return pitch == 2048 or pitch % 4096 == 0
-
-
 cdef bint suits_sgemm(const Block* block) noexcept nogil:
-    # With AVX2, a deep product halves in speed where rows of b or c fall in the same cache sets.
-    cdef bint stalls = (
-        level == LEVEL_AVX2 and min(block.m // 2, block.k) > 64 and (is_aliased(block.b) or is_aliased(block.c))
-    )
     return (
-        block.c.kind == KIND_F32 and library.is_present and level != LEVEL_BASELINE and not stalls
+        block.c.kind == KIND_F32 and library.is_present
+        and (level == LEVEL_AVX512 or (level == LEVEL_AVX2 and block.m <= limits.sgemm_rows_avx2))
         and min(block.m, block.n // 2, block.k) >= limits.min_sgemm_side
         and <double>block.m * block.n * block.k >= limits.min_sgemm_work
     )
@@ -276,8 +268,11 @@ cdef bint suits_sgemm(const Block* block) noexcept nogil:
 
 cdef bint suits_blas(const Block* block) noexcept nogil:
     cdef Py_ssize_t length = max(block.m, block.n), along_k = block.b.row if block.m == 1 else block.a.col
+    cdef Py_ssize_t side = limits.min_blas_side
+    if level == LEVEL_AVX2:
+        side = limits.min_blas_side_bytes_avx2 // size_of(block.c.kind)
     if min(block.m, block.n) > 1:
-        return min(block.n, block.k) >= limits.min_blas_side and block.m > limits.streamed_rows
+        return min(block.n, block.k) >= side and block.m > limits.streamed_rows
     # BLAS is the faster where the vector scales whole rows; we are where it is dotted with them.
     return (
         along_k != size_of(block.a.kind) and length >= limits.min_blas_gemv_side
@@ -289,6 +284,13 @@ cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nog
     cdef Block* block = &product.block
     if block.k <= TINY_DEPTH or not block.a.kind == block.b.kind == block.c.kind == route.compute:
         return use_native(route, product, call)
+    if (
+        min(block.m, block.n) >= 8 and max(block.m, block.n, block.k) <= limits.small_side
+        and block.b.col == block.c.col == size_of(route.compute)
+    ):
+        # What the rules below would choose, without their cost.
+        route.leaf, route.blocking.rows, route.blocking.depth = native.panels, block.m, block.k
+        return chose(call, NATIVE, "direct", "small enough to need no packing")
     cdef bint symmetric = is_symmetric(product)
     if not symmetric and has_transposed_weights(block):
         return use_native(route, product, call)

@@ -8,6 +8,7 @@ from pyblasdnn._backends.native.scalars cimport conjugate
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, Route, Staging
 from pyblasdnn._runtime.operands cimport (
     KIND_F32,
+    KIND_I8,
     KIND_I32,
     NO_MEMORY,
     OK,
@@ -119,7 +120,7 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
     cdef bint exact = block.c.kind == KIND_I32 or is_byte(block.c.kind)
     cdef Py_ssize_t side = SIDE if size_of(route.compute) <= 8 else SIDE // 2
     cdef Py_ssize_t rows = min(block.m, side), cols = min(block.n, side), index, i, j
-    cdef Py_ssize_t deepest = EXACT_DEPTH if exact else side if route.a or route.b else UNLIMITED
+    cdef Py_ssize_t deepest = side if route.a or route.b else UNLIMITED
     cdef char* scratch = thread_scratch()
     cdef Block item, part
     cdef Status status = OK
@@ -127,10 +128,12 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
         return NO_MEMORY
     if route.b and block.m <= FEW_ROWS:
         if route.b == BY_COLUMNS:
-            deepest = min(block.k, <Py_ssize_t>EXACT_DEPTH if exact else 2048)
+            deepest = min(block.k, 2048)
             cols = min(cols, CACHED_ITEMS // deepest)
         else:
             deepest = min(deepest, CACHED_ITEMS // cols)
+    if exact:  # a signed byte is half as large
+        deepest = min(deepest, EXACT_DEPTH << ((block.a.kind == KIND_I8) + (block.b.kind == KIND_I8)))
     for index in range(block.count):
         item = part = items_of(block, index, 1)
         i = 0

@@ -22,12 +22,17 @@ limits.min_dropin_sum_items = 1024
 limits.min_dropin_complex_work = 1_000_000
 limits.min_dropin_narrow_work = 512
 
-# oneDNN's sgemm is level with our kernel at 80^3. It is 4 to 8% ahead from 128^3 on, and up to
-# 25% at 32 x 1000 x 4000.
+# With AVX2, oneDNN's sgemm is 33% ahead of our kernel at 32 x 1000 x 4000, but 1 to 8% behind on
+# squares, and more at some power-of-two strides. With AVX-512 it is preferred at any height.
 limits.min_sgemm_side = 32
 limits.min_sgemm_work = 2_000_000
-# BLAS is 13% behind at side 128, level at 256 and 5 to 10% ahead from 512 on.
+limits.sgemm_rows_avx2 = 96
+# With AVX2, BLAS is 11% behind at side 256, and level from 700 in float64 and 2048 in float32.
+# At the other levels our kernel has not been timed against it, so it takes over earlier.
+limits.min_blas_side_bytes_avx2 = 8000
 limits.min_blas_side = 256
+# Up to here, choosing among the kernels would cost a noticeable part of the product.
+limits.small_side = 32
 # Where the vector scales whole rows, BLAS is level at 64 x 64, and 1.3 to 1.8 times as fast from
 # 512 x 64 on. On rows of 16, we are 1.8 times as fast as it.
 limits.min_blas_gemv_side = 64

@@ -60,7 +60,11 @@ DEFINE_ADD(add_bool, uint8_t, uint8_t, LOAD, AS_IS, |=, int64_t)
     INLINE name##_vec name##_run(const name##_vec *v, ptrdiff_t n)                           \
     {                                                                                        \
         name##_vec sum = {0};                                                                \
-        for (; n >= 4; n -= 4, v += 4) sum += (v[0] + v[1]) + (v[2] + v[3]);                 \
+        for (; n >= 4; n -= 4, v += 4) {                                                     \
+            UNROLL for (int line = 0; line < 4 * VECTOR_BYTES; line += CACHE_LINE)           \
+                __builtin_prefetch((const char *)v + 6144 + line, 0, 2);                     \
+            sum += (v[0] + v[1]) + (v[2] + v[3]);                                            \
+        }                                                                                    \
         for (; n; n--, v++) sum += *v;                                                       \
         return sum;                                                                          \
     }                                                                                        \
