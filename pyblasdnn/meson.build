@@ -76,4 +76,9 @@ py.install_sources(
   subdir: 'pyblasdnn',
   preserve_path: true,
 )
-install_subdir('_bench', install_dir: py.get_install_dir() / 'pyblasdnn', exclude_directories: '__pycache__', install_tag: 'python-runtime')
+install_subdir(
+  '_bench',
+  install_dir: py.get_install_dir() / 'pyblasdnn',
+  exclude_directories: '__pycache__',
+  install_tag: 'python-runtime',
+)

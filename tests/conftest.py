@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
-from support import threads, without_thresholds
 
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import matmul
+from support import threads, without_thresholds
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200,

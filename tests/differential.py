@@ -8,12 +8,12 @@ import sys
 from contextlib import ExitStack
 
 import numpy as np
-import support
-from support import FLOATS, HALVES, LAYOUTS, WRITEABLE_LAYOUTS, held
 
 import pyblasdnn as pb
+import support
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._plan import thresholds
+from support import FLOATS, HALVES, LAYOUTS, WRITEABLE_LAYOUTS, held
 
 INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "uint32", "int64", "uint64"]
 NUMBERS = FLOATS + HALVES + INTEGERS + FLOATS[:2] * 3

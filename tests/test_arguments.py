@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from numpy.exceptions import AxisError
 from numpy.lib.stride_tricks import as_strided
-from support import held
 
 import pyblasdnn as pb
 from pyblasdnn import nn
+from support import held
 
 A, V = np.ones((2, 3)), np.ones(3)
 FROZEN, MASKED = held(A, "readonly"), np.ma.array(A)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import blas as original
-from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 import pyblasdnn as pb
 from pyblasdnn import blas
+from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 DTYPES = {"s": "f4", "d": "f8", "c": "c8", "z": "c16"}
 PREFIXES, SIDES = st.sampled_from(list(DTYPES)), st.integers(1, 6)

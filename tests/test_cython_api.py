@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+
 from support import FLOATS, ROOT, assert_product, cython_module, held, values
 
 pytestmark = pytest.mark.slow

@@ -1,4 +1,5 @@
 import pytest
+
 from differential import run_case
 
 

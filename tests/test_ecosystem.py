@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 import pytest
+
 from support import ROOT, script
 
 pytestmark = pytest.mark.slow

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import BACKENDS, MOVERS, ONEDNN, held, script
 
 import pyblasdnn as pb
+from support import BACKENDS, MOVERS, ONEDNN, held, script
 
 every_backend = pytest.mark.parametrize("backend", BACKENDS)
 every_mover = pytest.mark.parametrize("backend", MOVERS)

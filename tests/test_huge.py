@@ -6,9 +6,9 @@ import sys
 
 import numpy as np
 import pytest
-from support import BACKENDS, MOVERS, script
 
 import pyblasdnn as pb
+from support import BACKENDS, MOVERS, script
 
 N = 2**31 + 70
 MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

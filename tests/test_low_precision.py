@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support import BACKENDS, HALVES, assert_product, held, needs_onednn, values, without_thresholds
 
 import pyblasdnn as pb
+from support import BACKENDS, HALVES, assert_product, held, needs_onednn, values, without_thresholds
 
 SHAPES = [(1, 700, 33), (5, 9, 3), (3, 2500, 40), (70, 600, 90), (500, 30, 490)]
 

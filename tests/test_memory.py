@@ -2,9 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from support import MOVERS, assert_same_bits, assert_sum, held, values
 
 import pyblasdnn as pb
+from support import MOVERS, assert_same_bits, assert_sum, held, values
 
 LAYOUT_NAMES = ["nchw", "nhwc", "chwn", "nChw8c", "nChw16c", "aBcd4b", "NChw16n16c", "OIhw4i16o4i"]
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
-from support import LAYOUTS, MOVERS, WRITEABLE_LAYOUTS, assert_guards_intact, assert_same_bits, held, values
 
 import pyblasdnn as pb
 from pyblasdnn._plan import thresholds
+from support import LAYOUTS, MOVERS, WRITEABLE_LAYOUTS, assert_guards_intact, assert_same_bits, held, values
 
 DTYPES = ["f4", "bfloat16", "f2", "i1", "u1", "?", "f8", "i4", "c16", "S3", "m8[s]"]
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import special
-from support import HAS_ONEDNN, LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
 
 import pyblasdnn as pb
 from pyblasdnn import nn
+from support import HAS_ONEDNN, LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
 
 ACTIVATIONS = {
     None: lambda y: y,

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import HAS_ONEDNN, needs_onednn, script, threads
 
 import pyblasdnn as pb
 from pyblasdnn._backends.onednn import library
+from support import HAS_ONEDNN, needs_onednn, script, threads
 
 
 @needs_onednn

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import pyblasdnn as pb
 from support import (
     BACKENDS,
     FLOATS,
@@ -16,8 +18,6 @@ from support import (
     needs_onednn,
     values,
 )
-
-import pyblasdnn as pb
 
 
 def flagged(x, flag):

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+
+import pyblasdnn as pb
 from support import (
     BACKENDS,
     FLOATS,
@@ -15,8 +17,6 @@ from support import (
     needs_onednn,
     values,
 )
-
-import pyblasdnn as pb
 
 INTEGERS = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 

@@ -8,11 +8,11 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from support import HAS_ONEDNN, ROOT, script, threads
 from threadpoolctl import threadpool_info, threadpool_limits
-from workload import check_everything
 
 import pyblasdnn as pb
+from support import HAS_ONEDNN, ROOT, script, threads
+from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy
 import pytest
 import scipy.linalg
-from support import without_thresholds
 
 import pyblasdnn
 from pyblasdnn._runtime.tracing import listening
+from support import without_thresholds
 
 # Each test that is expected to fail, by a part of its name, with the reason.
 EXPECTED_FAILURES = {

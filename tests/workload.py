@@ -1,9 +1,9 @@
 """Calls on every backend with exactly known results, for tests of threads and processes."""
 
 import numpy as np
-from support import HAS_ONEDNN, without_thresholds  # noqa: F401  (for scripts that import *)
 
 import pyblasdnn as pb
+from support import HAS_ONEDNN, without_thresholds  # noqa: F401  (for scripts that import *)
 
 MOVE_BACKENDS = ["native", *["onednn"] * HAS_ONEDNN]
 PRODUCT_BACKENDS = ["auto", "blas", *MOVE_BACKENDS]

@@ -14,27 +14,9 @@ import os
 
 from scipy.linalg import cython_blas
 
-from pyblasdnn._runtime.gate cimport (
-    GetThreads,
-    SetThreads,
-    control_blas_threads,
-    enter_library,
-    leave_library,
-)
+from pyblasdnn._runtime.gate cimport GetThreads, SetThreads, control_blas_threads, enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64,
-    KIND_F32,
-    OK,
-    Block,
-    Blocking,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    equals,
-    items_of,
-    size_of,
-    transposed,
+    KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, items_of, size_of, transposed,
 )
 
 # Fortran passes everything by address, so one signature serves all four dtypes.

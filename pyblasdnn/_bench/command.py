@@ -55,6 +55,11 @@ def _measure_scenarios(options: Namespace) -> Iterator[tuple[str, float, str]]:
     for scenario in scenarios.SCENARIOS:
         if re.search(options.filter, f"scenarios {scenario.__name__}", re.IGNORECASE):
             yield from evaluate(scenarios.__name__, f"{scenario.__name__}()")
+    for rival in ("torch", "sklearn"):
+        if find_spec(rival) and re.search(options.filter, f"scenarios {rival}_first", re.IGNORECASE):
+            rows_beside = evaluate(scenarios.__name__, "thread_pools()", first=rival)
+            worst = max(figure for _, figure, _ in rows_beside)
+            yield f"the worst alternation, with {rival} imported first", worst, rows_beside[0][2]
     for rows in (programs.patched_rows, programs.minilm_rows):
         if options.programs and re.search(options.filter, f"programs {rows.__name__}", re.IGNORECASE):
             yield from rows(options.programs.resolve(), options.rounds)

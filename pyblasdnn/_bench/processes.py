@@ -18,9 +18,9 @@ def environment(for_torch: bool = False) -> dict[str, str]:
     return own | {name: value for name, value in os.environ.items() if name not in UNFAIR_SETTINGS}
 
 
-def evaluate(module: str, expression: str, *, for_torch: bool = False) -> Any:
-    """The value of an expression in a fresh process."""
-    code = "import torch;" * for_torch + f"import json, {module} as m; print(json.dumps(m.{expression}))"
+def evaluate(module: str, expression: str, *, first: str = "json", for_torch: bool = False) -> Any:
+    """The value of an expression in a fresh process, which imports `first` before the module."""
+    code = f"import {'torch' if for_torch else first}, json, {module} as m; print(json.dumps(m.{expression}))"
     printed = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment(for_torch))
     return json.loads(printed.splitlines()[-1])
 

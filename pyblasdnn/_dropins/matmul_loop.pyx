@@ -10,18 +10,7 @@ from pyblasdnn._ops.arrays cimport dtype_of, kind_of_number
 from pyblasdnn._plan.layout cimport may_overlap_itself
 from pyblasdnn._plan.product cimport multiply_as_numpy
 from pyblasdnn._plan.route cimport Product
-from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    OK,
-    Call,
-    Kind,
-    Scalar,
-    View,
-    matrix_at,
-    new_call,
-    size_of,
-    view_at,
-)
+from pyblasdnn._runtime.operands cimport AUTO, OK, Call, Kind, Scalar, View, matrix_at, new_call, size_of, view_at
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.tracing cimport open_traces, record, record_call, start_time
 

@@ -17,18 +17,7 @@ from pyblasdnn._plan.product cimport multiply_as_numpy
 from pyblasdnn._plan.route cimport PLAIN, TRANSPOSED, Product, last_axes, total_work
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    KIND_F16,
-    MAX_DIMS,
-    OK,
-    Block,
-    Call,
-    Scalar,
-    Status,
-    View,
-    is_byte,
-    magnitude,
-    new_call,
+    AUTO, KIND_F16, MAX_DIMS, OK, Block, Call, Scalar, Status, View, is_byte, magnitude, new_call,
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
 from pyblasdnn._runtime.tracing cimport open_traces, start_time

@@ -14,18 +14,7 @@ from pyblasdnn._ops.reductions cimport natural_total, reduce_axes
 from pyblasdnn._plan.layout cimport is_dense_like
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    KIND_F32,
-    KIND_F64,
-    KIND_OTHER,
-    OK,
-    Call,
-    Kind,
-    View,
-    is_complex,
-    is_half,
-    is_real,
-    new_call,
+    AUTO, KIND_F32, KIND_F64, KIND_OTHER, OK, Call, Kind, View, is_complex, is_half, is_real, new_call,
 )
 from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.tracing cimport start_time

@@ -7,31 +7,12 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._ops.additions cimport run_axpy
-from pyblasdnn._ops.arrays cimport (
-    PyArray_CheckExact,
-    allocate,
-    dtype_of,
-    is_clean,
-    kind_of,
-    kind_of_number,
-    view_of,
-)
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, allocate, dtype_of, is_clean, kind_of, kind_of_number, view_of
 from pyblasdnn._ops.options cimport conclude
 from pyblasdnn._ops.products cimport run
 from pyblasdnn._plan.layout cimport may_overlap_itself
 from pyblasdnn._plan.route cimport PLAIN, Product, last_axes
-from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    Block,
-    Call,
-    Kind,
-    Matrix,
-    Scalar,
-    View,
-    is_complex,
-    magnitude,
-    new_call,
-)
+from pyblasdnn._runtime.operands cimport AUTO, Block, Call, Kind, Matrix, Scalar, View, is_complex, magnitude, new_call
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 cnp.import_array()

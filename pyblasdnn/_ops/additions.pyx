@@ -9,56 +9,19 @@ import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._ops.arrays cimport (
-    allocate_like,
-    as_input,
-    as_target,
-    cast,
-    check_result,
-    cleaned,
-    dtype_of,
-    has_shape,
-    kind_of,
-    kind_of_number,
-    promoted,
-    repeated,
-    shape_of,
-    view_of,
-    workable,
+    allocate_like, as_input, as_target, cast, check_result, cleaned, dtype_of, has_shape, kind_of, kind_of_number,
+    promoted, repeated, shape_of, view_of, workable,
 )
 from pyblasdnn._ops.options cimport (
-    conclude,
-    parse_backend,
-    parse_scalar,
-    parse_sequence,
-    release_gil_for_bytes,
-    retake_gil,
-    wrapped,
+    conclude, parse_backend, parse_scalar, parse_sequence, release_gil_for_bytes, retake_gil, wrapped,
 )
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
 from pyblasdnn._plan.addition cimport Addends, accumulator, add_arrays, axpy_run
 from pyblasdnn._plan.addition cimport axpy as planned_axpy
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    KIND_BOOL,
-    KIND_C64,
-    KIND_C128,
-    KIND_F16,
-    KIND_F64,
-    KIND_OTHER,
-    NATIVE,
-    Call,
-    Kind,
-    Scalar,
-    Status,
-    View,
-    byte_count,
-    chose,
-    is_complex,
-    is_real,
-    magnitude,
-    new_call,
-    size_of,
+    AUTO, KIND_BOOL, KIND_C64, KIND_C128, KIND_F16, KIND_F64, KIND_OTHER, NATIVE, Call, Kind, Scalar, Status, View,
+    byte_count, chose, is_complex, is_real, magnitude, new_call, size_of,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 

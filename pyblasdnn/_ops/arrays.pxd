@@ -1,14 +1,6 @@
 from numpy cimport (
-    PyArray_DATA,
-    PyArray_DIMS,
-    PyArray_ISALIGNED,
-    PyArray_ISNOTSWAPPED,
-    PyArray_ITEMSIZE,
-    PyArray_NDIM,
-    PyArray_STRIDES,
-    PyArray_TYPE,
-    dtype,
-    ndarray,
+    PyArray_DATA, PyArray_DIMS, PyArray_ISALIGNED, PyArray_ISNOTSWAPPED, PyArray_ITEMSIZE, PyArray_NDIM,
+    PyArray_STRIDES, PyArray_TYPE, dtype, ndarray,
 )
 
 from pyblasdnn._runtime.operands cimport Call, Kind, View, view_at

@@ -13,16 +13,7 @@ import ml_dtypes
 import numpy as np
 
 from pyblasdnn._plan.layout cimport bounds, dense_strides, may_overlap_itself
-from pyblasdnn._runtime.operands cimport (
-    KIND_BF16,
-    KIND_F32,
-    KIND_OTHER,
-    MAX_DIMS,
-    Call,
-    Kind,
-    View,
-    is_half,
-)
+from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -9,16 +9,7 @@ import numpy as np
 from pyblasdnn._ops.arrays cimport allocate, as_input, as_target, check_result, is_plain, view_of
 from pyblasdnn._ops.options cimport conclude, parse_backend, release_gil_for_bytes, retake_gil
 from pyblasdnn._plan.copying cimport copy_array
-from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    MAX_DIMS,
-    NATIVE,
-    Call,
-    Status,
-    View,
-    byte_count,
-    new_call,
-)
+from pyblasdnn._runtime.operands cimport AUTO, MAX_DIMS, NATIVE, Call, Status, View, byte_count, new_call
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 cnp.import_array()

@@ -4,19 +4,7 @@ from pyblasdnn._plan cimport addition, joining, product
 from pyblasdnn._plan.layout cimport may_overlap_itself
 from pyblasdnn._plan.route cimport Product, last_axes
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    BAD_ARGUMENT,
-    KIND_F16,
-    NO_MEMORY,
-    OK,
-    Call,
-    Scalar,
-    Status,
-    View,
-    is_complex,
-    item_count,
-    new_call,
-    size_of,
+    AUTO, BAD_ARGUMENT, KIND_F16, NO_MEMORY, OK, Call, Scalar, Status, View, is_complex, item_count, new_call, size_of,
     view_at,
 )
 from pyblasdnn._runtime.scratch cimport temporary

@@ -11,26 +11,11 @@ import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._ops.arrays cimport (
-    allocate,
-    as_input,
-    as_target,
-    cast,
-    check_apart,
-    check_result,
-    is_clean,
-    kind_of,
-    promoted,
-    shape_of,
-    view_of,
+    allocate, as_input, as_target, cast, check_apart, check_result, is_clean, kind_of, promoted, shape_of, view_of,
 )
 from pyblasdnn._ops.copies cimport left_to_numpy, note_numpy
 from pyblasdnn._ops.options cimport (
-    conclude,
-    parse_axis,
-    parse_backend,
-    parse_sequence,
-    release_gil_for_bytes,
-    retake_gil,
+    conclude, parse_axis, parse_backend, parse_sequence, release_gil_for_bytes, retake_gil,
 )
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
 from pyblasdnn._plan cimport joining

@@ -8,41 +8,14 @@ from scipy import special
 
 from pyblasdnn._backends.onednn.library cimport GELU, GELU_TANH, LAYER_NORM, SOFTMAX, Operation
 from pyblasdnn._ops.arrays cimport (
-    allocate,
-    as_input,
-    as_target,
-    check_result,
-    cleaned,
-    dtype_of,
-    is_clean,
-    kind_of,
-    view_of,
+    allocate, as_input, as_target, check_result, cleaned, dtype_of, is_clean, kind_of, view_of,
 )
 from pyblasdnn._ops.copies cimport run_copy
-from pyblasdnn._ops.options cimport (
-    conclude,
-    parse_axis,
-    parse_scalar,
-    raise_for,
-    release_gil_for_bytes,
-    retake_gil,
-)
+from pyblasdnn._ops.options cimport conclude, parse_axis, parse_scalar, raise_for, release_gil_for_bytes, retake_gil
 from pyblasdnn._plan.rows cimport RowFunction, apply_to_rows
 from pyblasdnn._plan.layout cimport overlaps
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    KIND_F16,
-    KIND_F32,
-    KIND_F64,
-    KIND_OTHER,
-    OK,
-    Call,
-    Kind,
-    Scalar,
-    Status,
-    View,
-    byte_count,
-    is_complex,
+    AUTO, KIND_F16, KIND_F32, KIND_F64, KIND_OTHER, OK, Call, Kind, Scalar, Status, View, byte_count, is_complex,
     new_call,
 )
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time

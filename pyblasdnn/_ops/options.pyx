@@ -7,15 +7,7 @@ import operator
 
 import numpy as np
 
-from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    NO_MEMORY,
-    UNSUPPORTED,
-    Backend,
-    Call,
-    Scalar,
-    Status,
-)
+from pyblasdnn._runtime.operands cimport AUTO, NO_MEMORY, UNSUPPORTED, Backend, Call, Scalar, Status
 
 from pyblasdnn._runtime.tracing import BACKEND_NAMES
 

@@ -7,34 +7,14 @@ from numpy cimport ndarray
 
 import numpy as np
 
-from pyblasdnn._ops.arrays cimport (
-    allocate,
-    as_target,
-    check_result,
-    dtype_of,
-    has_shape,
-    kind_of,
-    shape_of,
-    view_of,
-)
+from pyblasdnn._ops.arrays cimport allocate, as_target, check_result, dtype_of, has_shape, kind_of, shape_of, view_of
 from pyblasdnn._ops.layers cimport is_ready, ready, real_input, transfer
 from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
 from pyblasdnn._plan.layout cimport overlaps
 from pyblasdnn._plan.linear cimport Weights, apply, plan_weights, repack
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    ACTIVATION_NONE,
-    AUTO,
-    KIND_F32,
-    MAX_DIMS,
-    OK,
-    UNSUPPORTED,
-    Call,
-    Epilogue,
-    Status,
-    View,
-    dense_matrix,
-    new_call,
+    ACTIVATION_NONE, AUTO, KIND_F32, MAX_DIMS, OK, UNSUPPORTED, Call, Epilogue, Status, View, dense_matrix, new_call,
     transposed,
 )
 from pyblasdnn._runtime.tracing cimport start_time

@@ -7,55 +7,19 @@ import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._ops.arrays cimport (
-    allocate,
-    any_overlap,
-    as_input,
-    as_target,
-    cast,
-    check_apart,
-    check_result,
-    cleaned,
-    dtype_of,
-    kind_of,
-    kind_of_number,
-    promoted,
-    shape_of,
-    view_of,
-    workable,
+    allocate, any_overlap, as_input, as_target, cast, check_apart, check_result, cleaned, dtype_of, kind_of,
+    kind_of_number, promoted, shape_of, view_of, workable,
 )
 from pyblasdnn._ops.options cimport (
-    conclude,
-    parse_backend,
-    parse_flag,
-    parse_scalar,
-    parse_sequence,
-    release_gil,
-    retake_gil,
-    wrapped,
+    conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, release_gil, retake_gil, wrapped,
 )
 from pyblasdnn._plan.batch cimport multiply_each
 from pyblasdnn._plan.product cimport multiply
 from pyblasdnn._plan.route cimport PLAIN, Product, item_work, last_axes, total_work
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64,
-    KIND_C128,
-    KIND_F16,
-    KIND_F64,
-    KIND_I32,
-    KIND_OTHER,
-    MAX_DIMS,
-    Block,
-    Call,
-    Kind,
-    Scalar,
-    Status,
-    View,
-    equals,
-    is_byte,
-    is_complex,
-    new_call,
-    view_at,
+    KIND_C64, KIND_C128, KIND_F16, KIND_F64, KIND_I32, KIND_OTHER, MAX_DIMS, Block, Call, Kind, Scalar, Status, View,
+    equals, is_byte, is_complex, new_call, view_at,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 

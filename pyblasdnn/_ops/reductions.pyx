@@ -7,39 +7,15 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._ops.arrays cimport (
-    allocate_like,
-    as_input,
-    as_target,
-    check_result,
-    cleaned,
-    dtype_of,
-    is_clean,
-    kind_of,
-    view_of,
+    allocate_like, as_input, as_target, check_result, cleaned, dtype_of, is_clean, kind_of, view_of,
 )
 from pyblasdnn._ops.options cimport conclude, raise_for, release_gil_for_bytes, retake_gil
 from pyblasdnn._plan.addition cimport accumulator
 from pyblasdnn._plan.layout cimport dense_strides, is_dense_like, overlaps
 from pyblasdnn._plan.reduction cimport sum_over_axes
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    KIND_F16,
-    KIND_F64,
-    KIND_I64,
-    KIND_OTHER,
-    KIND_U8,
-    KIND_U16,
-    KIND_U32,
-    KIND_U64,
-    MAX_DIMS,
-    OK,
-    Call,
-    Kind,
-    Status,
-    View,
-    byte_count,
-    new_call,
-    view_at,
+    AUTO, KIND_F16, KIND_F64, KIND_I64, KIND_OTHER, KIND_U8, KIND_U16, KIND_U32, KIND_U64, MAX_DIMS, OK, Call, Kind,
+    Status, View, byte_count, new_call, view_at,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 

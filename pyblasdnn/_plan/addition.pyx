@@ -8,47 +8,13 @@ from pyblasdnn._backends.native.scalars cimport add_complex
 from pyblasdnn._backends.onednn.sum cimport sum_at_once, sum_in_groups
 from pyblasdnn._plan.copying cimport check_onednn, copy_natively, snapshot, stand_in
 from pyblasdnn._plan.layout cimport (
-    Axes,
-    Grid,
-    Tile,
-    choose_plane,
-    cut_tiles,
-    for_each_tile,
-    is_dense_like,
-    merge_axes,
-    overlaps,
-    same_place,
-    stride_of,
-    threads_for_bytes,
-    tile_of,
+    Axes, Grid, Tile, choose_plane, cut_tiles, for_each_tile, is_dense_like, merge_axes, overlaps, same_place,
+    stride_of, threads_for_bytes, tile_of,
 )
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    BLAS,
-    KIND_C64,
-    KIND_F32,
-    KIND_F64,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    ONEDNN,
-    UNSUPPORTED,
-    Call,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    View,
-    chose,
-    dense_matrix,
-    equals,
-    is_complex,
-    is_half,
-    is_real,
-    item_count,
-    refuse,
-    size_of,
+    AUTO, BLAS, KIND_C64, KIND_F32, KIND_F64, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Call, Kind, Matrix, Scalar,
+    Status, View, chose, dense_matrix, equals, is_complex, is_half, is_real, item_count, refuse, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_C, release, slot_of, thread_scratch
 

@@ -6,49 +6,14 @@ from libc.string cimport memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
-from pyblasdnn._backends.native.kernels cimport (
-    LEVEL_AVX2,
-    LEVEL_AVX512,
-    TINY_DEPTH,
-    ProductKernels,
-    level,
-)
+from pyblasdnn._backends.native.kernels cimport LEVEL_AVX2, LEVEL_AVX512, TINY_DEPTH, ProductKernels, level
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._plan.copying cimport check_onednn
-from pyblasdnn._plan.route cimport (
-    AS_IT_LIES,
-    BY_COLUMNS,
-    BY_ROWS,
-    Product,
-    Route,
-    Staging,
-    flip,
-    matrix_count,
-)
+from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Product, Route, Staging, flip, matrix_count
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO,
-    BLAS,
-    KIND_F32,
-    NATIVE,
-    OK,
-    ONEDNN,
-    UNSUPPORTED,
-    Block,
-    Call,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    chose,
-    equals,
-    even_part,
-    is_complex,
-    is_real,
-    magnitude,
-    refuse,
-    round_up,
-    size_of,
+    AUTO, BLAS, KIND_F32, NATIVE, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, chose, equals,
+    even_part, is_complex, is_real, magnitude, refuse, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport SLOT_BYTES
 
@@ -272,7 +237,9 @@ cdef bint suits_blas(const Block* block) noexcept nogil:
     if level == LEVEL_AVX2:
         side = limits.min_blas_side_bytes_avx2 // size_of(block.c.kind)
     if min(block.m, block.n) > 1:
-        return min(block.n, block.k) >= side and block.m > limits.streamed_rows
+        return min(block.n, block.k) >= side and (
+            block.m >= side or (block.c.kind != KIND_F32 and block.m > limits.streamed_rows)
+        )
     # BLAS is the faster where the vector scales whole rows; we are where it is dotted with them.
     return (
         along_k != size_of(block.a.kind) and length >= limits.min_blas_gemv_side

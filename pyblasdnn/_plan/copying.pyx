@@ -4,37 +4,12 @@ from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.moves cimport reorder
 from pyblasdnn._plan.layout cimport (
-    Axes,
-    Grid,
-    Tile,
-    choose_plane,
-    cut_tiles,
-    dense_strides,
-    for_each_tile,
-    is_dense_like,
-    merge_axes,
-    overlaps,
-    stride_of,
-    threads_for_bytes,
-    tile_of,
+    Axes, Grid, Tile, choose_plane, cut_tiles, dense_strides, for_each_tile, is_dense_like, merge_axes, overlaps,
+    stride_of, threads_for_bytes, tile_of,
 )
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    BLAS,
-    MAX_DIMS,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    ONEDNN,
-    Call,
-    Kind,
-    Matrix,
-    Status,
-    View,
-    chose,
-    item_count,
-    refuse,
-    size_of,
+    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Status, View, chose, item_count, refuse, size_of,
     view_at,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary

@@ -7,17 +7,7 @@ from pyblasdnn._plan.copying cimport check_mover, copy_apart, snapshot
 from pyblasdnn._plan.layout cimport memory_order, overlaps, threads_for_bytes
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    MAX_DIMS,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    ONEDNN,
-    Call,
-    Status,
-    View,
-    ceil_div,
-    chose,
-    item_count,
+    MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Status, View, ceil_div, chose, item_count,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary
 from pyblasdnn._runtime.team cimport run_tasks

@@ -1,15 +1,6 @@
 """Geometry: overlap, memory order, and the cutting of arrays into tiles."""
 
-from pyblasdnn._runtime.operands cimport (
-    MAX_DIMS,
-    OK,
-    Status,
-    View,
-    ceil_div,
-    even_part,
-    magnitude,
-    round_up,
-)
+from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up
 from pyblasdnn._runtime.team cimport run_tasks
 
 

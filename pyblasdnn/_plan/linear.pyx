@@ -8,27 +8,8 @@ from pyblasdnn._plan.route cimport Product, Route
 from pyblasdnn._plan.schedule cimport finish, run_route
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32,
-    KIND_I8,
-    KIND_I32,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    ONEDNN,
-    UNSUPPORTED,
-    Block,
-    Call,
-    Epilogue,
-    Matrix,
-    Scalar,
-    Status,
-    ceil_div,
-    chose,
-    corner,
-    dense_matrix,
-    even_part,
-    round_up,
-    size_of,
+    KIND_F32, KIND_I8, KIND_I32, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Epilogue, Matrix, Scalar,
+    Status, ceil_div, chose, corner, dense_matrix, even_part, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary
 from pyblasdnn._runtime.team cimport run_tasks, team_size

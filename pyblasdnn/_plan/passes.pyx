@@ -6,23 +6,8 @@ from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._plan.addition cimport accumulator
 from pyblasdnn._plan.layout cimport threads_for_bytes
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32,
-    KIND_I64,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    Call,
-    Kind,
-    Matrix,
-    Status,
-    ceil_div,
-    chose,
-    corner,
-    dense_matrix,
-    even_part,
-    magnitude,
-    matrix_at,
-    size_of,
+    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, ceil_div, chose, corner, dense_matrix,
+    even_part, magnitude, matrix_at, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, release, slot_of, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks

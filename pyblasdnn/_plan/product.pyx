@@ -11,28 +11,8 @@ from pyblasdnn._plan.route cimport Product, Route, flip, item_work, matrix_count
 from pyblasdnn._plan.schedule cimport run_route
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64,
-    KIND_F32,
-    KIND_F64,
-    MAX_DIMS,
-    NATIVE,
-    NO_MEMORY,
-    OK,
-    UNSUPPORTED,
-    Block,
-    Call,
-    Matrix,
-    Scalar,
-    Status,
-    View,
-    corner,
-    dense_matrix,
-    equals,
-    is_complex,
-    is_real,
-    new_call,
-    size_of,
-    view_at,
+    KIND_C64, KIND_F32, KIND_F64, MAX_DIMS, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Block, Call, Matrix, Scalar, Status,
+    View, corner, dense_matrix, equals, is_complex, is_real, new_call, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary

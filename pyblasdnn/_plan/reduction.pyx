@@ -6,19 +6,7 @@ from pyblasdnn._plan.copying cimport snapshot
 from pyblasdnn._plan.layout cimport memory_order
 from pyblasdnn._plan.passes cimport Reduction, reduce
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64,
-    KIND_F32,
-    KIND_F64,
-    KIND_I64,
-    KIND_U64,
-    MAX_DIMS,
-    NO_MEMORY,
-    OK,
-    Call,
-    Kind,
-    Status,
-    View,
-    is_complex,
+    KIND_C64, KIND_F32, KIND_F64, KIND_I64, KIND_U64, MAX_DIMS, NO_MEMORY, OK, Call, Kind, Status, View, is_complex,
     size_of,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary

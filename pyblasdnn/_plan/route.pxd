@@ -1,16 +1,6 @@
 # What the product modules hand each other.
 from pyblasdnn._runtime.operands cimport (
-    MAX_DIMS,
-    Block,
-    Blocking,
-    Epilogue,
-    Kind,
-    Leaf,
-    Matrix,
-    View,
-    is_complex,
-    size_of,
-    transposed,
+    MAX_DIMS, Block, Blocking, Epilogue, Kind, Leaf, Matrix, View, is_complex, size_of, transposed,
 )
 
 

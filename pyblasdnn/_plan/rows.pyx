@@ -5,29 +5,12 @@ from libc.string cimport memset
 from pyblasdnn._backends.native.kernels cimport simd
 from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.library cimport (
-    GELU,
-    LAYER_NORM,
-    SOFTMAX,
-    Request,
-    Tensor,
-    new_request,
-    row_tensor,
-    vector_tensor,
+    GELU, LAYER_NORM, SOFTMAX, Request, Tensor, new_request, row_tensor, vector_tensor,
 )
 from pyblasdnn._plan.layout cimport threads_for_bytes
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    ACTIVATION_GELU,
-    ACTIVATION_GELU_TANH,
-    KIND_F32,
-    NATIVE,
-    OK,
-    ONEDNN,
-    UNSUPPORTED,
-    Call,
-    Epilogue,
-    Status,
-    ceil_div,
+    ACTIVATION_GELU, ACTIVATION_GELU_TANH, KIND_F32, NATIVE, OK, ONEDNN, UNSUPPORTED, Call, Epilogue, Status, ceil_div,
     chose,
 )
 from pyblasdnn._runtime.team cimport run_tasks

@@ -13,17 +13,7 @@ from pyblasdnn._plan.route cimport Product, Route, item_work, matrix_count
 from pyblasdnn._plan.staging cimport multiply_staged
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    OK,
-    Block,
-    Epilogue,
-    Matrix,
-    Status,
-    ceil_div,
-    corner,
-    even_part,
-    items_of,
-    round_up,
-    transposed,
+    OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, transposed,
 )
 from pyblasdnn._runtime.team cimport run_tasks
 

@@ -7,34 +7,10 @@ from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._backends.native.scalars cimport conjugate
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, Route, Staging
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32,
-    KIND_I8,
-    KIND_I32,
-    NO_MEMORY,
-    OK,
-    Block,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    corner,
-    dense_matrix,
-    equals,
-    even_part,
-    is_byte,
-    items_of,
-    size_of,
-    transposed,
+    KIND_F32, KIND_I8, KIND_I32, NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals,
+    even_part, is_byte, items_of, size_of, transposed,
 )
-from pyblasdnn._runtime.scratch cimport (
-    SLOT_BYTES,
-    STAGED_A,
-    STAGED_B,
-    STAGED_C,
-    STAGED_SUMS,
-    slot_of,
-    thread_scratch,
-)
+from pyblasdnn._runtime.scratch cimport SLOT_BYTES, STAGED_A, STAGED_B, STAGED_C, STAGED_SUMS, slot_of, thread_scratch
 
 
 cdef enum:

@@ -28,6 +28,7 @@ limits.min_sgemm_side = 32
 limits.min_sgemm_work = 2_000_000
 limits.sgemm_rows_avx2 = 96
 # With AVX2, BLAS is 11% behind at side 256, and level from 700 in float64 and 2048 in float32.
+# On deep, wide float64 products of few rows it is 11 to 20% ahead.
 # At the other levels our kernel has not been timed against it, so it takes over earlier.
 limits.min_blas_side_bytes_avx2 = 8000
 limits.min_blas_side = 256

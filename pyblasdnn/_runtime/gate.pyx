@@ -5,15 +5,8 @@ until every thread has left, so the child inherits no held lock and no changed c
 """
 
 from pyblasdnn._runtime.posix cimport (
-    pthread_atfork,
-    pthread_cond_broadcast,
-    pthread_cond_init,
-    pthread_cond_t,
-    pthread_cond_wait,
-    pthread_mutex_init,
-    pthread_mutex_lock,
-    pthread_mutex_t,
-    pthread_mutex_unlock,
+    pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t, pthread_cond_wait, pthread_mutex_init,
+    pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
 )
 
 

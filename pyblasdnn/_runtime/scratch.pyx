@@ -4,12 +4,7 @@ from libc.stdlib cimport free
 from posix.stdlib cimport posix_memalign
 
 from pyblasdnn._runtime.operands cimport Call, Status
-from pyblasdnn._runtime.posix cimport (
-    pthread_getspecific,
-    pthread_key_create,
-    pthread_key_t,
-    pthread_setspecific,
-)
+from pyblasdnn._runtime.posix cimport pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 
 
 cdef enum:

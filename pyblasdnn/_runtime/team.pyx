@@ -8,12 +8,7 @@ import operator
 
 from pyblasdnn._runtime.operands cimport OK, Status
 from pyblasdnn._runtime.posix cimport (
-    feraiseexcept,
-    pthread_atfork,
-    pthread_create,
-    pthread_detach,
-    pthread_t,
-    take_flags,
+    feraiseexcept, pthread_atfork, pthread_create, pthread_detach, pthread_t, take_flags,
 )
 
 

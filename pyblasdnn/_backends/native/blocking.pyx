@@ -2,19 +2,7 @@
 
 from pyblasdnn._backends.native.kernels cimport ProductKernels, copy_matrix, simd
 from pyblasdnn._runtime.operands cimport (
-    NO_MEMORY,
-    OK,
-    Block,
-    Blocking,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    ceil_div,
-    corner,
-    dense_matrix,
-    items_of,
-    matrix_at,
+    NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner, dense_matrix, items_of, matrix_at,
 )
 from pyblasdnn._runtime.scratch cimport PACKED_A, PACKED_B, slot_of, thread_scratch
 

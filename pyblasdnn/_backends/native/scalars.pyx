@@ -1,21 +1,8 @@
 """Plain scalar loops, for complex numbers where no library call pays."""
 
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64,
-    KIND_C128,
-    KIND_F32,
-    OK,
-    Block,
-    Blocking,
-    Kind,
-    Matrix,
-    Scalar,
-    Status,
-    corner,
-    dense_matrix,
-    equals,
-    is_complex,
-    items_of,
+    KIND_C64, KIND_C128, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals,
+    is_complex, items_of,
 )
 
 

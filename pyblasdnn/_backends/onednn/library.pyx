@@ -11,29 +11,11 @@ from posix.stdlib cimport posix_memalign
 
 from pyblasdnn._backends.onednn cimport dnnl
 from pyblasdnn._backends.onednn.descriptions cimport (
-    argument_name,
-    create_layout,
-    data_type,
-    describe,
-    is_reference_code,
+    argument_name, create_layout, data_type, describe, is_reference_code,
 )
 from pyblasdnn._runtime.gate cimport enter_library, leave_library
-from pyblasdnn._runtime.operands cimport (
-    KIND_BF16,
-    LIBRARY_FAILED,
-    NO_MEMORY,
-    OK,
-    UNSUPPORTED,
-    Block,
-    Kind,
-    Status,
-)
-from pyblasdnn._runtime.posix cimport (
-    pthread_mutex_init,
-    pthread_mutex_lock,
-    pthread_mutex_t,
-    pthread_mutex_unlock,
-)
+from pyblasdnn._runtime.operands cimport KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status
+from pyblasdnn._runtime.posix cimport pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock
 from pyblasdnn._runtime.team cimport TeamSettings, lend_team, reclaim_team
 
 

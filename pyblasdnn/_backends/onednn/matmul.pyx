@@ -7,21 +7,8 @@ from pyblasdnn._backends.blas cimport leading_dimension, lies_by_rows
 from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.library cimport Request, Tensor, new_request, row_tensor
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32,
-    KIND_I8,
-    KIND_I32,
-    OK,
-    Block,
-    Blocking,
-    Kind,
-    Matrix,
-    Status,
-    dense_matrix,
-    equals,
-    is_byte,
-    is_half,
-    items_of,
-    transposed,
+    KIND_F32, KIND_I8, KIND_I32, OK, Block, Blocking, Kind, Matrix, Status, dense_matrix, equals, is_byte, is_half,
+    items_of, transposed,
 )
 
 

@@ -5,14 +5,7 @@ crash on unaligned data.
 """
 
 from pyblasdnn._backends.onednn cimport library
-from pyblasdnn._backends.onednn.library cimport (
-    MAX_RANK,
-    Request,
-    Tensor,
-    new_request,
-    row_tensor,
-    vector_tensor,
-)
+from pyblasdnn._backends.onednn.library cimport MAX_RANK, Request, Tensor, new_request, row_tensor, vector_tensor
 from pyblasdnn._runtime.operands cimport KIND_U8, MAX_DIMS, NO_MEMORY, OK, Call, Status
 from pyblasdnn._runtime.scratch cimport temporary
 

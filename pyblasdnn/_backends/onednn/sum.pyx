@@ -1,13 +1,7 @@
 """oneDNN's sum, of dense arrays that lie in one order. Only the first may be the target."""
 
 from pyblasdnn._backends.onednn cimport library
-from pyblasdnn._backends.onednn.library cimport (
-    MAX_SCALES,
-    Request,
-    Tensor,
-    new_request,
-    vector_tensor,
-)
+from pyblasdnn._backends.onednn.library cimport MAX_SCALES, Request, Tensor, new_request, vector_tensor
 from pyblasdnn._runtime.operands cimport KIND_BF16, OK, UNSUPPORTED, Status, View, item_count
 
 

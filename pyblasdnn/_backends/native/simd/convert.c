@@ -4,26 +4,26 @@
 #define AS_IS(x) (x)
 #define TRUTH(x) ((x) != 0)
 
-#define DEFINE(from, from_type, READ, to, to_type)                                      \
-    static void from##_to_##to(void *restrict target, const void *restrict source, ptrdiff_t n) \
-    {                                                                                   \
+#define DEFINE(from, from_type, READ, to, to_type)                                                       \
+    static void from##_to_##to(void *restrict target, const void *restrict source, ptrdiff_t n)          \
+    {                                                                                                    \
         for (ptrdiff_t i = 0; i < n; i++) ((to_type *)target)[i] = READ(((const from_type *)source)[i]); \
     }
 #define ENTER(from, from_type, READ, to, to_type) table->convert[KIND_##from][KIND_##to] = from##_to_##to;
 
-#define FROM_INTEGERS(X, ...)                                                  \
-    X(BOOL, uint8_t, TRUTH, __VA_ARGS__)                                       \
-    X(I8, int8_t, AS_IS, __VA_ARGS__) X(U8, uint8_t, AS_IS, __VA_ARGS__)       \
-    X(I16, int16_t, AS_IS, __VA_ARGS__) X(U16, uint16_t, AS_IS, __VA_ARGS__)   \
-    X(I32, int32_t, AS_IS, __VA_ARGS__) X(U32, uint32_t, AS_IS, __VA_ARGS__)   \
+#define FROM_INTEGERS(X, ...)                                                \
+    X(BOOL, uint8_t, TRUTH, __VA_ARGS__)                                     \
+    X(I8, int8_t, AS_IS, __VA_ARGS__) X(U8, uint8_t, AS_IS, __VA_ARGS__)     \
+    X(I16, int16_t, AS_IS, __VA_ARGS__) X(U16, uint16_t, AS_IS, __VA_ARGS__) \
+    X(I32, int32_t, AS_IS, __VA_ARGS__) X(U32, uint32_t, AS_IS, __VA_ARGS__) \
     X(I64, int64_t, AS_IS, __VA_ARGS__) X(U64, uint64_t, AS_IS, __VA_ARGS__)
 
-#define CONVERSIONS(X)                                                         \
+#define CONVERSIONS(X)                                                                         \
     FROM_INTEGERS(X, F32, float) FROM_INTEGERS(X, F64, double) FROM_INTEGERS(X, I64, uint64_t) \
-    X(BF16, uint16_t, widen_bf16, F32, float) X(BF16, uint16_t, widen_bf16, F64, double) \
-    X(F16, uint16_t, widen_f16, F64, double) X(F32, float, narrow_bf16, BF16, uint16_t) \
-    X(F32, float, AS_IS, F64, double) X(F64, double, AS_IS, F32, float)        \
-    X(F32, float, AS_IS, I32, int32_t)                                         \
+    X(BF16, uint16_t, widen_bf16, F32, float) X(BF16, uint16_t, widen_bf16, F64, double)       \
+    X(F16, uint16_t, widen_f16, F64, double) X(F32, float, narrow_bf16, BF16, uint16_t)        \
+    X(F32, float, AS_IS, F64, double) X(F64, double, AS_IS, F32, float)                        \
+    X(F32, float, AS_IS, I32, int32_t)                                                         \
     X(I32, int32_t, AS_IS, I8, uint8_t) X(I32, int32_t, AS_IS, U8, uint8_t)
 
 CONVERSIONS(DEFINE)

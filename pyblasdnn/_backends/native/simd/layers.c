@@ -6,12 +6,12 @@
 DEFINE_LANE_SUM(lane_sum, float, floats)
 
 /* Runs the statements for `lanes` items at `at`: whole vectors, then what is left. */
-#define FOR_VECTORS(n, ...)                                                     \
-    {                                                                           \
-        ptrdiff_t at = 0;                                                       \
+#define FOR_VECTORS(n, ...)                                                                  \
+    {                                                                                        \
+        ptrdiff_t at = 0;                                                                    \
         for (const int lanes = FLOAT_LANES; at + lanes <= (n); at += lanes) { __VA_ARGS__; } \
-        const int lanes = (n) - at;                                             \
-        if (lanes) { __VA_ARGS__; }                                             \
+        const int lanes = (n) - at;                                                          \
+        if (lanes) { __VA_ARGS__; }                                                          \
     }
 #define READ(x) load((const float *)(x) + at, lanes, 0)
 #define WRITE(x, value) store((float *)(x) + at, lanes, value)
@@ -55,8 +55,11 @@ INLINE void finish_rows(const Activation activation, char *target, const char *s
 static void finish(char *target, const char *source, ptrdiff_t row, ptrdiff_t rows, ptrdiff_t cols,
                    const Epilogue *epilogue)
 {
-#define ACTIVATION_CASE(n) case n: if (n - 1 <= ACTIVATION_SIGMOID) finish_rows(n - 1, target, source, row, rows, cols, *epilogue); break;
-    switch (epilogue->activation + 1) { ONE_TO_EIGHT(ACTIVATION_CASE) }
+#define CASE(name) \
+    case ACTIVATION_##name: return finish_rows(ACTIVATION_##name, target, source, row, rows, cols, *epilogue);
+    switch (epilogue->activation) {
+        CASE(NONE) CASE(RELU) CASE(GELU) CASE(GELU_TANH) CASE(SILU) CASE(TANH) CASE(SIGMOID)
+    }
 }
 
 /* Magnitudes order as their bits do, with NaN on top. */

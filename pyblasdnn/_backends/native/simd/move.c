@@ -103,9 +103,11 @@ static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from,
             return;
     }
     if (cols >= 8 || cols >= rows || size >= 32)
-        for (ptrdiff_t i = 0; i < rows; i++) copy_rows(to + i * to_row, to_col, from + i * from_row, from_col, cols, size);
+        for (ptrdiff_t i = 0; i < rows; i++)
+            copy_rows(to + i * to_row, to_col, from + i * from_row, from_col, cols, size);
     else
-        for (ptrdiff_t j = 0; j < cols; j++) copy_rows(to + j * to_col, to_row, from + j * from_col, from_row, rows, size);
+        for (ptrdiff_t j = 0; j < cols; j++)
+            copy_rows(to + j * to_col, to_row, from + j * from_col, from_row, rows, size);
 }
 
 INSTALL(move)

@@ -7,20 +7,21 @@ typedef uint8_t lanes VECTOR(16 * SQUARES);
 /* Byte `i` of the items of two vectors taken in turn, from the low or high half of each lane. */
 #define ZIP_1(i, size, high) \
     ((i) / 16 * 16 + high * 8 + (i) % 16 / (2 * size) * size + (i) % size + (i) % 16 / size % 2 * 16 * SQUARES)
-#define ZIP_4(i, ...) ZIP_1(i, __VA_ARGS__), ZIP_1(i + 1, __VA_ARGS__), ZIP_1(i + 2, __VA_ARGS__), ZIP_1(i + 3, __VA_ARGS__)
-#define ZIP_16(i, ...) ZIP_4(i, __VA_ARGS__), ZIP_4(i + 4, __VA_ARGS__), ZIP_4(i + 8, __VA_ARGS__), ZIP_4(i + 12, __VA_ARGS__)
+#define ZIP_4(i, s, h) ZIP_1(i, s, h), ZIP_1(i + 1, s, h), ZIP_1(i + 2, s, h), ZIP_1(i + 3, s, h)
+#define ZIP_16(i, s, h) ZIP_4(i, s, h), ZIP_4(i + 4, s, h), ZIP_4(i + 8, s, h), ZIP_4(i + 12, s, h)
 #if SQUARES == 2
-#define ZIP_ALL(...) ZIP_16(0, __VA_ARGS__), ZIP_16(16, __VA_ARGS__)
+#define ZIP_ALL(s, h) ZIP_16(0, s, h), ZIP_16(16, s, h)
 #else
-#define ZIP_ALL(...) ZIP_16(0, __VA_ARGS__)
+#define ZIP_ALL(s, h) ZIP_16(0, s, h)
 #endif
 #ifdef __clang__
 #define ZIP(a, b, size, high) __builtin_shufflevector(a, b, ZIP_ALL(size, high))
 #else
 #define ZIP(a, b, size, high) __builtin_shuffle(a, b, (lanes){ZIP_ALL(size, high)})
 #endif
-#define ZIP_BY(size, a, b, high) \
-    (size == 1 ? ZIP(a, b, 1, high) : size == 2 ? ZIP(a, b, 2, high) : size == 4 ? ZIP(a, b, 4, high) : ZIP(a, b, 8, high))
+#define ZIP_BY(size, a, b, high)                                     \
+    (size == 1 ? ZIP(a, b, 1, high) : size == 2 ? ZIP(a, b, 2, high) \
+     : size == 4 ? ZIP(a, b, 4, high) : ZIP(a, b, 8, high))
 
 INLINE lanes load_lanes(const char *low, const char *high)
 {
@@ -63,19 +64,19 @@ INLINE int transpose_sized(const int size, char *to, ptrdiff_t to_row, const cha
 }
 
 /* Plain loops with a constant channel count, which the compiler turns into shuffles. */
-#define DEFINE_WEAVE(bits)                                                                       \
-    typedef uint##bits##_t item##bits __attribute__((aligned(1), may_alias));                    \
+#define DEFINE_WEAVE(bits)                                                                                        \
+    typedef uint##bits##_t item##bits __attribute__((aligned(1), may_alias));                                     \
     INLINE void weave_##bits(const int count, item##bits *woven, char *const *planes, ptrdiff_t n, int to_planes) \
-    {                                                                                            \
-        item##bits *plane[4];                                                                    \
-        UNROLL for (int c = 0; c < count; c++) plane[c] = (item##bits *)planes[c];               \
-        if (to_planes) {                                                                         \
-            _Pragma("omp simd") for (ptrdiff_t i = 0; i < n; i++)                                \
-                UNROLL for (int c = 0; c < count; c++) plane[c][i] = woven[i * count + c];       \
-        } else {                                                                                 \
-            _Pragma("omp simd") for (ptrdiff_t i = 0; i < n; i++)                                \
-                UNROLL for (int c = 0; c < count; c++) woven[i * count + c] = plane[c][i];       \
-        }                                                                                        \
+    {                                                                                                             \
+        item##bits *plane[4];                                                                                     \
+        UNROLL for (int c = 0; c < count; c++) plane[c] = (item##bits *)planes[c];                                \
+        if (to_planes) {                                                                                          \
+            _Pragma("omp simd") for (ptrdiff_t i = 0; i < n; i++)                                                 \
+                UNROLL for (int c = 0; c < count; c++) plane[c][i] = woven[i * count + c];                        \
+        } else {                                                                                                  \
+            _Pragma("omp simd") for (ptrdiff_t i = 0; i < n; i++)                                                 \
+                UNROLL for (int c = 0; c < count; c++) woven[i * count + c] = plane[c][i];                        \
+        }                                                                                                         \
     }
 DEFINE_WEAVE(8)
 DEFINE_WEAVE(16)

@@ -45,12 +45,12 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
                 UNROLL for (int p = 0; p < depth; p++) held[p][v] = (vec){PASTE(ITEMS, WIDTH)(GATHERED, 0)};
 #undef GATHERED
         }
-#define ROW(from, step, to)                                                              \
-    {                                                                                    \
-        vec sums[2] = {0};                                                               \
-        UNROLL for (int p = 0; p < depth; p++)                                           \
+#define ROW(from, step, to)                                                                                    \
+    {                                                                                                          \
+        vec sums[2] = {0};                                                                                     \
+        UNROLL for (int p = 0; p < depth; p++)                                                                 \
             UNROLL for (int v = 0; v < vectors; v++) sums[v] += *(const REAL *)(from + p * step) * held[p][v]; \
-        SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                           \
+        SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                                                 \
     }
         if (square) {
             UNROLL for (int i = 0; i < depth; i++) ROW(next_a + i * depth * ITEM, ITEM, next_c + i * c.row)
@@ -64,12 +64,12 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
 static void SIZED(tiny)(const Block *block)
 {
     const int vectors = WIDTH == 1 || block->n == WIDTH ? 1 : 2, square = is_dense_square(block, block->m);
-#define DEPTH_CASE(depth)                                                    \
-    case depth:                                                              \
-        if (vectors == 1 && square) SIZED(tiny_stack)(depth, 1, 1, block);   \
-        else if (vectors == 1) SIZED(tiny_stack)(depth, 1, 0, block);        \
+#define DEPTH_CASE(depth)                                                     \
+    case depth:                                                               \
+        if (vectors == 1 && square) SIZED(tiny_stack)(depth, 1, 1, block);    \
+        else if (vectors == 1) SIZED(tiny_stack)(depth, 1, 0, block);         \
         else if (square && WIDTH <= 4) SIZED(tiny_stack)(depth, 2, 1, block); \
-        else SIZED(tiny_stack)(depth, 2, 0, block);                          \
+        else SIZED(tiny_stack)(depth, 2, 0, block);                           \
         break;
     switch (block->k) { ONE_TO_EIGHT(DEPTH_CASE) }
 #undef DEPTH_CASE

@@ -35,16 +35,16 @@ enum { FLOAT_LANES = VECTOR_BYTES / 4, CACHE_LINE = 64 };
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
 
 /* Defines `type name(vector)`, the sum of a vector's lanes, by halving. */
-#define DEFINE_LANE_SUM(name, type, vector)                                \
-    INLINE type name(vector whole)                                         \
-    {                                                                      \
-        typedef type quarter VECTOR(16);                                   \
-        union { vector whole; quarter part[VECTOR_BYTES / 16]; } v = {whole}; \
-        UNROLL for (int half = VECTOR_BYTES / 32; half; half /= 2)         \
+#define DEFINE_LANE_SUM(name, type, vector)                                      \
+    INLINE type name(vector whole)                                               \
+    {                                                                            \
+        typedef type quarter VECTOR(16);                                         \
+        union { vector whole; quarter part[VECTOR_BYTES / 16]; } v = {whole};    \
+        UNROLL for (int half = VECTOR_BYTES / 32; half; half /= 2)               \
             UNROLL for (int i = 0; i < half; i++) v.part[i] += v.part[i + half]; \
-        const quarter q = v.part[0];                                       \
-        enum { N = 16 / sizeof(type) };                                    \
-        return N == 2 ? q[0] + q[1] : (q[0] + q[N - 2]) + (q[1] + q[N - 1]); \
+        const quarter q = v.part[0];                                             \
+        enum { N = 16 / sizeof(type) };                                          \
+        return N == 2 ? q[0] + q[1] : (q[0] + q[N - 2]) + (q[1] + q[N - 1]);     \
     }
 
 #endif
