@@ -1,7 +1,7 @@
 # Each target makes its own venv under .venvs/. Choose the interpreter with PYTHON=.
 PYTHON ?= python3
 CASES ?= 1000000
-BUILD_TOOLS = meson-python ninja Cython numpy scipy \
+BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 SANITIZERS = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
