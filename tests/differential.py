@@ -3,6 +3,7 @@
 `python tests/differential.py COUNT [FIRST_SEED]` runs it long; `make fuzz` does that.
 """
 
+import faulthandler
 import random
 import sys
 from contextlib import ExitStack
@@ -213,6 +214,7 @@ def run_case(seed):
 
 
 if __name__ == "__main__":
+    faulthandler.enable()
     count, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
     for case in range(first, first + count):
         run_case(case)

@@ -89,6 +89,15 @@ def test_empty_inner_dimension(backend, n, dtype):
 
 
 @every_backend
+@pytest.mark.parametrize("trans", [False, True])
+def test_empty_result_of_large_operands(backend, trans):
+    weights = ones(1000, 1000)
+    assert pb.gemm(ones(0, 1000), weights, trans_b=trans, backend=backend).shape == (0, 1000)
+    assert pb.gemm(weights, ones(1000, 0), trans_a=trans, backend=backend).shape == (1000, 0)
+    assert pb.batched_gemm(ones(0, 5, 1000), weights, trans_b=trans, backend=backend).shape == (0, 5, 1000)
+
+
+@every_backend
 def test_unchecked_sizes(backend):
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(4,\)"):
         pb.gemv(ones(2, 3), ones(4), backend=backend)

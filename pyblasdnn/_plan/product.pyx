@@ -4,7 +4,7 @@ from libc.math cimport isfinite, isnan
 
 from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, copy_matrix
 from pyblasdnn._plan.addition cimport Addends, add_arrays
-from pyblasdnn._plan.chooser cimport choose
+from pyblasdnn._plan.chooser cimport check_backend, choose
 from pyblasdnn._plan.copying cimport copy_natively, snapshot, stand_in
 from pyblasdnn._plan.layout cimport overlaps, threads_for
 from pyblasdnn._plan.route cimport Product, Route, flip, item_work, matrix_count
@@ -95,10 +95,9 @@ cdef void simplify(Product* product) noexcept nogil:
 
 cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     cdef Route route
-    cdef Status status = choose(&route, product, True, call)
-    if status != OK or product.block.m == 0 or product.block.n == 0 or matrix_count(product) == 0:
-        return status
-    status = run_route(product, &route)
+    if product.block.m == 0 or product.block.n == 0 or matrix_count(product) == 0:
+        return check_backend(product.block.c.kind, call)
+    cdef Status status = choose(&route, product, True, call) or run_route(product, &route)
     if status == UNSUPPORTED:  # oneDNN refused the primitive, or offered only reference code
         status = choose(&route, product, False, call) or run_route(product, &route)
     return status
