@@ -37,9 +37,10 @@ lint:
 	$(call build,test,".[test$(comma)lint]")
 	.venvs/test/bin/ruff check .
 	.venvs/test/bin/ruff format --check pyblasdnn tests examples tools
-	.venvs/test/bin/cython-lint $$(git ls-files '*.pyx' '*.pxd')
+	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd')
 	.venvs/test/bin/mypy
-	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --allowlist ../../tools/stubtest-allowlist.txt
+	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --mypy-config-file ../../pyproject.toml \
+	  --allowlist ../../tools/stubtest-allowlist.txt
 
 fuzz:
 	$(call build,test,".[test]")

@@ -3,7 +3,7 @@ project(
   'c',
   'cython',
   version: '0.1.0',
-  meson_version: '>=1.4',
+  meson_version: '>=1.6',
   default_options: ['buildtype=release', 'optimization=2', 'c_std=gnu11'],
 )
 

@@ -4,11 +4,11 @@
 # First, so that it decides how the OpenMP runtime is loaded.
 try:
     from pyblasdnn._runtime import openmp_loader as _openmp_loader  # noqa: F401
-except ModuleNotFoundError as error:
+except ModuleNotFoundError as _error:
     raise ImportError(
         "this is pyblasdnn's source tree, which holds no compiled modules. Run Python from another "
         "directory, or develop with `make dev` and the Python in .venvs/dev."
-    ) from error
+    ) from _error
 # isort: on
 
 from pyblasdnn import blas, nn

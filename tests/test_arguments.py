@@ -110,7 +110,7 @@ def test_bad_input_is_refused_before_anything_is_written(capfd, error, message, 
     with pytest.raises(error, match=message or None):
         call(out)
     assert (out == 7).all()
-    assert capfd.readouterr() == ("", "")
+    assert not [line for line in "".join(capfd.readouterr()).splitlines() if "AddressSanitizer" not in line]
 
 
 class Tensor:

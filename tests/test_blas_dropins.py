@@ -86,6 +86,12 @@ def test_a_read_only_target_gets_a_copy(wrap):
     assert (c == 1).all()
 
 
+@pytest.mark.parametrize("a", [[1, 2], [[1.5], [2]], [[1j], [2]], [[1], [2, 3]], ["1", "2"], [], [[[1]], [[2]]]])
+def test_gemm_reads_lists_as_scipy_does(a):
+    for prefix in DTYPES:
+        compare(f"{prefix}gemm", lambda: (2, a, [[3, 4]], 0, None), 4)
+
+
 def test_c_ordered_inputs_are_not_copied():
     a = np.ones((300, 300), "f4")
     with pb.trace() as calls:

@@ -14,12 +14,12 @@ SUITES = {
         "(matmul or dot or einsum or concatenate or stack or average or test_sum or test_mean)"
         " and not huge and not big_stride and not large_concatenate and not 2gb",
         ["matmul", "dot", "concatenate", "stack", "hstack", "vstack", "column_stack"],
-        ["tensordot", "sum", "mean", "average"],
+        ["tensordot", "sum", "average"],
     ),
     "scipy": (
         ["scipy.linalg.tests.test_blas", "scipy.linalg.tests.test_fblas"],
         "gemm or gemv or axpy or get_blas_funcs",
-        [prefix + routine for prefix in "sdcz" for routine in ("gemv", "axpy")],
+        [prefix + routine for prefix in "sdcz" for routine in ("gemm", "gemv", "axpy")],
         [],
     ),
 }

@@ -33,7 +33,8 @@ def count(call):
 def pytest_configure(config):
     for name in numpy.__all__:
         if type(vars(pyblasdnn.numpy).get(name)) is type(pyblasdnn.matmul):
-            setattr(numpy, name, getattr(pyblasdnn.numpy, name))
+            for module in (numpy, numpy._core):
+                setattr(module, name, getattr(pyblasdnn.numpy, name))
     for name in (prefix + routine for prefix in "sdcz" for routine in ("gemm", "gemv", "axpy")):
         # SciPy's tests take the routines from its extension module.
         for module in (scipy.linalg.blas, scipy.linalg._fblas):

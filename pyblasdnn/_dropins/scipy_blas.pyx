@@ -69,6 +69,19 @@ cdef class Routines:
             and cnp.PyArray_NDIM(value) == ndim and cnp.PyArray_SIZE(value) > 0
         )
 
+    cdef inline object as_matrix(self, value):
+        """A list of numbers as SciPy reads it, which makes a flat one a column."""
+        if type(value) is not list:
+            return value
+        array = np.asarray(value, object)
+        if array.ndim > 2 or not all([self.is_number(item) for item in array.flat]):
+            return value
+        return (array if array.ndim == 2 else array[:, None]).astype(self.dtype)
+
+    cdef inline bint is_number(self, value) noexcept:
+        cdef Scalar unused
+        return self.parse(&unused, value)
+
     cdef inline bint parse(self, Scalar* result, value) noexcept:
         if type(value) is float or is_small_int(value):
             result[0] = Scalar(value, 0)
@@ -107,6 +120,7 @@ cdef class Routines:
         cdef Block* block = &product.block
         cdef Py_ssize_t shape[2]
         cdef Py_ssize_t strides[2]
+        a, b, c = self.as_matrix(a), self.as_matrix(b), self.as_matrix(c)
         cdef bint fits = (
             self.takes(a, 2) and self.takes(b, 2) and is_flag(trans_a) and is_flag(trans_b)
             and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)

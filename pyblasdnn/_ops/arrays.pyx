@@ -39,8 +39,8 @@ cdef list DTYPES = [None] + [
 cdef int BFLOAT16 = np.dtype(ml_dtypes.bfloat16).num
 cdef Kind KINDS[BUILTIN_TYPES]
 
-for code in "?bBhHiIlLqQefdFD":
-    KINDS[<int>np.dtype(code).num] = <Kind><int>DTYPES.index(np.dtype(code), 1)
+for _dtype in map(np.dtype, "?bBhHiIlLqQefdFD"):
+    KINDS[<int>_dtype.num] = <Kind><int>DTYPES.index(_dtype, 1)
 
 
 cdef Kind kind_of_number(int type_number) noexcept:

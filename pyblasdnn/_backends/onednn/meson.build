@@ -4,6 +4,7 @@ if onednn_source == 'auto' and host_machine.system() == 'linux' and host_machine
 endif
 
 onednn = dependency('', required: false)
+onednn_rpath = []
 if onednn_source == 'bundled'
   locate = [py, meson.project_source_root() / 'tools/onednn_wheel.py']
   onednn_dir = py.get_install_dir() / 'pyblasdnn/_backends/onednn'
@@ -31,6 +32,9 @@ elif onednn_source != 'none'
   onednn = dependency(
     'dnnl', method: 'cmake', modules: 'DNNL::dnnl', version: '>=3.2', required: onednn_source == 'system',
   )
+  foreach prefix : onednn.found() ? get_option('cmake_prefix_path') + [py.get_variable('prefix')] : []
+    onednn_rpath += prefix / 'lib'
+  endforeach
 endif
 
 # Only `library` touches oneDNN, so a build without it swaps that one module.
@@ -41,5 +45,6 @@ py.extension_module(
   dependencies: [onednn, openmp, system_libraries],
   include_directories: project_root,
   install: true,
+  install_rpath: ':'.join(onednn_rpath),
   subdir: 'pyblasdnn/_backends/onednn',
 )

@@ -11,6 +11,7 @@ endif
 
 # Every multiply-add is fused alike, which keeps a @ a.T exactly symmetric.
 simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_supported_arguments(
+  '-fexpensive-optimizations',  # without which GCC fuses nothing at -O1
   '--param=avoid-fma-max-bits=0',
   '-mno-avx256-split-unaligned-load',
   '-mno-avx256-split-unaligned-store',
