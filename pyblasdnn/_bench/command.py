@@ -62,7 +62,7 @@ def _measure_scenarios(options: Namespace) -> Iterator[tuple[str, float, str]]:
             yield f"the worst alternation, with {rival} imported first", worst, rows_beside[0][2]
     for rows in (programs.patched_rows, programs.minilm_rows):
         if options.programs and re.search(options.filter, f"programs {rows.__name__}", re.IGNORECASE):
-            yield from rows(options.programs.resolve(), options.rounds)
+            yield from rows(options.programs.resolve(), (options.rounds + 1) // 2)
 
 
 def benchmark(options: Namespace) -> None:

@@ -120,7 +120,7 @@ cdef class Routines:
         cdef Block* block = &product.block
         cdef Py_ssize_t shape[2]
         cdef Py_ssize_t strides[2]
-        a, b, c = self.as_matrix(a), self.as_matrix(b), self.as_matrix(c)
+        a, b = self.as_matrix(a), self.as_matrix(b)
         cdef bint fits = (
             self.takes(a, 2) and self.takes(b, 2) and is_flag(trans_a) and is_flag(trans_b)
             and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)
