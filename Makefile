@@ -30,7 +30,7 @@ bench:
 # The figures in docs/performance.md.
 bench-full:
 	$(call build,bench,".[bench$(comma)minilm]" $(WITH))
-	$(call python,bench) -m pyblasdnn bench --programs examples --scaling --rounds 5 \
+	$(call python,bench) -m pyblasdnn bench --programs examples --scaling --rounds 4 \
 	  --chart docs/performance.svg $(ARGS)
 
 lint:
