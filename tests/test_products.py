@@ -94,7 +94,7 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("gemv", 1, 300, 1001, "C", "f8"),
         ("gemm", 17, 1001, 1003, "C", "f8"),
         ("complex_loops", 2, 2, 2, "C", "c16"),
-        pytest.param("sgemm", 64, 300, 200, "C", "f4", marks=needs_onednn),
+        pytest.param("sgemm", 64, 800, 700, "C", "f4", marks=needs_onednn),
     ],
 )
 def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype):
@@ -141,7 +141,7 @@ def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
 @needs_onednn
 def test_a_stack_times_one_matrix_is_one_gemm():
     with pb.trace() as calls:
-        pb.batched_gemm(np.ones((16, 4, 200), "f4"), np.ones((200, 200), "f4"))
+        pb.batched_gemm(np.ones((16, 4, 800), "f4"), np.ones((800, 700), "f4"))
     assert calls[0].kernel == "sgemm"  # which 4 rows alone would not reach
 
 

@@ -234,17 +234,16 @@ cdef bint suits_sgemm(const Block* block) noexcept nogil:
 cdef bint suits_blas(const Block* block) noexcept nogil:
     cdef Py_ssize_t length = max(block.m, block.n), along_k = block.b.row if block.m == 1 else block.a.col
     cdef Py_ssize_t side = limits.min_blas_side
-    if level == LEVEL_AVX2:
-        side = limits.min_blas_side_bytes_avx2 // size_of(block.c.kind)
+    if level == LEVEL_AVX2 or block.c.kind == KIND_F32:
+        side = limits.min_blas_side_bytes // size_of(block.c.kind)
     if min(block.m, block.n) > 1:
         return min(block.n, block.k) >= side and (
             block.m >= side or (block.c.kind != KIND_F32 and block.m > limits.streamed_rows)
         )
-    # BLAS is the faster where the vector scales whole rows; we are where it is dotted with them.
-    return (
-        along_k != size_of(block.a.kind) and length >= limits.min_blas_gemv_side
-        and <double>length * block.k >= limits.min_blas_gemv_items
-    )
+    cdef double items = <double>length * block.k
+    if along_k == size_of(block.a.kind):  # the vector is dotted with rows
+        return min(length, block.k) >= limits.min_blas_dots_side and items >= limits.min_blas_dots_items
+    return length >= limits.min_blas_gemv_side and items >= limits.min_blas_gemv_items
 
 
 cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nogil:

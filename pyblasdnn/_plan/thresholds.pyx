@@ -25,12 +25,13 @@ limits.min_dropin_narrow_work = 512
 # With AVX2, oneDNN's sgemm is 33% ahead of our kernel at 32 x 1000 x 4000, but 1 to 8% behind on
 # squares, and more at some power-of-two strides. With AVX-512 it is preferred at any height.
 limits.min_sgemm_side = 32
-limits.min_sgemm_work = 2_000_000
 limits.sgemm_rows_avx2 = 96
+# Its first call spends 19 ms generating code, which smaller products take too long to repay.
+limits.min_sgemm_work = 1 << 25
 # With AVX2, BLAS is 11% behind at side 256, and level from 700 in float64 and 2048 in float32.
 # On deep, wide float64 products of few rows it is 11 to 20% ahead.
-# At the other levels our kernel has not been timed against it, so it takes over earlier.
-limits.min_blas_side_bytes_avx2 = 8000
+# At the other levels our kernel has not been timed against it, so it takes float64 earlier.
+limits.min_blas_side_bytes = 8000
 limits.min_blas_side = 256
 # Up to here, choosing among the kernels would cost a noticeable part of the product.
 limits.small_side = 32
@@ -38,6 +39,9 @@ limits.small_side = 32
 # 512 x 64 on. On rows of 16, we are 1.8 times as fast as it.
 limits.min_blas_gemv_side = 64
 limits.min_blas_gemv_items = 8192
+# Where it is dotted with rows, BLAS is level at 1000 x 1000, and 8% ahead at 2000 x 2000.
+limits.min_blas_dots_side = 512
+limits.min_blas_dots_items = 1 << 21
 # syrk does half the work, but BLAS is 20% behind our kernel at this size.
 limits.min_syrk_side = 96
 # Our complex loops are scalar, so they serve only where a call to BLAS costs more.
