@@ -111,7 +111,7 @@ cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
     route.leaf, route.col_unit = native.panels, kernels.panel
     route.blocking.depth = even_part(block.k, limits.panel_depth_bytes // size)
     route.blocking.rows = limits.panel_rows
-    # With one band of rows, a few panels are packed and used while still in L1.
+    # With one band of rows, a few panels are packed and used while still in cache.
     route.blocking.cols = limits.few_rows_run_bytes // size if few_rows else round_up(
         even_part(block.n, min(limits.slab_bytes, SLOT_BYTES // 2) // (route.blocking.depth * size)),
         kernels.panel,

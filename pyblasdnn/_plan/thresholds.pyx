@@ -1,4 +1,4 @@
-"""Every number that chooses a kernel or sizes its blocks.
+"""The tuned numbers that choose a kernel or size its blocks.
 
 Measured on two cores of AMD Zen 3 (AVX2), by timing the alternatives in turn. Work is in float32
 multiply-adds. A name that starts with min_ guards a faster path, and tests set those to 0.
