@@ -30,7 +30,7 @@ bench:
 # The figures in docs/performance.md.
 bench-full:
 	$(call build,bench,".[bench$(comma)minilm]" $(WITH))
-	$(call python,bench) -m pyblasdnn bench --programs examples --scaling --rounds 4 \
+	$(call python,bench) -m pyblasdnn bench --programs examples --scaling --rounds 15 \
 	  --chart docs/performance.svg $(ARGS)
 
 lint:

@@ -17,7 +17,7 @@ def main() -> None:
     bench.add_argument("-k", "--filter", default="", help="a regular expression for family or case")
     bench.add_argument("--json", type=Path, help="also write the results to this file")
     bench.add_argument("--chart", type=Path, help="also draw them, as .svg or .png")
-    bench.add_argument("--rounds", type=int, default=2, help="turns for each library (default 2)")
+    bench.add_argument("--rounds", type=int, default=3, help="turns for each library (default 3)")
     bench.add_argument("--scaling", action="store_true", help="add 1 thread, ten times the size and peak memory")
     bench.add_argument("--programs", type=Path, help="also time the examples in this directory")
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from pyblasdnn._bench import programs, report, scenarios
 from pyblasdnn._bench.families import FAMILIES
-from pyblasdnn._bench.processes import Worker, evaluate
+from pyblasdnn._bench.processes import Worker, evaluate, race
 
 
 def _processor() -> str:
@@ -37,17 +37,16 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
         if re.search(options.filter, f"{family.name} {case.label}", re.IGNORECASE)
     ]
     with ExitStack() as stack:
-        worker = cache(lambda library: stack.enter_context(closing(Worker(library))))
+        worker = cache(lambda library: stack.enter_context(closing(Worker("pyblasdnn._bench.worker", library))))
         for done, (f, c) in enumerate(chosen, 1):
             family, case = FAMILIES[f], FAMILIES[f].cases[c]
             _progress(done, len(chosen), case.label)
             libraries = [name for name in case.statements if name != "torch" or find_spec("torch")]
             if len(libraries) == 1:
                 continue
-            turns = [[worker(name).ask(f, c, "seconds") for name in libraries] for _ in range(options.rounds)]
-            seconds = dict(zip(libraries, map(min, zip(*turns, strict=True)), strict=True))
+            seconds, ratios = race([worker(name) for name in libraries], options.rounds, f, c, "seconds")
             result = {"family": family.name, "target": family.target, "case": case.label, "seconds": seconds}
-            result |= worker("ours").ask(f, c, "details")
+            result |= {"ratios": ratios} | worker("ours").ask(f, c, "details")
             yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
 
 
@@ -62,7 +61,7 @@ def _measure_scenarios(options: Namespace) -> Iterator[tuple[str, float, str]]:
             yield f"the worst alternation, with {rival} imported first", worst, rows_beside[0][2]
     for rows in (programs.patched_rows, programs.minilm_rows):
         if options.programs and re.search(options.filter, f"programs {rows.__name__}", re.IGNORECASE):
-            yield from rows(options.programs.resolve(), (options.rounds + 1) // 2)
+            yield from rows(options.programs.resolve(), options.rounds)
 
 
 def benchmark(options: Namespace) -> None:

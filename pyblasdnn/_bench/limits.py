@@ -17,9 +17,9 @@ def peak_madds_per_second() -> float:
     """In float32, with every thread busy."""
     threads, rates = pyblasdnn.get_num_threads(), []
     with ThreadPoolExecutor(threads) as pool:
-        for _ in range(5):
+        for _ in range(25):
             started = perf_counter()
-            done = sum(pool.map(multiply_add, [10_000_000] * threads))
+            done = sum(pool.map(multiply_add, [4_000_000] * threads))
             rates.append(done / (perf_counter() - started))
     return max(rates)
 

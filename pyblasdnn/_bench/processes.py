@@ -1,10 +1,12 @@
-"""Each library runs in its own process, which is stopped while another is timed."""
+"""Each library runs in its own process, and they take turns."""
 
 import json
 import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
+from statistics import median
 from typing import Any
 
 # With these set, NumPy runs older kernels, and the ratios would flatter us.
@@ -18,19 +20,30 @@ def environment(for_torch: bool = False) -> dict[str, str]:
     return own | {name: value for name, value in os.environ.items() if name not in UNFAIR_SETTINGS}
 
 
-def evaluate(module: str, expression: str, *, first: str = "json", for_torch: bool = False) -> Any:
+def _command(module: str, statement: str, first: str) -> list[str]:
+    return [sys.executable, "-P", "-c", f"import {first}, json, {module} as m; {statement}"]
+
+
+def evaluate(module: str, expression: str, *, first: str = "json") -> Any:
     """The value of an expression in a fresh process, which imports `first` before the module."""
-    code = f"import {'torch' if for_torch else first}, json, {module} as m; print(json.dumps(m.{expression}))"
-    printed = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment(for_torch))
+    printed = subprocess.check_output(_command(module, f"print(json.dumps(m.{expression}))", first), env=environment())
     return json.loads(printed.splitlines()[-1])
 
 
+def serve(answer: Callable[..., object]) -> None:
+    """A worker's side: one line of JSON each way."""
+    for line in sys.stdin:
+        print(json.dumps(answer(*json.loads(line))), flush=True)
+
+
 class Worker:
-    def __init__(self, library: str) -> None:
-        self.library, is_torch = library, library == "torch"
-        code = "import torch;" * is_torch + f"from pyblasdnn._bench.worker import serve; serve({library!r})"
+    """A process that answers with `module.Server(name, *arguments)`, and is stopped between questions."""
+
+    def __init__(self, module: str, name: str, *arguments: object) -> None:
+        self.name, is_torch = name, name == "torch"
+        statement = f"from {__name__} import serve; serve(m.Server(*{(name, *arguments)!r}))"
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", code],
+            _command(module, statement, "torch" if is_torch else "json"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -43,7 +56,7 @@ class Worker:
         print(json.dumps(request), file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
         if not answer:
-            raise SystemExit(f"the benchmark's {self.library} process failed")
+            raise SystemExit(f"the benchmark's {self.name} process failed")
         # Its idle threads would otherwise spin on while the next library is timed.
         self.process.send_signal(signal.SIGSTOP)
         return json.loads(answer)
@@ -51,3 +64,17 @@ class Worker:
     def close(self) -> None:
         self.process.kill()
         self.process.communicate()
+
+
+def race(workers: Sequence[Worker], rounds: int, *request: object) -> tuple[dict[str, float], dict[str, float]]:
+    """Each worker's median time, and the median of each other's time over the first's in the same round.
+
+    A shared machine's speed moves by a third within a second, so only neighbouring turns compare.
+    """
+    turns = [
+        {worker.name: worker.ask(*request) for worker in (workers[::-1] if index % 2 else workers)}
+        for index in range(rounds)
+    ]
+    ours, *peers = names = [worker.name for worker in workers]
+    seconds = {name: median(turn[name] for turn in turns) for name in names}
+    return seconds, {peer: median(turn[peer] / turn[ours] for turn in turns) for peer in peers}

@@ -22,13 +22,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} us"
 
 
-def _ratios(case: Case) -> dict[str, float]:
-    seconds = case["seconds"]
-    return {peer: time / seconds["ours"] for peer, time in seconds.items() if peer != "ours"}
-
-
 def _ratio(case: Case) -> float:
-    return min(_ratios(case).values())
+    return min(case["ratios"].values())
 
 
 def _families(cases: list[Case]) -> list[tuple[str, float, list[float]]]:
@@ -37,7 +32,7 @@ def _families(cases: list[Case]) -> list[tuple[str, float, list[float]]]:
 
 
 def _case_row(case: Case) -> list[str]:
-    ratios, ours = _ratios(case), case["seconds"]["ours"]
+    ratios, ours = case["ratios"], case["seconds"]["ours"]
     return [
         case["case"],
         case["kernel"],

@@ -1,6 +1,5 @@
 """One library's process: it sets a case up, checks its result and times it."""
 
-import json
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -93,12 +92,15 @@ class Prepared:
         }
 
 
-def serve(library: str) -> None:
-    """Answer requests of [family, case, method], one line of JSON each way."""
-    current, prepared = None, None
-    for line in sys.stdin:
-        family, case, method = json.loads(line)
-        if prepared is None or current != (family, case):
-            prepared = None  # free the last case's arrays first
-            current, prepared = (family, case), Prepared(FAMILIES[family].cases[case], library)
-        print(json.dumps(getattr(prepared, method)()), flush=True)
+class Server:
+    """Keeps one case prepared at a time."""
+
+    def __init__(self, library: str) -> None:
+        self.library = library
+        self.prepared: dict[tuple[int, int], Prepared] = {}
+
+    def __call__(self, family: int, case: int, method: str) -> object:
+        if (family, case) not in self.prepared:
+            self.prepared.clear()  # free the last case's arrays first
+            self.prepared[family, case] = Prepared(FAMILIES[family].cases[case], self.library)
+        return getattr(self.prepared[family, case], method)()
