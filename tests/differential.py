@@ -201,8 +201,10 @@ def run_case(seed):
         stack.enter_context(support.without_thresholds(*lowered))
         if draw.random() < 0.5:  # small blocks, so that small arrays have many
             stack.enter_context(thresholds.overridden(
-                unpacked_bytes=64, panel_depth_bytes=128, panel_rows=12, slab_bytes=2048, move_tile_bytes=256,
-                transpose_tile_bytes=1024, tile_work=16,
+                unpacked_bytes=64, unpacked_row_bytes=16, panel_depth=20, panel_rows=12, few_rows=18,
+                few_rows_depth=20, few_rows_result_bytes=4096, slab_bytes=8192, band_bytes=64, skinny_ratio=1,
+                swept_rows=7, swept_bytes_per_row=8, swept_result_bytes=1024, move_tile_bytes=256,
+                transpose_tile_bytes=1024, tile_work=16, unpacked_tile_work=1,
             ))  # fmt: skip
         stack.callback(kernels.use_level, kernels.LEVELS[-1])
         kernels.use_level(draw.choice(kernels.LEVELS))

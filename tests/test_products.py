@@ -6,16 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pyblasdnn as pb
+from pyblasdnn._plan import thresholds
 from support import (
     BACKENDS,
     FLOATS,
+    HAS_ONEDNN,
     LAYOUTS,
     WRITEABLE_LAYOUTS,
     assert_guards_intact,
     assert_product,
     can_multiply,
     held,
-    needs_onednn,
+    threads,
     values,
 )
 
@@ -86,15 +88,16 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("tiny", 1000, 4, 4, "C", "f4"),
         ("direct", 30, 30, 30, "C", "f4"),
         ("packed", 130, 300, 70, "F", "f8"),
-        ("packed", 64, 300, 1000, "F", "f4"),
         ("packed", 20, 600, 1024, "C", "f4"),
-        ("streamed", 8, 300, 1001, "C", "f4"),
+        ("tall", 64, 400, 1000, "F", "f4"),
+        ("tall", 5000, 32, 20, "C", "f8"),
+        ("swept", 8, 300, 1001, "C", "f4"),
+        ("swept", 2, 3001, 200, "C", "f8"),
         ("dots", 7, 300, 1001, "F", "f4"),
         ("dots", 1, 100_003, 1, "C", "f8"),
-        ("gemv", 1, 300, 1001, "C", "f8"),
-        ("gemm", 17, 1001, 1003, "C", "f8"),
+        ("gemv", 1, 300, 9001, "C", "f8"),
+        ("gemm", 17, 101, 103, "C", "c16"),
         ("complex_loops", 2, 2, 2, "C", "c16"),
-        pytest.param("sgemm", 64, 800, 700, "C", "f4", marks=needs_onednn),
     ],
 )
 def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype):
@@ -104,6 +107,58 @@ def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype)
     assert calls[0].kernel == kernel
     assert_product(result, a, b)
     assert all(pb.gemm(a, b).tobytes() == result.tobytes() for _ in range(5))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_libraries_take_large_products_where_our_kernels_are_untimed(level, dtype):
+    a, b = values((260, 500), dtype), values((500, 270), dtype, 1)
+    with pb.trace() as calls:
+        assert_product(pb.gemm(a, b), a, b)
+    libraries = {
+        ("avx512", "f4"): "sgemm" if HAS_ONEDNN else "packed",
+        ("avx512", "f8"): "gemm",
+        ("baseline", "f8"): "gemm",
+    }
+    assert calls[0].kernel == libraries.get((level, dtype), "packed")
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    ("kernel", "rows", "cols", "limits"),
+    [
+        ("swept", [1, 2, 7, 16], [64, 65, 79, 129, 200], {"swept_bytes_per_row": 0, "swept_result_bytes": 4096}),
+        ("packed", range(2, 20), [65, 71, 128], {"swept_rows": 0, "few_rows": 99, "few_rows_depth": 10}),
+        ("packed", [13, 16, 17, 23, 30], [65, 72, 128], {"swept_rows": 0, "few_rows": 0, "panel_rows": 12}),
+        ("tall", [145, 146, 148, 151, 170], [33, 36], {"band_bytes": 1}),
+    ],
+)
+def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows, cols, limits):
+    pool = np.random.default_rng(0).integers(-8, 8, (2, 200, 200)).astype(dtype)
+    for m, k, n in itertools.product(rows, [9, 10, 11, 12, 13, 14, 50], cols):
+        a, b = pool[0, :m, :k].copy(), pool[1, :k, :n].copy()
+        out = np.full((m + 1, n + 1), 7, dtype)
+        expected = out.copy()
+        alpha, beta = [(1, 0), (1, 1), (-2, 3)][(m + k + n) % 3]
+        expected[:m, :n] = alpha * a @ b + beta * 7
+        with thresholds.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **limits), pb.trace() as calls:
+            pb.gemm(a, b, alpha=alpha, beta=beta, out=out[:m, :n], backend="native")
+        assert calls[0].kernel == kernel
+        assert np.array_equal(out, expected), (m, k, n)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(("m", "b_layout"), [(4, "C"), (20, "C"), (7, "F")])
+def test_the_bits_do_not_depend_on_where_the_weights_start(level, dtype, m, b_layout):
+    a, b = values((m, 300), dtype), values((300, 1024), dtype, 1)
+    results = set()
+    for start in range(16):
+        moved = np.empty(b.size + 16, dtype)[start : start + b.size].reshape(b.shape, order=b_layout)
+        moved[...] = b
+        with threads(1):
+            result = pb.gemm(a, moved, alpha=0.3, backend="native")
+        results.add(result.tobytes())
+    assert len(results) == 1
+    assert_product(result, a, b, 0.3)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -138,11 +193,10 @@ def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
     assert_product(pb.batched_gemm(a, b, alpha=2, backend=backend), a, b, 2)
 
 
-@needs_onednn
 def test_a_stack_times_one_matrix_is_one_gemm():
     with pb.trace() as calls:
-        pb.batched_gemm(np.ones((16, 4, 800), "f4"), np.ones((800, 700), "f4"))
-    assert calls[0].kernel == "sgemm"  # which 4 rows alone would not reach
+        pb.batched_gemm(np.ones((100, 4, 80), "f4"), np.ones((80, 20), "f4"))
+    assert calls[0].kernel == "tall"  # which 4 rows alone would not reach
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -21,10 +21,6 @@ from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_C, release, slot_of, th
 
 cdef enum:
     GROUP = 8  # more streams than this outrun the prefetcher
-    TILE_ITEMS = 2048  # a group of staged tiles stays in cache
-    TRANSPOSED_COLS = 64
-    LONG_TILE_ITEMS = 1 << 15
-    SHORT_ROW = 32
 
 cdef struct Addition:
     Grid grid
@@ -113,7 +109,7 @@ cdef bint needs_staging(const Addition* job) noexcept nogil:
         view = &job.addends.views[i]
         if view.kind != job.read or stride_of(view, axes, axes.ndim - 1) != view.itemsize:
             return True
-    return axes.shape[axes.ndim - 1] < SHORT_ROW and axes.shape[job.grid.row] > 1
+    return axes.shape[axes.ndim - 1] < limits.short_add_row and axes.shape[job.grid.row] > 1
 
 
 cdef int threads_to_add(const View* target, Py_ssize_t count) noexcept nogil:
@@ -130,7 +126,7 @@ cdef Status add_natively(const View* target, Addends addends, Call* call) noexce
     merge_axes(&job.grid.axes, target, addends.views, addends.count)
     choose_plane(&job.grid, addends.views, addends.count)
     cdef bint staged = needs_staging(&job)
-    cut_tiles(&job.grid, TILE_ITEMS if staged else LONG_TILE_ITEMS, TRANSPOSED_COLS)
+    cut_tiles(&job.grid, limits.staged_add_items if staged else limits.add_items, limits.transposed_add_cols)
     chose(call, NATIVE, "add", "one pass over memory")
     cdef int threads = threads_to_add(target, addends.count)
     return for_each_tile(&job.grid, add_tile if staged else add_tile_in_place, &job, threads)
@@ -218,7 +214,7 @@ cdef Status axpy_on_blas(Scalar alpha, const View* x, const View* y, Call* call)
         status = status or snapshot(&job.y, y, kind, call)
     merge_axes(&job.grid.axes, &job.y, &job.x, 1)
     job.grid.row, job.grid.crossed = job.grid.axes.ndim - 2, False
-    cut_tiles(&job.grid, LONG_TILE_ITEMS, 0)
+    cut_tiles(&job.grid, limits.add_items, 0)
     chose(call, BLAS, "axpy", "level with our own loop or faster")
     status = status or for_each_tile(
         &job.grid, axpy_tile, &job, threads_to_add(y, 2) if blas.runs_on_our_team else 1

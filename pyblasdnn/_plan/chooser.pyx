@@ -6,14 +6,15 @@ from libc.string cimport memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
-from pyblasdnn._backends.native.kernels cimport LEVEL_AVX2, LEVEL_AVX512, TINY_DEPTH, ProductKernels, level
+from pyblasdnn._backends.native.kernels cimport LEVEL_AVX2, LEVEL_AVX512, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, level
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._plan.copying cimport check_onednn
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Product, Route, Staging, flip, matrix_count
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BLAS, KIND_F32, NATIVE, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, chose, equals,
-    even_part, is_complex, is_real, magnitude, refuse, round_up, size_of,
+    AUTO, BAND_AHEAD, BLAS, KIND_F32, NATIVE, NOTHING_AHEAD, OK, ONEDNN, PANEL_AHEAD, UNSUPPORTED, Block, Blocking,
+    Call, Kind, Matrix, Scalar, Status, ceil_div, chose, equals, even_part, is_complex, is_real, magnitude, refuse,
+    round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport SLOT_BYTES
 
@@ -63,8 +64,7 @@ cdef Staging library_staging(
     )
 
 
-cdef bint stage_for_library(Route* route, Product* product, Py_ssize_t longest_stride) noexcept nogil:
-    """Returns whether the library can address all three as they lie."""
+cdef void stage_for_library(Route* route, Product* product, Py_ssize_t longest_stride) noexcept nogil:
     cdef Block* block = &product.block
     if block.n == 1 and cols_contiguous(block.c, block.m):
         flip(product)
@@ -76,7 +76,6 @@ cdef bint stage_for_library(Route* route, Product* product, Py_ssize_t longest_s
         BY_ROWS,
     )
     route.packs = True
-    return not (route.a or route.b or route.c)
 
 
 cdef void count_copies(const Route* route, const Product* product, Call* call) noexcept nogil:
@@ -105,48 +104,74 @@ cdef Status use_sgemm(Route* route, Product* product, Call* call) noexcept nogil
 
 
 cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
-    cdef const ProductKernels* kernels = native.kernels_for(route.compute)
-    cdef Py_ssize_t size = size_of(route.compute), panel_bytes = kernels.panel * size
-    cdef bint few_rows = block.m <= limits.panel_rows
-    route.leaf, route.col_unit = native.panels, kernels.panel
-    route.blocking.depth = even_part(block.k, limits.panel_depth_bytes // size)
-    route.blocking.rows = limits.panel_rows
-    # With one band of rows, a few panels are packed and used while still in cache.
-    route.blocking.cols = limits.few_rows_run_bytes // size if few_rows else round_up(
-        even_part(block.n, min(limits.slab_bytes, SLOT_BYTES // 2) // (route.blocking.depth * size)),
-        kernels.panel,
+    cdef Py_ssize_t size = size_of(route.compute), panel = native.kernels_for(route.compute).panel
+    cdef Blocking* blocking = &route.blocking
+    route.leaf, route.col_unit = native.panels, panel
+    if block.m <= limits.few_rows:
+        # With one band of rows, a few panels are packed and used while still in cache.
+        blocking.rows, blocking.depth = block.m, even_part(block.k, limits.few_rows_depth)
+        blocking.cols = limits.few_rows_run_bytes // size
+    else:
+        blocking.rows, blocking.depth = limits.panel_rows, even_part(block.k, limits.panel_depth)
+        blocking.cols = even_part(block.n, min(limits.slab_bytes, SLOT_BYTES // 2) // (blocking.depth * size))
+    blocking.cols = round_up(max(1, blocking.cols), panel)
+    blocking.lookahead = PANEL_AHEAD
+    blocking.pack_a, blocking.pack_b = block.a.kind != route.compute, block.b.kind != route.compute
+
+
+cdef inline Status use_direct(Route* route, const Block* block, Call* call) noexcept nogil:
+    route.blocking.lookahead, route.blocking.cols = NOTHING_AHEAD, block.n
+    return chose(call, NATIVE, "direct", "small enough to need no packing")
+
+
+cdef bint suits_sweep(const Block* block) noexcept nogil:
+    """Its sums wait in cache, which costs more than packing a narrow b once many rows share it."""
+    cdef Py_ssize_t row_bytes = block.n * size_of(block.b.kind)
+    return (
+        block.m <= min(limits.swept_rows, <Py_ssize_t>SWEEP_ROWS) and block.a.kind == block.b.kind
+        and row_bytes >= limits.swept_bytes_per_row * block.m
     )
-    route.blocking.cols = max(route.blocking.cols, kernels.panel)
-    route.blocking.ahead = 8 * panel_bytes
-    route.blocking.pack_a = block.a.kind != route.compute
-    route.blocking.pack_b = block.b.kind != route.compute
+
+
+cdef bint is_tall(const Route* route, const Block* block) noexcept nogil:
+    """A long dense a, and a b that stays in cache whole."""
+    cdef Py_ssize_t size = size_of(route.compute)
+    return (
+        block.a.kind == route.compute and block.a.col == size and block.a.row == block.k * size
+        and block.m > max(limits.few_rows, limits.skinny_ratio * block.n) and block.n <= limits.narrow_cols
+        and block.k * round_up(block.n, route.col_unit) * size <= min(limits.slab_bytes, SLOT_BYTES // 2)
+    )
+
+
+cdef bint repays_packing_a(const Route* route, const Block* block) noexcept nogil:
+    if block.m <= 2 * TILE_ROWS or block.n <= route.col_unit or block.k <= TINY_DEPTH:
+        return False
+    if not rows_contiguous(block.a, block.k):
+        return block.k * magnitude(block.a.col) > limits.unpacked_bytes
+    return block.m > limits.few_rows and block.n >= limits.min_packed_a_cols
 
 
 cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept nogil:
-    cdef Py_ssize_t size = size_of(route.compute), b_span = block.k * magnitude(block.b.row)
+    cdef Py_ssize_t size = size_of(route.compute), b_row = magnitude(block.b.row)
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
+    cdef Blocking* blocking = &route.blocking
     block_for_panels(route, block)
-    if block.m > 8 and block.n > route.col_unit and block.k > TINY_DEPTH:
-        route.blocking.pack_a |= (
-            block.m > limits.panel_rows
-            and (block.n >= limits.min_packed_a_cols or block.m * block.k * size >= limits.min_packed_a_bytes)
-            if rows_contiguous(block.a, block.k)
-            else block.k * magnitude(block.a.col) > limits.unpacked_bytes
-        )
+    if usable_b and suits_sweep(block):
+        route.leaf, route.packs, blocking.cols = native.sweep, True, limits.swept_result_bytes // (block.m * size)
+        return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
+    if is_tall(route, block):
+        blocking.rows = round_up(ceil_div(limits.band_bytes, block.a.row), 4 * TILE_ROWS)
+        blocking.depth, blocking.cols, blocking.lookahead, blocking.pack_b = block.k, block.n, BAND_AHEAD, True
+        return chose(call, NATIVE, "tall", "few columns: the rows are read once, in order")
+    blocking.pack_a |= repays_packing_a(route, block)
     if usable_b and (
-        (b_span <= limits.unpacked_bytes and block.m <= limits.unpacked_rows) or magnitude(block.b.row) <= 256
+        b_row <= limits.unpacked_row_bytes or (block.k * b_row <= limits.unpacked_bytes and block.m <= limits.few_rows)
     ):
-        route.blocking.ahead = 0 if b_span <= limits.unpacked_bytes else 16 * block.b.row
-        route.blocking.cols = round_up(block.n, route.col_unit)
-        return chose(call, NATIVE, "direct", "small enough to need no packing")
-    # Rows a multiple of 2 KB apart share cache sets, which hurts once two tiles read them.
-    if usable_b and block.m <= (limits.streamed_rows if block.b.row % 2048 else 7):
-        route.blocking.depth, route.blocking.ahead = limits.streamed_depth, limits.streamed_ahead
-        route.blocking.cols = round_up(even_part(block.n, (128 << 10) // (block.m * size)), route.col_unit)
-        return chose(call, NATIVE, "streamed", "few rows: the weights are read once, as they lie")
-    route.blocking.pack_b = route.packs = True
-    if block.m <= limits.panel_rows:
-        route.blocking.depth = even_part(block.k, limits.few_rows_depth)
+        return use_direct(route, block, call)
+    blocking.pack_b = route.packs = True
+    if usable_b and block.m <= limits.few_rows:
+        # The kernel packs each panel as it reads it, so only the result limits the width.
+        blocking.cols = round_up(even_part(block.n, limits.few_rows_result_bytes // (block.m * size)), route.col_unit)
     return chose(call, NATIVE, "packed", "faster than the libraries at this size")
 
 
@@ -160,8 +185,8 @@ cdef bint suits_dots(const Block* block, Py_ssize_t lanes, Py_ssize_t most_rows)
 
 cdef inline bint has_transposed_weights(const Block* block) noexcept nogil:
     return (
-        block.m <= limits.swapped_rows and cols_contiguous(block.b, block.k) and block.n >= 4 * block.m
-        and block.k >= 2 * block.m
+        block.m <= limits.narrow_cols and cols_contiguous(block.b, block.k) and block.n >= limits.skinny_ratio * block.m
+        and block.k >= limits.swapped_depth_per_row * block.m
     )
 
 
@@ -175,8 +200,8 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
     cdef bint plain_kinds = block.a.kind == block.b.kind == compute
     if (block.n == 1 and block.m >= 4 and block.a.row == size_of(block.a.kind)) or (
         # A small matrix times many points that are stored one by one.
-        plain_kinds and max(block.m, block.k) <= min(<Py_ssize_t>TINY_DEPTH, 2 * lanes) and block.n >= 64
-        and not rows_contiguous(block.b, block.n)
+        plain_kinds and max(block.m, block.k) <= min(<Py_ssize_t>TINY_DEPTH, 2 * lanes)
+        and block.n >= limits.many_points and not rows_contiguous(block.b, block.n)
     ):
         flip(product)
     if plain_kinds and block.k <= TINY_DEPTH and block.n <= 2 * lanes:
@@ -199,6 +224,10 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
         route.b = staged_unless(block.b.kind == compute, BY_COLUMNS)
         route.c = staged_unless(block.c.kind == compute, BY_ROWS)
+        route.blocking.pack_a = (
+            block.count == 1 and block.m > 1 and block.n >= limits.min_aligned_dots_cols
+            and block.m * block.k * size_of(compute) <= min(limits.slab_bytes, SLOT_BYTES // 2)
+        )
         return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
     if plain_kinds and block.m >= lanes and has_transposed_weights(block):
         # Transposing the few rows and the result is cheaper than transposing the weights.
@@ -224,8 +253,7 @@ cdef bint suits_primitive(const Product* product, Call* call) noexcept nogil:
 
 cdef bint suits_sgemm(const Block* block) noexcept nogil:
     return (
-        block.c.kind == KIND_F32 and library.is_present
-        and (level == LEVEL_AVX512 or (level == LEVEL_AVX2 and block.m <= limits.sgemm_rows_avx2))
+        level == LEVEL_AVX512 and block.c.kind == KIND_F32 and library.is_present
         and min(block.m, block.n // 2, block.k) >= limits.min_sgemm_side
         and <double>block.m * block.n * block.k >= limits.min_sgemm_work
     )
@@ -233,17 +261,24 @@ cdef bint suits_sgemm(const Block* block) noexcept nogil:
 
 cdef bint suits_blas(const Block* block) noexcept nogil:
     cdef Py_ssize_t length = max(block.m, block.n), along_k = block.b.row if block.m == 1 else block.a.col
-    cdef Py_ssize_t side = limits.min_blas_side
-    if level == LEVEL_AVX2 or block.c.kind == KIND_F32:
-        side = limits.min_blas_side_bytes // size_of(block.c.kind)
     if min(block.m, block.n) > 1:
-        return min(block.n, block.k) >= side and (
-            block.m >= side or (block.c.kind != KIND_F32 and block.m > limits.streamed_rows)
+        return level != LEVEL_AVX2 and min(block.m, block.n, block.k) >= (
+            limits.min_blas_float32_side if block.c.kind == KIND_F32 else limits.min_blas_side
         )
-    cdef double items = <double>length * block.k
-    if along_k == size_of(block.a.kind):  # the vector is dotted with rows
-        return min(length, block.k) >= limits.min_blas_dots_side and items >= limits.min_blas_dots_items
-    return length >= limits.min_blas_gemv_side and items >= limits.min_blas_gemv_items
+    return (
+        along_k != size_of(block.a.kind)  # the vector scales whole rows
+        and length >= limits.min_blas_gemv_side and <double>length * block.k >= limits.min_blas_gemv_items
+    )
+
+
+cdef bint library_can_address(const Block* block) noexcept nogil:
+    cdef Kind kind = block.c.kind
+    return not (
+        library_staging(block.a, block.m, block.k, kind, LONGEST_SGEMM_STRIDE)
+        or library_staging(block.b, block.k, block.n, kind, LONGEST_SGEMM_STRIDE)
+        or library_staging(block.c, block.m, block.n, kind, LONGEST_SGEMM_STRIDE)
+        or (block.c.col if block.n > 1 else block.c.row) != size_of(kind)
+    )
 
 
 cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nogil:
@@ -251,22 +286,18 @@ cdef Status choose_real(Route* route, Product* product, Call* call) noexcept nog
     if block.k <= TINY_DEPTH or not block.a.kind == block.b.kind == block.c.kind == route.compute:
         return use_native(route, product, call)
     if (
-        min(block.m, block.n) >= 8 and max(block.m, block.n, block.k) <= limits.small_side
+        min(block.m, block.n) >= limits.small_least_side and max(block.m, block.n, block.k) <= limits.small_side
         and block.b.col == block.c.col == size_of(route.compute)
     ):
-        # What the rules below would choose, without their cost.
         route.leaf, route.blocking.rows, route.blocking.depth = native.panels, block.m, block.k
-        return chose(call, NATIVE, "direct", "small enough to need no packing")
-    cdef bint symmetric = is_symmetric(product)
-    if not symmetric and has_transposed_weights(block):
-        return use_native(route, product, call)
-    cdef bint wants_sgemm = not symmetric and suits_sgemm(block)
-    cdef Route trial
-    if block.n >= limits.min_syrk_side if symmetric else wants_sgemm or suits_blas(block):
-        trial = route[0]
-        if stage_for_library(&trial, product, LONGEST_SGEMM_STRIDE):
-            if wants_sgemm:
-                return use_sgemm(route, product, call)
+        return use_direct(route, block, call)
+    if is_symmetric(product):
+        if block.n >= limits.min_syrk_side and library_can_address(block):
+            return use_blas(route, product, "", call)
+    elif not has_transposed_weights(block):
+        if suits_sgemm(block) and library_can_address(block):
+            return use_sgemm(route, product, call)
+        if suits_blas(block) and library_can_address(block):
             return use_blas(route, product, "level with our own kernel or faster", call)
     return use_native(route, product, call)
 

@@ -15,9 +15,6 @@ from pyblasdnn._runtime.operands cimport (
 from pyblasdnn._runtime.scratch cimport release, temporary
 
 
-cdef enum:
-    LONGEST_ITEM = 256  # a contiguous run of up to this many bytes moves as one item
-
 cdef struct Copy:
     Grid grid
     const View* target
@@ -50,7 +47,7 @@ cdef const char* run_copy(const View* target, const View* source) noexcept nogil
     cdef int last = axes.ndim - 1
     cdef bint repeats = stride_of(source, axes, last) == 0
     if (
-        target.kind == source.kind and axes.shape[last] * size <= LONGEST_ITEM
+        target.kind == source.kind and axes.shape[last] * size <= limits.longest_item
         and stride_of(target, axes, last) == size == stride_of(source, axes, last)
     ):
         size *= axes.shape[last]

@@ -15,8 +15,6 @@ from pyblasdnn._runtime.team cimport run_tasks
 
 cdef enum:
     FEW_PARTS = 16
-    FEWEST_ROWS = 32  # with fewer to a task, reaching each thin part costs more than moving it
-    LONG_RUN = 512
 
 # The whole as rows of bytes, which each part's rows fill in turn.
 cdef struct Join:
@@ -104,7 +102,7 @@ cdef Status move_bands(void* job, Py_ssize_t index) noexcept nogil:
         source.data += top * source.pitch + left - source.offset
         if join.to_parts:
             to, source = source, to
-        if join.streams and width >= LONG_RUN:
+        if join.streams and width >= limits.streamed_run_bytes:
             for row in range(rows):
                 simd.stream(to.data + row * to.pitch, source.data + row * source.pitch, width)
         else:
@@ -141,8 +139,8 @@ cdef Status move_natively(Join* join, int threads, Call* call) noexcept nogil:
     join.task_rows, join.task_width, join.tasks_across = join.rows, width, 1
     if join.rows * width > tile:
         join.task_rows = max(1, tile // width)
-        if width < join.count * LONG_RUN:
-            join.task_rows = max(join.task_rows, min(join.rows, <Py_ssize_t>FEWEST_ROWS))
+        if width < join.count * limits.streamed_run_bytes:
+            join.task_rows = max(join.task_rows, min(join.rows, limits.join_rows))
         if not join.weaves:
             join.task_width = min(width, max(1, 4 * tile // join.task_rows))
             join.tasks_across = ceil_div(width, join.task_width)

@@ -1,12 +1,9 @@
 """Geometry: overlap, memory order, and the cutting of arrays into tiles."""
 
+from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up
 from pyblasdnn._runtime.team cimport run_tasks
 
-
-cdef enum:
-    SMALL_PLANE = 64  # items; a smaller tile costs more to reach than to process
-    TASKS_PER_THREAD = 8
 
 cdef struct Walk:
     const Grid* grid
@@ -149,7 +146,7 @@ cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexce
                 smallest, grid.row, grid.crossed = stride, axis, True
         if grid.crossed:
             break
-    if axes.shape[grid.row] * axes.shape[last] < SMALL_PLANE:
+    if axes.shape[grid.row] * axes.shape[last] < limits.small_plane:
         for axis in range(last):
             if axes.shape[axis] >= axes.shape[longest]:
                 longest = axis
@@ -201,5 +198,5 @@ cdef Status for_each_tile(const Grid* grid, TileTask task, void* job, int thread
         walk.tiles *= ceil_div(grid.axes.shape[axis], walk.extent[axis])
     walk.tiles_per_task = walk.tiles
     if threads > 1:
-        walk.tiles_per_task = ceil_div(walk.tiles, threads * TASKS_PER_THREAD)
+        walk.tiles_per_task = ceil_div(walk.tiles, threads * limits.tasks_per_thread)
     return run_tasks(walk_tiles, &walk, ceil_div(walk.tiles, walk.tiles_per_task), threads)

@@ -1,6 +1,6 @@
 """Products with weights that were packed once, and a fused epilogue."""
 
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
 from pyblasdnn._backends.onednn cimport matmul
 from pyblasdnn._plan.chooser cimport block_for_panels, start_route
 from pyblasdnn._plan.layout cimport threads_for_bytes
@@ -14,10 +14,6 @@ from pyblasdnn._runtime.operands cimport (
 from pyblasdnn._runtime.scratch cimport release, temporary
 from pyblasdnn._runtime.team cimport run_tasks, team_size
 
-
-cdef enum:
-    TASK_ROWS = 8
-    MOST_ROWS = 512  # at a time, which bounds both the narrowed input and oneDNN's plans
 
 # A step before or after the product, shared out by rows.
 cdef struct RowStep:
@@ -61,11 +57,15 @@ cdef Status repack(const Weights* weights, Matrix plain, bint to_plain) noexcept
     return OK
 
 
+cdef inline Py_ssize_t row_tasks(const Block* block) noexcept nogil:
+    return ceil_div(block.m, limits.linear_task_rows)
+
+
 cdef Status narrow_rows(void* job, Py_ssize_t index) noexcept nogil:
     cdef const RowStep* step = <RowStep*>job
     cdef Py_ssize_t i, k = step.block.k
     cdef Matrix to, x
-    for i in range(index * TASK_ROWS, min((index + 1) * TASK_ROWS, step.block.m)):
+    for i in range(index * limits.linear_task_rows, min((index + 1) * limits.linear_task_rows, step.block.m)):
         to, x = corner(step.block.a, i, 0), corner(step.x, i, 0)
         if to.kind == KIND_I8:
             (<float*>step.epilogue.row_scales)[i] = simd.quantize(<signed char*>to.data, <float*>x.data, k)
@@ -77,8 +77,8 @@ cdef Status narrow_rows(void* job, Py_ssize_t index) noexcept nogil:
 cdef Status finish_rows(void* job, Py_ssize_t index) noexcept nogil:
     cdef const RowStep* step = <RowStep*>job
     cdef Block rows = step.block
-    cdef Py_ssize_t top = index * TASK_ROWS
-    rows.m, rows.c = min(<Py_ssize_t>TASK_ROWS, rows.m - top), corner(rows.c, top, 0)
+    cdef Py_ssize_t top = index * limits.linear_task_rows
+    rows.m, rows.c = min(limits.linear_task_rows, rows.m - top), corner(rows.c, top, 0)
     finish(&rows, step.epilogue, top, 0)
     return OK
 
@@ -97,20 +97,17 @@ cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* cal
         if weights.kind == KIND_I8:
             product.block.c.kind, step.epilogue.from_int32 = KIND_I32, True
         return run_route(&product, &route) or run_tasks(
-            finish_rows, step, ceil_div(block.m, TASK_ROWS), threads_for_bytes(16.0 * block.m * block.n)
+            finish_rows, step, row_tasks(block), threads_for_bytes(16.0 * block.m * block.n)
         )
     chose(call, NATIVE, "packed_fused", "the epilogue runs while each tile is in cache")
     block_for_panels(&route, block)
     route.blocking.panel_step, route.epilogue = panel_bytes(weights), &step.epilogue
     route.tile_rows, route.tile_cols = limits.linear_tile_rows, limits.linear_tile_cols
-    route.blocking.rows = round_up(route.tile_rows, 6)
-    if route.blocking.pack_a:
-        route.tile_cols *= 8  # to repay widening the rows of each tile
-        route.blocking.cols = round_up(route.tile_cols, route.col_unit)
-    else:
+    route.blocking.rows = round_up(route.tile_rows, TILE_ROWS)
+    route.blocking.cols = round_up(route.tile_cols, route.col_unit)
+    if not route.blocking.pack_a:
         # The panels need no packing, so each is read straight through, as one stream.
         route.blocking.depth = even_part(block.k, limits.linear_depth)
-        route.blocking.ahead = limits.linear_ahead
     return run_route(&product, &route)
 
 
@@ -120,7 +117,7 @@ cdef Status apply(
     """y = epilogue(x @ weights). x and y are float32 with contiguous rows, y dense, and k > 0."""
     cdef RowStep step
     cdef Block* block = &step.block
-    cdef Py_ssize_t top = 0, band = rows if weights.kind == KIND_F32 else min(rows, <Py_ssize_t>MOST_ROWS)
+    cdef Py_ssize_t top = 0, band = rows if weights.kind == KIND_F32 else min(rows, limits.linear_band_rows)
     cdef char* narrowed = NULL
     cdef Status status = OK
     block.n, block.k, block.count = weights.n, weights.k, 1
@@ -139,7 +136,7 @@ cdef Status apply(
             step.epilogue.residual = epilogue.residual + top * epilogue.residual_row
         if narrowed:
             block.a = dense_matrix(narrowed + band * sizeof(float), weights.k, weights.kind)
-            run_tasks(narrow_rows, &step, ceil_div(block.m, TASK_ROWS), threads_for_bytes(8.0 * block.m * block.k))
+            run_tasks(narrow_rows, &step, row_tasks(block), threads_for_bytes(8.0 * block.m * block.k))
         status = multiply_and_finish(weights, &step, call)
         top += band
     return release(call, status)

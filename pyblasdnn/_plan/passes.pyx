@@ -5,6 +5,7 @@ from libc.string cimport memset
 from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._plan.addition cimport accumulator
 from pyblasdnn._plan.layout cimport threads_for_bytes
+from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
     KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, ceil_div, chose, corner, dense_matrix,
     even_part, magnitude, matrix_at, size_of,
@@ -16,10 +17,7 @@ from pyblasdnn._runtime.team cimport run_tasks
 cdef enum:
     GROUP = 8  # rows added in registers
     COLUMN_RUN = 128  # rows added into one partial sum
-    COLUMN_WIDTH = 2048  # the partial sums stay in L1
-    FOLDED_WIDTH = 512  # narrow rows are laid end to end up to this width
     ROW_RUN = 4096
-    TASK_ITEMS = 1 << 15
     MOST_PARTIAL_BYTES = 1 << 22
 
 # One pass: sums of `run` items along the axis, into (outer, runs, inner).
@@ -105,9 +103,9 @@ cdef Pass plan_pass(Reduction job) noexcept nogil:
     else:
         # Integers are exact, so only the sharing of work cuts their runs.
         step.run = even_part(job.length, COLUMN_RUN * (8 if job.total == KIND_I64 else 1))
-        step.width = even_part(job.inner, COLUMN_WIDTH)
+        step.width = even_part(job.inner, limits.column_width)
     step.runs, step.widths = ceil_div(job.length, step.run), ceil_div(job.inner, step.width)
-    step.task_outer = max(1, TASK_ITEMS // (step.run * step.width))
+    step.task_outer = max(1, limits.sum_task_items // (step.run * step.width))
     step.target_stride = step.runs * job.inner * size_of(job.total)
     return step
 
@@ -124,7 +122,7 @@ cdef Status run_pass(Pass* step) noexcept nogil:
 cdef Py_ssize_t rows_to_fold(const Reduction* job) noexcept nogil:
     if job.inner == 1 or job.length_stride != job.inner * job.inner_stride:
         return 1
-    cdef Py_ssize_t rows = min(FOLDED_WIDTH // job.inner, job.length // GROUP)
+    cdef Py_ssize_t rows = min(limits.folded_width // job.inner, job.length // GROUP)
     return max(1, rows - rows % 8 if rows > 8 else rows)
 
 

@@ -12,15 +12,13 @@ from pyblasdnn._plan.schedule cimport run_route
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
     KIND_C64, KIND_F32, KIND_F64, MAX_DIMS, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Block, Call, Matrix, Scalar, Status,
-    View, corner, dense_matrix, equals, is_complex, is_real, new_call, size_of, view_at,
+    View, corner, dense_matrix, equals, is_complex, is_real, new_call, size_of, transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
 
 
 cdef enum:
-    SMALL_RESULT = 1 << 14  # items; and with k this many times its side, k is what to share
-    DEPTH_TO_SIDE = 16
     SCANNED_ITEMS = 256
 
 # One operand of a product, with its batch axes.
@@ -103,16 +101,31 @@ cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     return status
 
 
-cdef int depth_shares(const Product* product) noexcept nogil:
-    """Into how many parts to cut k, where the result is too small to cut."""
+cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b, int threads) noexcept nogil:
+    """Few rows times plain weights, which sharing out by columns would leave to be read in short runs."""
+    return (
+        rows <= limits.swept_rows and rows < cols and rows * cols <= k and b.col == size_of(b.kind)
+        and cols * b.col < threads * limits.long_run_bytes
+    )
+
+
+cdef int depth_shares(Product* product) noexcept nogil:
+    """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped."""
     cdef const Block* block = &product.block
     if (
-        block.k < DEPTH_TO_SIDE * max(block.m, block.n, MAX_ADDENDS) or matrix_count(product) != 1
-        or not 0 < block.m * block.n <= SMALL_RESULT or equals(block.alpha, 0)
-        or not (is_real(block.c.kind) or is_complex(block.c.kind))
+        block.k < limits.depth_to_side * MAX_ADDENDS or matrix_count(product) != 1 or block.m * block.n == 0
+        or equals(block.alpha, 0) or not (is_real(block.c.kind) or is_complex(block.c.kind))
     ):
         return 1
-    return min(threads_for(item_work(block), limits.min_parallel_work), MAX_ADDENDS - 1)
+    cdef int threads = min(threads_for(item_work(block), limits.min_parallel_work), MAX_ADDENDS - 1)
+    if threads == 1 or has_short_runs(block.m, block.k, block.n, block.b, threads):
+        return threads
+    if has_short_runs(block.n, block.k, block.m, transposed(block.a), threads):
+        flip(product)
+        return threads
+    if block.k >= limits.depth_to_side * max(block.m, block.n) and block.m * block.n <= limits.small_result:
+        return threads
+    return 1
 
 
 cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil:

@@ -17,7 +17,6 @@ from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
-    BLOCK_ITEMS = 1 << 15
     LONGEST_ROW = 1 << 14  # oneDNN keeps running sums, which drift on longer rows
 
 # oneDNN gives NaN at infinities, may drop a NaN, and overflows on the cube of more than this.
@@ -79,7 +78,7 @@ cdef Status apply_to_rows(const RowFunction* function, Call* call) noexcept nogi
     if items == 0:
         return OK
     cdef Job job = Job(
-        function, max(1, BLOCK_ITEMS // function.cols),
+        function, max(1, limits.layer_block_items // function.cols),
         items >= limits.min_onednn_layer_items and function.cols <= LONGEST_ROW, False,
     )
     cdef Status status = run_tasks(

@@ -7,7 +7,7 @@ whichever thread takes which task.
 from libc.math cimport sqrt
 
 from pyblasdnn._backends cimport blas
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
 from pyblasdnn._plan.layout cimport threads_for
 from pyblasdnn._plan.route cimport Product, Route, item_work, matrix_count
 from pyblasdnn._plan.staging cimport multiply_staged
@@ -19,7 +19,6 @@ from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
-    ROW_UNIT = 6  # the height of a register tile
     MIRROR_SIDE = 32
 
 cdef struct Schedule:
@@ -134,10 +133,9 @@ cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
     for down in range(1, pieces + 1):
         if pieces % down:
             continue
-        rows = min(block.m, round_up(ceil_div(block.m, down), ROW_UNIT))
+        rows = min(block.m, round_up(ceil_div(block.m, down), TILE_ROWS))
         cols = min(block.n, round_up(ceil_div(block.n, pieces // down), schedule.route.col_unit))
-        # The time of one tile. Packing a column costs more than reading a row.
-        cost = <double>rows * cols + 8.0 * rows + 12.0 * cols
+        cost = <double>rows * cols + limits.tile_row_cost * rows + limits.tile_col_cost * cols
         if lowest < 0 or cost < lowest:
             lowest, schedule.tile_rows, schedule.tile_cols = cost, rows, cols
 
@@ -147,7 +145,7 @@ cdef Py_ssize_t pieces_of_each(const Schedule* schedule, double work, int thread
     cdef Py_ssize_t spare = limits.tiles_per_thread, matrices = schedule.matrices
     if threads == 1 or matrices >= threads * spare or matrices % threads == 0:
         return 1
-    cdef double enough = limits.tile_work if schedule.route.packs else limits.tile_work // 16
+    cdef double enough = limits.tile_work if schedule.route.packs else limits.unpacked_tile_work
     return threads * max(1, <Py_ssize_t>min(<double>(spare // matrices), work / threads / enough))
 
 
@@ -170,7 +168,7 @@ cdef Status run_route(const Product* product, Route* route) noexcept nogil:
     if pieces > 1:
         cut_matrix(&schedule, pieces)
     if route.tile_rows:
-        schedule.tile_rows = round_up(even_part(schedule.tile_rows, route.tile_rows), ROW_UNIT)
+        schedule.tile_rows = round_up(even_part(schedule.tile_rows, route.tile_rows), TILE_ROWS)
         schedule.tile_cols = round_up(even_part(schedule.tile_cols, route.tile_cols), route.col_unit)
     schedule.down = ceil_div(block.m, schedule.tile_rows)
     schedule.across = ceil_div(block.n, schedule.tile_cols)

@@ -6,6 +6,7 @@ from libc.string cimport memset
 from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._backends.native.scalars cimport conjugate
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, Route, Staging
+from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
     KIND_F32, KIND_I8, KIND_I32, NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals,
     even_part, is_byte, items_of, size_of, transposed,
@@ -16,8 +17,6 @@ from pyblasdnn._runtime.scratch cimport SLOT_BYTES, STAGED_A, STAGED_B, STAGED_C
 cdef enum:
     SIDE = 480  # a multiple of every register tile; a block of 8-byte items fits in a slot
     EXACT_DEPTH = 256  # 255 * 255 * this is below 2^24, so float32 sums bytes exactly
-    CACHED_ITEMS = 1 << 15  # a block of b that is used once should stay in L2
-    FEW_ROWS = 16
     UNLIMITED = 1 << 30
 
 
@@ -102,12 +101,12 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
     cdef Status status = OK
     if scratch == NULL:
         return NO_MEMORY
-    if route.b and block.m <= FEW_ROWS:
+    if route.b and block.m <= limits.staged_few_rows:
         if route.b == BY_COLUMNS:
-            deepest = min(block.k, 2048)
-            cols = min(cols, CACHED_ITEMS // deepest)
+            deepest = min(block.k, limits.staged_depth)
+            cols = min(cols, limits.staged_once_items // deepest)
         else:
-            deepest = min(deepest, CACHED_ITEMS // cols)
+            deepest = min(deepest, limits.staged_once_items // cols)
     if exact:  # a signed byte is half as large
         deepest = min(deepest, EXACT_DEPTH << ((block.a.kind == KIND_I8) + (block.b.kind == KIND_I8)))
     for index in range(block.count):

@@ -22,26 +22,18 @@ limits.min_dropin_sum_items = 1024
 limits.min_dropin_complex_work = 1_000_000
 limits.min_dropin_narrow_work = 512
 
-# With AVX2, oneDNN's sgemm is 33% ahead of our kernel at 32 x 1000 x 4000, but 1 to 8% behind on
-# squares, and more at some power-of-two strides. With AVX-512 it is preferred at any height.
+# With AVX2, oneDNN's sgemm ranges from 8% ahead of our kernels to 60% behind, with the strides, and
+# BLAS in tiles is 2 to 10% behind at any size. At the other levels ours have not been timed
+# against them, so the libraries take the large products.
 limits.min_sgemm_side = 32
-limits.sgemm_rows_avx2 = 96
-# Its first call spends 19 ms generating code, which smaller products take too long to repay.
-limits.min_sgemm_work = 1 << 25
-# With AVX2, BLAS is 11% behind at side 256, and level from 700 in float64 and 2048 in float32.
-# On deep, wide float64 products of few rows it is 11 to 20% ahead.
-# At the other levels our kernel has not been timed against it, so it takes float64 earlier.
-limits.min_blas_side_bytes = 8000
 limits.min_blas_side = 256
-# Up to here, choosing among the kernels would cost a noticeable part of the product.
-limits.small_side = 32
-# Where the vector scales whole rows, BLAS is level at 64 x 64, and 1.3 to 1.8 times as fast from
-# 512 x 64 on. On rows of 16, we are 1.8 times as fast as it.
+limits.min_blas_float32_side = 2000
+# sgemm's first call spends 19 ms generating code, which smaller products take too long to repay.
+limits.min_sgemm_work = 1 << 25
+# Where the vector scales whole rows, BLAS is 27% behind at 500 x 500, and level from 768 x 3072.
+# Where it is dotted with rows, BLAS is 4 to 40% behind at any size.
 limits.min_blas_gemv_side = 64
-limits.min_blas_gemv_items = 8192
-# Where it is dotted with rows, BLAS is level at 1000 x 1000, and 8% ahead at 2000 x 2000.
-limits.min_blas_dots_side = 512
-limits.min_blas_dots_items = 1 << 21
+limits.min_blas_gemv_items = 1 << 21
 # syrk does half the work, but BLAS is 20% behind our kernel at this size.
 limits.min_syrk_side = 96
 # Our complex loops are scalar, so they serve only where a call to BLAS costs more.
@@ -52,48 +44,98 @@ limits.min_blas_axpy_bytes = 1 << 20
 limits.min_primitive_work = 1 << 22
 limits.min_primitive_item_work = 1 << 18
 limits.min_onednn_layer_items = 1024
-# Stores that bypass the cache lose 12% at 16 MB, and gain 20% at 32 MB.
-limits.min_streamed_bytes = 24 << 20
+# Between these sides, choosing among the kernels would cost a noticeable part of the product.
+limits.small_least_side = 8
+limits.small_side = 32
+# From this many points, a small matrix times them is worth restating as its transpose.
+limits.many_points = 64
 
-# Few rows times transposed 768 x 3072 weights, in GFLOP/s as dot products, as the transposed
-# product, and with packing: 91, 77, 54 at 8 rows; 92, 77, 75 at 21; 90, 115, 84 at 32;
-# and 118 against 103 for the last two at 96.
-limits.dots_rows = 28
-limits.swapped_rows = 96
-# Few rows times plain weights: reading them in place beats packing by 57% at 8 x 768 x 50257,
-# and by 14% at 16 x 1000 x 3000. Depth 32 is 15% ahead of 16.
-limits.streamed_rows = 16
-limits.streamed_depth = 32
-limits.streamed_ahead = 256
-# Packing b is level with reading it in place at side 128, and 3% behind at 96.
-limits.unpacked_bytes = 64 << 10
-limits.unpacked_rows = 96
-# With one band of rows, depth 256 is 25% ahead of 32, and long runs gain 7% from memory.
+# Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
+# at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
+limits.swept_rows = 16
+limits.swept_bytes_per_row = 192
+# Sums that would fit L1 leave the runs of b too short: 16 KB is up to 25% behind.
+limits.swept_result_bytes = 128 << 10
+# Runs of 8 KB for each thread are 15% behind whole rows, so k is shared out instead.
+limits.long_run_bytes = 32 << 10
+# Up to here there is one band of rows. Depth 256 is 3% ahead of 128, and level with 512.
+limits.few_rows = 96
 limits.few_rows_depth = 256
 limits.few_rows_run_bytes = 2048
+limits.few_rows_result_bytes = 512 << 10
+# Packing b is level with reading it in place at side 128, and always if its rows are this close.
+limits.unpacked_bytes = 64 << 10
+limits.unpacked_row_bytes = 256
 
-# A panel of b fills half of L1, a band of a a fifth of L2, and a slab of b stays in L3.
-# Halving or doubling any of these four moved the time by less than 3%.
-limits.panel_depth_bytes = 1024
-limits.panel_rows = 96
+# Few rows times transposed 4096 x 1024 weights, in percent of the peak as dot products, as the
+# transposed product, and with packing: 50, 45, 34 at 12 rows, and 60, 58, 54 at 28. The last two
+# are 78 and 60 at 32 rows, and level at 128, or where the depth is only five times the rows.
+limits.dots_rows = 28
+limits.narrow_cols = 128
+limits.skinny_ratio = 4
+limits.swapped_depth_per_row = 6
+# Aligning the few rows gains 5 to 9%.
+limits.min_aligned_dots_cols = 96
+# Prefetching the next band of a tall a gains 40% from memory. From 8 to 128 KB, its size matters little.
+limits.band_bytes = 32 << 10
+
+# A band of a stays in L2, and a slab of b in L3. Depth 256 with 96 rows is 3% behind, and a
+# quarter of the slab 8%. Packing a contiguous a is 3% behind at side 1024, and level at 2048.
+limits.panel_depth = 512
+limits.panel_rows = 48
 limits.slab_bytes = 1 << 20
-limits.min_packed_a_cols = 512
-# Packing a tall a reads it in order, which gains 44% at 50000 x 128 x 32.
-limits.min_packed_a_bytes = 16 << 20
-# Spare tiles let the team make up for a slow thread. One that packs must be worth 5 ms.
+limits.min_packed_a_cols = 2048
+# A block of b that is converted for a few rows should stay in L2.
+limits.staged_few_rows = 16
+limits.staged_once_items = 1 << 15
+limits.staged_depth = 2048
+
+# Spare tiles let the team make up for a slow thread. One that packs must be worth 20 ms.
 limits.tiles_per_thread = 4
-limits.tile_work = 1 << 28
+limits.tile_work = 1 << 30
+limits.unpacked_tile_work = 1 << 24
+# What reading a row of a or a column of b costs a tile, in items of its result. Cutting
+# between columns is the slower for squares, since two threads then share cache lines.
+limits.tile_row_cost = 16
+limits.tile_col_cost = 12
+# A result of this many items is too small to cut; with k this many times its side, k is shared out.
+limits.small_result = 1 << 14
+limits.depth_to_side = 16
 
-# Linear: depth 1024 is 9% ahead of 256; narrow tiles are 18% ahead at 320 x 384 x 384.
-limits.linear_tile_rows = 96
-limits.linear_tile_cols = 32
+# Linear: depth 1024 is 3% ahead of 512; tiles of 24 to 168 rows and 32 to 768 columns are within 5%.
+limits.linear_tile_rows = 48
+limits.linear_tile_cols = 192
 limits.linear_depth = 1024
-limits.linear_ahead = 1024
+limits.linear_task_rows = 8
+# This many rows at a time bound both the narrowed input and oneDNN's plans.
+limits.linear_band_rows = 512
+# A block of gelu, softmax or layer_norm stays in L2 between its check and its primitive.
+limits.layer_block_items = 1 << 15
 
+# A smaller tile, in items, costs more to reach than to process.
+limits.small_plane = 64
+limits.tasks_per_thread = 8
 # A tile of a move stays in L1. A transpose writes runs of several cache lines.
 limits.move_tile_bytes = 32 << 10
 limits.transpose_tile_bytes = 16 << 10
 limits.transpose_run_bytes = 512
+# A contiguous run of up to this many bytes moves as one item.
+limits.longest_item = 256
+# With fewer rows to a task, reaching each thin part of a join costs more than moving it.
+limits.join_rows = 32
+# Stores that bypass the cache lose 12% at 16 MB, and gain 20% at 32 MB. They need whole lines.
+limits.min_streamed_bytes = 24 << 20
+limits.streamed_run_bytes = 512
+
+# Sums of arrays. A group of converted or transposed tiles stays in cache; short rows are staged.
+limits.add_items = 1 << 15
+limits.staged_add_items = 2048
+limits.transposed_add_cols = 64
+limits.short_add_row = 32
+# Sums along an axis. The partial sums stay in L1; narrow rows are laid end to end up to a width.
+limits.sum_task_items = 1 << 15
+limits.column_width = 2048
+limits.folded_width = 512
 
 
 def current():

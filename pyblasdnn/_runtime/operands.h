@@ -37,6 +37,14 @@ typedef struct {
     Scalar alpha, beta;
 } Block;
 
+/* What a product prefetches, a little in each register tile, so that memory is never idle. */
+typedef enum {
+    NOTHING_AHEAD,
+    COLUMNS_AHEAD, /* further along each row of b */
+    PANEL_AHEAD,   /* the next packed panel of b */
+    BAND_AHEAD     /* as many more rows of a dense a */
+} Lookahead;
+
 typedef enum {
     ACTIVATION_NONE, ACTIVATION_RELU, ACTIVATION_GELU, ACTIVATION_GELU_TANH,
     ACTIVATION_SILU, ACTIVATION_TANH, ACTIVATION_SIGMOID

@@ -22,6 +22,9 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
         Matrix a, b, c
         Scalar alpha, beta
 
+    ctypedef enum Lookahead:
+        NOTHING_AHEAD, COLUMNS_AHEAD, PANEL_AHEAD, BAND_AHEAD
+
     ctypedef enum Activation:
         ACTIVATION_NONE, ACTIVATION_GELU, ACTIVATION_GELU_TANH
 
@@ -73,7 +76,7 @@ cdef struct Call:
 # How a leaf walks a block so that its operands stay in cache.
 cdef struct Blocking:
     Py_ssize_t rows, cols, depth
-    Py_ssize_t ahead  # how far on b is prefetched
+    Lookahead lookahead
     Py_ssize_t panel_step  # nonzero if b comes packed in panels
     bint pack_a, pack_b
     int threads  # above 1 only for a library that runs the team itself

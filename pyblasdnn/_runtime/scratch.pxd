@@ -2,6 +2,7 @@ from pyblasdnn._runtime.operands cimport Call, Status
 
 
 cdef enum:
+    CACHE_LINE = 64
     SLOT_BYTES = 2 << 20
 
 # The buffers that each thread keeps. Staging calls packing, so they never share one.
@@ -15,4 +16,4 @@ cdef Status release(Call* call, Status status) noexcept nogil
 
 cdef inline char* slot_of(char* scratch, Slot slot) noexcept nogil:
     # The odd offset keeps the slots out of each other's cache sets.
-    return scratch + slot * <Py_ssize_t>(SLOT_BYTES + 17 * 64)
+    return scratch + slot * <Py_ssize_t>(SLOT_BYTES + 17 * CACHE_LINE)

@@ -7,9 +7,6 @@ from pyblasdnn._runtime.operands cimport Call, Status
 from pyblasdnn._runtime.posix cimport pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 
 
-cdef enum:
-    CACHE_LINE = 64
-
 cdef pthread_key_t owner
 
 

@@ -3,6 +3,7 @@ from pyblasdnn._runtime.operands cimport KIND_F64, Block, Blocking, Kind, Status
 
 cdef Status tiny(const Block* block, const Blocking* blocking) noexcept nogil
 cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil
 cdef Status panels(const Block* block, const Blocking* blocking) noexcept nogil
 
 

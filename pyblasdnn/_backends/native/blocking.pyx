@@ -1,10 +1,11 @@
 """Our own matrix products on one thread: cache blocking around the register kernels."""
 
-from pyblasdnn._backends.native.kernels cimport ProductKernels, copy_matrix, simd
+from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix
 from pyblasdnn._runtime.operands cimport (
-    NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner, dense_matrix, items_of, matrix_at,
+    COLUMNS_AHEAD, NO_MEMORY, NOTHING_AHEAD, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
+    dense_matrix, even_part, items_of, matrix_at, round_up,
 )
-from pyblasdnn._runtime.scratch cimport PACKED_A, PACKED_B, slot_of, thread_scratch
+from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
 
 cdef Status tiny(const Block* block, const Blocking* _blocking) noexcept nogil:
@@ -12,39 +13,63 @@ cdef Status tiny(const Block* block, const Blocking* _blocking) noexcept nogil:
     return OK
 
 
-cdef Status dots(const Block* block, const Blocking* _blocking) noexcept nogil:
-    kernels_for(block.c.kind).dots(block)
+cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
+    """Packing a aligns its rows, each of which is read once for every few columns."""
+    cdef Block aligned = block[0]
+    if blocking.pack_a:
+        if thread_scratch() == NULL:
+            return NO_MEMORY
+        aligned.a = dense_matrix(slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind)
+        copy_matrix(aligned.a, block.a, block.m, block.k)
+    kernels_for(block.c.kind).dots(&aligned)
     return OK
 
 
-cdef Py_ssize_t pack_panels(Matrix packed, const Block* slab, Py_ssize_t panel, Py_ssize_t step) noexcept nogil:
-    """Copy panels that lie `step` apart into dense ones, and return how far apart those are."""
-    # The padding spreads the panels over the cache's sets.
-    cdef Py_ssize_t index, first = 0, packed_step = slab.k * packed.row + 64
-    cdef Matrix b = slab.b
-    if b.kind == packed.kind and b.col == packed.col:
-        # Row by row, so that b is read in long runs.
-        first = slab.n // panel
-        if first:
-            simd.move(packed.data, packed.row, packed_step, b.data, b.row, step, slab.k, first, packed.row)
-    for index in range(first, ceil_div(slab.n, panel)):
-        copy_matrix(
-            dense_matrix(packed.data + index * packed_step, panel, packed.kind),
-            matrix_at(b.data + index * step, b.row, b.col, b.kind),
-            slab.k, min(panel, slab.n - index * panel),
-        )
-    return packed_step
+cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil:
+    cdef const ProductKernels* kernels = kernels_for(block.c.kind)
+    cdef char* scratch = thread_scratch()
+    cdef Py_ssize_t index, j
+    cdef Block item, part
+    if scratch == NULL:
+        return NO_MEMORY
+    for index in range(block.count):
+        part = item = items_of(block, index, 1)
+        j = 0
+        while j < item.n:
+            part.n = min(round_up(even_part(item.n - j, blocking.cols), kernels.panel), item.n - j)
+            part.b, part.c = corner(item.b, 0, j), corner(item.c, 0, j)
+            if part.n >= kernels.panel:
+                kernels.sweep(&part, slot_of(scratch, PACKED_B))
+            else:
+                kernels.strips(&part, [Feed(0, NULL, 0, NOTHING_AHEAD)])
+            j += part.n
+    return OK
+
+
+cdef inline Feed feed_of(const Block* block, const Blocking* blocking) noexcept nogil:
+    return Feed(blocking.panel_step or kernels_for(block.c.kind).panel * block.b.col, NULL, 0, blocking.lookahead)
 
 
 cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) noexcept nogil:
     """A product whose b fits in cache: pack b once, and pass the rows of a over it."""
     cdef const ProductKernels* kernels = kernels_for(slab.c.kind)
     cdef Kind kind = slab.c.kind
-    cdef Py_ssize_t i = 0, panel_step = blocking.panel_step or kernels.panel * slab.b.col
+    cdef Matrix b = slab.b, packed = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
+    # The padding spreads the panels over the cache's sets.
+    cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row + CACHE_LINE
+    cdef Feed feed = feed_of(slab, blocking), packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
     cdef Block part = slab[0]
-    if blocking.pack_b:
-        part.b = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
-        panel_step = pack_panels(part.b, slab, kernels.panel, panel_step)
+    if blocking.pack_b and b.kind == kind and b.col == packed.col:
+        feed.copy, feed.lookahead = packed.data, COLUMNS_AHEAD
+        feed.copy_step = packed_step if slab.m > blocking.rows else 0
+    elif blocking.pack_b:
+        for index in range(ceil_div(slab.n, kernels.panel)):
+            copy_matrix(
+                dense_matrix(packed.data + index * packed_step, kernels.panel, kind),
+                matrix_at(b.data + index * feed.panel_step, b.row, b.col, b.kind),
+                slab.k, min(kernels.panel, slab.n - index * kernels.panel),
+            )
+        part.b, feed = packed, packed_feed
     while i < slab.m:
         part.m = min(blocking.rows, slab.m - i)
         part.a, part.c = corner(slab.a, i, 0), corner(slab.c, i, 0)
@@ -52,7 +77,9 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
             # The padding spreads the rows over the cache's sets.
             part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16, kind)
             copy_matrix(part.a, corner(slab.a, i, 0), part.m, slab.k)
-        kernels.strips(&part, panel_step, blocking.ahead)
+        kernels.strips(&part, &feed)
+        if feed.copy:
+            part.b, feed = packed, packed_feed
         i += part.m
 
 
@@ -62,12 +89,14 @@ cdef Status panels(const Block* block, const Blocking* blocking) noexcept nogil:
     cdef char* scratch = NULL
     cdef Py_ssize_t index, j, p
     cdef Block item, slab
+    cdef Feed feed
     if blocking.pack_a or blocking.pack_b:
         scratch = thread_scratch()
         if scratch == NULL:
             return NO_MEMORY
     elif block.k <= blocking.depth and block.m <= blocking.rows:
-        kernels.strips(block, blocking.panel_step or kernels.panel * block.b.col, blocking.ahead)
+        feed = feed_of(block, blocking)
+        kernels.strips(block, &feed)
         return OK
     for index in range(block.count):
         slab = item = items_of(block, index, 1)

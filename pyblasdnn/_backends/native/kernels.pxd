@@ -1,15 +1,22 @@
-from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Matrix
+from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matrix
 
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     enum:
-        TINY_DEPTH, MAX_ADDENDS
+        TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
+
+    ctypedef struct Feed:
+        Py_ssize_t panel_step
+        char* copy
+        Py_ssize_t copy_step
+        Lookahead lookahead
 
     ctypedef struct ProductKernels:
         Py_ssize_t lanes, panel
         void (*tiny)(const Block*) noexcept nogil
-        void (*strips)(const Block*, Py_ssize_t panel_step, Py_ssize_t ahead) noexcept nogil
+        void (*strips)(const Block*, const Feed*) noexcept nogil
         void (*dots)(const Block*) noexcept nogil
+        void (*sweep)(const Block*, char* buffer) noexcept nogil
         double (*peak)(Py_ssize_t rounds) noexcept nogil
 
     ctypedef void (*Convert)(void* target, const void* source, Py_ssize_t n) noexcept nogil

@@ -4,17 +4,28 @@
 
 #include "pyblasdnn/_runtime/operands.h"
 
-enum { TINY_DEPTH = 8, MAX_ADDENDS = 16 };
+enum { TILE_ROWS = 6, TINY_DEPTH = 8, SWEEP_ROWS = 32, MAX_ADDENDS = 16 };
+
+/* How `strips` reads b. */
+typedef struct {
+    ptrdiff_t panel_step; /* from one panel to the next */
+    char *copy;           /* if not null, each panel is packed here as it is first read */
+    ptrdiff_t copy_step;  /* 0 if the copies need not last */
+    Lookahead lookahead;
+} Feed;
 
 typedef struct {
     ptrdiff_t lanes; /* items in a vector */
     ptrdiff_t panel; /* columns that `strips` covers in one pass over a */
     /* k <= TINY_DEPTH, n <= 2 * lanes and rows of c contiguous. */
     void (*tiny)(const Block *);
-    /* Rows of b and c contiguous. Panels of b lie `panel_step` apart; b is prefetched `ahead`. */
-    void (*strips)(const Block *, ptrdiff_t panel_step, ptrdiff_t ahead);
+    /* Rows of b and c contiguous. */
+    void (*strips)(const Block *, const Feed *);
     /* Rows of a and columns of b contiguous, k >= lanes. */
     void (*dots)(const Block *);
+    /* One product, with rows of b and c contiguous, m <= SWEEP_ROWS and n >= panel.
+     * The buffer has room for c in whole panels. */
+    void (*sweep)(const Block *, char *buffer);
     /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */
     double (*peak)(ptrdiff_t rounds);
 } ProductKernels;

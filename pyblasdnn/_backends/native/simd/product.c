@@ -1,7 +1,15 @@
 /* Matrix products in registers. Compiled with REAL as float and as double. */
 #include "vectors.h"
 
-#define LANES (VECTOR_BYTES / REAL_BYTES)
+#if VECTOR_BYTES / REAL_BYTES == 16
+#define LANES 16
+#elif VECTOR_BYTES / REAL_BYTES == 8
+#define LANES 8
+#elif VECTOR_BYTES / REAL_BYTES == 4
+#define LANES 4
+#else
+#define LANES 2
+#endif
 #define ITEM ((ptrdiff_t)sizeof(REAL))
 /* Six rows of this many vectors fill the register file: 32 with AVX-512, else 16. */
 #define PANEL_VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
@@ -19,7 +27,20 @@
 #endif
 #define MULTIPLY_ADD(sum, x, y) __asm__ volatile(FMA_INSTRUCTION " %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y))
 
-enum { DEEP = 48 }; /* from this depth, a tile lasts long enough to prefetch its result */
+enum {
+    DEEP = 48, /* from this depth, a tile lasts long enough to prefetch its result */
+    PANEL = PANEL_VECTORS * LANES,
+    PANEL_BYTES = PANEL_VECTORS * VECTOR_BYTES,
+    STEPS_TO_PREFETCH = 2,
+};
+
+/* What a register tile may assume. All but RAGGED have whole vectors, and contiguous rows of a. */
+typedef enum {
+    RAGGED,
+    IN_PLACE,
+    PREFETCHING, /* on a packed panel */
+    PACKING,     /* it prefetches, and leaves a dense copy of its panel behind, which costs it only stores */
+} Form;
 
 typedef struct {
     REAL alpha, beta;
@@ -29,10 +50,25 @@ typedef struct {
 /* All rows of a times one panel of b. */
 typedef struct {
     const char *a, *b;
-    char *c;
-    ptrdiff_t rows, cols, depth, a_row, a_col, b_row, c_row, ahead;
+    char *c, *copy;
+    ptrdiff_t rows, cols, depth, a_row, a_col, b_row, c_row;
+    uintptr_t ahead; /* the next address to prefetch */
+    ptrdiff_t ahead_step;
     const Scaling *scaling;
 } Strip;
+
+INLINE void prefetch_panel_row(uintptr_t *at, ptrdiff_t step)
+{
+    UNROLL for (int line = 0; line < PANEL_BYTES; line += CACHE_LINE) __builtin_prefetch((const char *)*at + line);
+    *at += step;
+}
+
+INLINE void move_down(Strip *s, ptrdiff_t rows)
+{
+    s->rows -= rows;
+    s->a += rows * s->a_row;
+    s->c += rows * s->c_row;
+}
 
 INLINE Scaling scaling_of(const Block *block)
 {
@@ -96,27 +132,9 @@ static void tiny(const Block *block)
     kernel(&rest);
 }
 
-static void strips(const Block *block, ptrdiff_t panel_step, ptrdiff_t ahead)
-{
-    static void (*const by_width[])(const Strip *) = BY_WIDTH(strip);
-    const ptrdiff_t panel = PANEL_VECTORS * LANES;
-    const Scaling scaling = scaling_of(block);
-    Strip strip = {
-        .rows = block->m, .depth = block->k, .a_row = block->a.row, .a_col = block->a.col,
-        .b_row = block->b.row, .c_row = block->c.row, .ahead = ahead, .scaling = &scaling,
-    };
-    for (ptrdiff_t item = 0; item < block->count; item++) {
-        strip.a = block->a.data + item * block->a.step;
-        for (ptrdiff_t j = 0; j < block->n; j += panel) {
-            strip.b = block->b.data + item * block->b.step + j / panel * panel_step;
-            strip.c = block->c.data + item * block->c.step + j * ITEM;
-            strip.cols = least(panel, block->n - j);
-            by_width[width_index(strip.cols)](&strip);
-        }
-    }
-}
-
+#include "product_strips.h"
 #include "product_dots.h"
+#include "product_sweep.h"
 
 static double peak(ptrdiff_t rounds)
 {
@@ -133,5 +151,5 @@ static double peak(ptrdiff_t rounds)
 
 INSTALL(PASTE(product, REAL))
 {
-    table->PASTE(product, REAL) = (ProductKernels){LANES, PANEL_VECTORS * LANES, tiny, strips, dots, peak};
+    table->PASTE(product, REAL) = (ProductKernels){LANES, PANEL, tiny, strips, dots, sweep, peak};
 }

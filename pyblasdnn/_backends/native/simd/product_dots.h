@@ -25,42 +25,55 @@ INLINE void dot_step(const int rows, const int cols, reals sums[][4], const char
     }
 }
 
+/* All rows of a times a few columns of b. */
+typedef struct {
+    const char *a, *b;
+    char *c;
+    ptrdiff_t rows, bytes, a_row, b_col, c_row, c_col;
+    uintptr_t ahead; /* each tile prefetches its share of the next columns */
+    ptrdiff_t ahead_step, ahead_share;
+    const mask *tail;
+    const Scaling *scaling;
+} Dots;
+
 /* A lone dot product runs `chains` sums at once, to hide the FMA's latency. */
-INLINE void dot_tile(const int rows, const int cols, const int chains, const Block *block,
-                     const char *a, const char *b, char *c, const mask *tail, Scaling by)
+INLINE void dot_tile(const int rows, const int cols, const int chains, const Dots d)
 {
-    const ptrdiff_t a_row = block->a.row, b_col = block->b.col, bytes = block->k * ITEM;
+    enum { LINE_VECTORS = CACHE_LINE / VECTOR_BYTES };
     reals sums[DOT_ROWS][4];
     UNROLL for (int i = 0; i < rows * chains; i++)
         UNROLL for (int j = 0; j < cols; j++) sums[i][j] = (reals){0};
-    ptrdiff_t at = 0;
-    for (; chains > 1 && at + chains * VECTOR_BYTES <= bytes; at += chains * VECTOR_BYTES)
-        UNROLL for (int u = 0; u < chains; u++)
-            dot_step(1, 1, sums + u, a + at + u * VECTOR_BYTES, 0, b + at + u * VECTOR_BYTES, 0, NULL);
-    for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) {
-        if (rows > 1) {
-            UNROLL for (int j = 0; j < cols; j++) __builtin_prefetch(b + (j + cols) * b_col + at, 0, 2);
-        }
-        dot_step(rows, cols, sums, a + at, a_row, b + at, b_col, NULL);
+    const char *a = d.a, *b = d.b;
+    ptrdiff_t left = d.bytes;
+    for (; chains > 1 && left >= chains * VECTOR_BYTES; left -= chains * VECTOR_BYTES)
+        UNROLL for (int u = 0; u < chains; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
+            dot_step(1, 1, sums + u, a, 0, b, 0, NULL);
+    for (uintptr_t ahead = d.ahead; rows > 1 && left >= CACHE_LINE; left -= CACHE_LINE, ahead += d.ahead_step) {
+        UNROLL for (int j = 0; j < cols; j++) __builtin_prefetch((const char *)ahead + j * d.b_col);
+        UNROLL for (int u = 0; u < LINE_VECTORS; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
+            dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
     }
-    if (at < bytes)
-        dot_step(rows, cols, sums, a + bytes - VECTOR_BYTES, a_row, b + bytes - VECTOR_BYTES, b_col, tail);
+    for (; left >= VECTOR_BYTES; left -= VECTOR_BYTES, a += VECTOR_BYTES, b += VECTOR_BYTES)
+        dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
+    if (left) dot_step(rows, cols, sums, a + left - VECTOR_BYTES, d.a_row, b + left - VECTOR_BYTES, d.b_col, d.tail);
     UNROLL for (int u = 1; u < chains; u++) sums[0][0] += sums[u][0];
+    REAL totals[DOT_ROWS][4];
     UNROLL for (int i = 0; i < rows; i++)
-        UNROLL for (int j = 0; j < cols; j++) {
-            REAL sum = lane_sum(sums[i][j]);
-            store_row_1(1, &sum, c + i * block->c.row + j * block->c.col, 0, by);
-        }
+        UNROLL for (int j = 0; j < cols; j++) totals[i][j] = lane_sum(sums[i][j]);
+    const Scaling by = *d.scaling;
+    UNROLL for (int i = 0; i < rows; i++)
+        UNROLL for (int j = 0; j < cols; j++) store_row_1(1, &totals[i][j], d.c + i * d.c_row + j * d.c_col, 0, by);
 }
 
-INLINE void dots_down(const int cols, const Block *block, const char *a, const char *b, char *c,
-                      const mask *tail, Scaling by)
+INLINE void dots_down(const int cols, Dots d)
 {
-    for (ptrdiff_t i = 0; i < block->m; i += DOT_ROWS) {
-        const char *from = a + i * block->a.row;
-        char *to = c + i * block->c.row;
-#define ROWS_CASE(rows) case rows: dot_tile(rows, cols, 1, block, from, b, to, tail, by); break;
-        switch (least(DOT_ROWS, block->m - i)) { ONE_TO_FOUR(ROWS_CASE) }
+    for (; d.rows > 0; d.rows -= DOT_ROWS) {
+#define ROWS_CASE(rows) case rows: dot_tile(rows, cols, 1, d); break;
+        switch (least(DOT_ROWS, d.rows)) { ONE_TO_FOUR(ROWS_CASE) }
+#undef ROWS_CASE
+        d.a += DOT_ROWS * d.a_row;
+        d.c += DOT_ROWS * d.c_row;
+        d.ahead += d.ahead_share;
     }
 }
 
@@ -69,18 +82,30 @@ static void dots(const Block *block)
     /* The last vector overlaps the one before; this zeroes the lanes already counted. */
     static const int8_t ramp[2 * VECTOR_BYTES] = {[VECTOR_BYTES ... 2 * VECTOR_BYTES - 1] = -1};
     const mask tail = *(const mask *)(ramp + block->k % LANES * ITEM);
-    const Scaling by = scaling_of(block);
-    const ptrdiff_t m = block->m, n = block->n, b_col = block->b.col, c_col = block->c.col;
+    const Scaling scaling = scaling_of(block);
+    const ptrdiff_t m = block->m, b_col = block->b.col, c_col = block->c.col, bytes = block->k * ITEM;
+    /* A tile's columns lie far apart, so that each is part of a long stream. Several streams
+     * keep half as much again in flight from memory as one does. */
+    const ptrdiff_t apart = m == 1 ? block->n / 4 : block->n / DOT_COLS, grouped = apart * (m == 1 ? 4 : DOT_COLS);
+    Dots d = {
+        .rows = m, .bytes = bytes, .a_row = block->a.row, .b_col = apart * b_col, .c_row = block->c.row,
+        .c_col = apart * c_col, .tail = &tail, .scaling = &scaling,
+    };
+    const ptrdiff_t tiles = ceil_div(m, DOT_ROWS);
+    if (m > 1) d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
     for (ptrdiff_t item = 0; item < block->count; item++) {
-        const char *a = block->a.data + item * block->a.step, *b = block->b.data + item * block->b.step;
+        const char *b = block->b.data + item * block->b.step;
         char *c = block->c.data + item * block->c.step;
-        ptrdiff_t j = 0;
-        if (m == 1) {
-            for (; j + 4 <= n; j += 4) dot_tile(1, 4, 1, block, a, b + j * b_col, c + j * c_col, &tail, by);
-            for (; j < n; j++) dot_tile(1, 1, DOT_CHAINS, block, a, b + j * b_col, c + j * c_col, &tail, by);
+        d.a = block->a.data + item * block->a.step;
+        for (ptrdiff_t j = 0; j < apart; j++) {
+            d.b = b + j * b_col, d.c = c + j * c_col, d.ahead = (uintptr_t)d.b + b_col;
+            if (m == 1) dot_tile(1, 4, 1, d);
+            else dots_down(DOT_COLS, d);
         }
-        for (; j + DOT_COLS <= n; j += DOT_COLS)
-            dots_down(DOT_COLS, block, a, b + j * b_col, c + j * c_col, &tail, by);
-        for (; j < n; j++) dots_down(1, block, a, b + j * b_col, c + j * c_col, &tail, by);
+        for (ptrdiff_t j = grouped; j < block->n; j++) {
+            d.b = b + j * b_col, d.c = c + j * c_col;
+            if (m == 1) dot_tile(1, 1, DOT_CHAINS, d);
+            else dots_down(1, d);
+        }
     }
 }

@@ -75,13 +75,14 @@ static void SIZED(tiny)(const Block *block)
 #undef DEPTH_CASE
 }
 
-INLINE void SIZED(step)(const int rows, const int vectors, vec sums[][PANEL_VECTORS], const char *a,
-                        ptrdiff_t a_row, const char *b, ptrdiff_t last, ptrdiff_t ahead)
+INLINE void SIZED(step)(const int rows, const int vectors, const Form form, vec sums[][PANEL_VECTORS], const char *a,
+                        ptrdiff_t a_row, const char *b, ptrdiff_t last, char *copy)
 {
     vec from_b[PANEL_VECTORS];
     UNROLL for (int v = 0; v < vectors; v++) from_b[v] = *(const vec *)(b + OFFSET(v));
-    UNROLL for (size_t line = 0; line < vectors * sizeof(vec); line += CACHE_LINE)
-        __builtin_prefetch(b + ahead + line);
+    if (form == PACKING) {
+        UNROLL for (int v = 0; v < vectors; v++) *(vec *)(copy + OFFSET(v)) = from_b[v];
+    }
     UNROLL for (int r = 0; r < rows; r++) {
 #if WIDTH == LANES && defined NATIVE_WIDTH
         const vec from_a = *(const REAL *)(a + r * a_row) - (vec){0};
@@ -92,63 +93,66 @@ INLINE void SIZED(step)(const int rows, const int vectors, vec sums[][PANEL_VECT
     }
 }
 
-/* If `regular`, rows of a are contiguous and the panel is full, so the offsets are constants. */
-INLINE void SIZED(tile)(const int rows, const int vectors, const int regular, const Strip s)
+/* Every instruction in the loop counts: when two threads share a core, its decoder is the limit. */
+INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, const Strip *s)
 {
-    const ptrdiff_t last = regular ? (vectors - 1) * (ptrdiff_t)sizeof(vec) : (s.cols - WIDTH) * ITEM;
-    const char *a = s.a, *b = s.b;
+    enum { UNROLLED = 4 };
+    const ptrdiff_t last = form == RAGGED ? (s->cols - WIDTH) * ITEM : (vectors - 1) * (ptrdiff_t)sizeof(vec);
+    const ptrdiff_t a_row = s->a_row, b_row = form == PREFETCHING ? PANEL_BYTES : s->b_row, ahead_step = s->ahead_step;
+    const char *a = s->a, *b = s->b;
+    uintptr_t ahead = s->ahead;
+    char *copy = s->copy;
+    ptrdiff_t left = s->depth;
     vec sums[8][PANEL_VECTORS];
-    if (s.depth < 1) __builtin_unreachable();
+    if (left < 1) __builtin_unreachable();
     UNROLL for (int r = 0; r < rows; r++)
         UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = (vec){0};
-    if (s.depth >= DEEP) {
-        const char *c = s.c;
-        UNROLL for (int r = 0; r < rows; r++, c += s.c_row)
-            UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch(c + OFFSET(v), 1);
+    if (left >= DEEP) {
+        const char *c = s->c;
+        UNROLL for (int r = 0; r < rows; r++, c += s->c_row)
+            UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch(c + OFFSET(v) + (v ? sizeof(vec) - 1 : 0), 1);
     }
-    ptrdiff_t left = s.depth;
-    for (; regular && left >= 4; left -= 4, a += 4 * ITEM)
-        UNROLL for (int u = 0; u < 4; u++, b += s.b_row)
-            SIZED(step)(rows, vectors, sums, a + u * ITEM, s.a_row, b, last, s.ahead);
-    for (; left; left--, a += regular ? ITEM : s.a_col, b += s.b_row)
-        SIZED(step)(rows, vectors, sums, a, s.a_row, b, last, s.ahead);
-    char *c = s.c;
-    if (s.scaling->plain) {
-        UNROLL for (int r = 0; r < rows; r++, c += s.c_row)
+    if (form != RAGGED) {
+        for (const char *end = a + (left & -UNROLLED) * ITEM; a != end; a += UNROLLED * ITEM)
+            UNROLL for (int u = 0; u < UNROLLED; u++, b += b_row, copy += form == PACKING ? PANEL_BYTES : 0) {
+                if (form >= PREFETCHING && u % STEPS_TO_PREFETCH == 0) prefetch_panel_row(&ahead, ahead_step);
+                SIZED(step)(rows, vectors, form, sums, a + u * ITEM, a_row, b, last, copy);
+            }
+        left &= UNROLLED - 1;
+    }
+    const ptrdiff_t a_col = form == RAGGED ? s->a_col : ITEM;
+    _Pragma("GCC unroll 1")
+    for (; left; left--, a += a_col, b += b_row, copy += form == PACKING ? PANEL_BYTES : 0)
+        SIZED(step)(rows, vectors, form, sums, a, a_row, b, last, copy);
+    char *c = s->c;
+    const ptrdiff_t c_row = s->c_row;
+    const Scaling by = *s->scaling; /* read only now, so that it takes no registers from the sums */
+    if (by.plain) {
+        UNROLL for (int r = 0; r < rows; r++, c += c_row)
             SIZED(store_row)(vectors, sums[r], c, last, (Scaling){.plain = 1});
     } else {
-        const Scaling by = *s.scaling; /* read only now, so that it takes no registers from the sums */
-        UNROLL for (int r = 0; r < rows; r++, c += s.c_row) SIZED(store_row)(vectors, sums[r], c, last, by);
+        UNROLL for (int r = 0; r < rows; r++, c += c_row) SIZED(store_row)(vectors, sums[r], c, last, by);
     }
 }
 
-INLINE void SIZED(tiles_down)(const int vectors, const int regular, Strip s)
+INLINE void SIZED(tiles_down)(const int vectors, const Form form, Strip *s)
 {
-    const int tallest = vectors == 1 ? 8 : 6;
-    for (; s.rows >= tallest + 4 || s.rows == tallest; s.rows -= tallest) {
-        SIZED(tile)(tallest, vectors, regular, s);
-        s.a += tallest * s.a_row;
-        s.c += tallest * s.c_row;
-    }
-    for (ptrdiff_t rows; s.rows; s.rows -= rows) {
+    const int tallest = vectors == 1 ? 8 : TILE_ROWS;
+    for (; s->rows >= tallest + 4 || s->rows == tallest; move_down(s, tallest)) SIZED(tile)(tallest, vectors, form, s);
+    for (ptrdiff_t rows; s->rows; move_down(s, rows)) {
         /* Two middling tiles hide the FMA's latency; a full one and a sliver do not. */
-        rows = s.rows < tallest ? s.rows : (s.rows + 1) / 2;
-#define ROWS_CASE(n) case n: if (n < tallest) SIZED(tile)(n, vectors, regular, s); break;
+        rows = s->rows < tallest ? s->rows : (s->rows + 1) / 2;
+#define ROWS_CASE(n) case n: if (n < tallest) SIZED(tile)(n, vectors, form, s); break;
         switch (rows) { ONE_TO_EIGHT(ROWS_CASE) }
 #undef ROWS_CASE
-        s.a += rows * s.a_row;
-        s.c += rows * s.c_row;
     }
 }
 
-static __attribute__((noinline)) void SIZED(strip)(const Strip *strip)
+static NOINLINE void SIZED(strip)(Strip *strip)
 {
     const int widest = WIDTH == LANES ? PANEL_VECTORS : WIDTH == 1 ? 1 : 2;
-    if (WIDTH == LANES && strip->a_col == ITEM) {
-        if (strip->cols == PANEL_VECTORS * WIDTH) return SIZED(tiles_down)(PANEL_VECTORS, 1, *strip);
-        if (strip->cols == WIDTH) return SIZED(tiles_down)(1, 1, *strip);
-    }
-#define VECTORS_CASE(n) case n: if (n <= widest) SIZED(tiles_down)(n, 0, *strip); break;
+    if (WIDTH == LANES && strip->a_col == ITEM && strip->cols == WIDTH) return SIZED(tiles_down)(1, IN_PLACE, strip);
+#define VECTORS_CASE(n) case n: if (n <= widest) SIZED(tiles_down)(n, RAGGED, strip); break;
     switch ((strip->cols + WIDTH - 1) / WIDTH) { ONE_TO_FOUR(VECTORS_CASE) }
 #undef VECTORS_CASE
 }

@@ -11,6 +11,7 @@
 #include "kernels.h"
 
 #define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 16")
 #define PASTE_(a, b) a##_##b
 #define PASTE(a, b) PASTE_(a, b)
@@ -33,6 +34,7 @@ typedef uint32_t words VECTOR(VECTOR_BYTES);
 enum { FLOAT_LANES = VECTOR_BYTES / 4, CACHE_LINE = 64 };
 
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
+INLINE ptrdiff_t ceil_div(ptrdiff_t a, ptrdiff_t b) { return (a + b - 1) / b; }
 
 /* Defines `type name(vector)`, the sum of a vector's lanes, by halving. */
 #define DEFINE_LANE_SUM(name, type, vector)                                      \
