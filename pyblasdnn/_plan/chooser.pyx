@@ -6,7 +6,9 @@ from libc.string cimport memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
-from pyblasdnn._backends.native.kernels cimport LEVEL_AVX2, LEVEL_AVX512, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, level
+from pyblasdnn._backends.native.kernels cimport (
+    LEVEL_AVX2, LEVEL_AVX512, SHORT_TILE_ROWS, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, level,
+)
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._plan.copying cimport check_onednn
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Product, Route, Staging, flip, matrix_count
@@ -14,7 +16,7 @@ from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
     AUTO, BAND_AHEAD, BLAS, KIND_F32, NATIVE, NOTHING_AHEAD, OK, ONEDNN, PANEL_AHEAD, UNSUPPORTED, Block, Blocking,
     Call, Kind, Matrix, Scalar, Status, ceil_div, chose, equals, even_part, is_complex, is_real, magnitude, refuse,
-    round_up, size_of,
+    round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport SLOT_BYTES
 
@@ -112,7 +114,8 @@ cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
         blocking.rows, blocking.depth = block.m, even_part(block.k, limits.few_rows_depth)
         blocking.cols = limits.few_rows_run_bytes // size
     else:
-        blocking.rows, blocking.depth = limits.panel_rows, even_part(block.k, limits.panel_depth)
+        blocking.rows = min(limits.panel_rows, 2 * TILE_ROWS * ceil_div(block.k, limits.shallow_depth))
+        blocking.depth = even_part(block.k, limits.panel_depth)
         blocking.cols = even_part(block.n, min(limits.slab_bytes, SLOT_BYTES // 2) // (blocking.depth * size))
     blocking.cols = round_up(max(1, blocking.cols), panel)
     blocking.lookahead = PANEL_AHEAD
@@ -124,13 +127,18 @@ cdef inline Status use_direct(Route* route, const Block* block, Call* call) noex
     return chose(call, NATIVE, "direct", "small enough to need no packing")
 
 
-cdef bint suits_sweep(const Block* block) noexcept nogil:
-    """Its sums wait in cache, which costs more than packing a narrow b once many rows share it."""
-    cdef Py_ssize_t row_bytes = block.n * size_of(block.b.kind)
+cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t cols, Matrix weights) noexcept nogil:
+    """Its sums wait in cache, which costs more than packing narrow weights once many rows share them."""
     return (
-        block.m <= min(limits.swept_rows, <Py_ssize_t>SWEEP_ROWS) and block.a.kind == block.b.kind
-        and row_bytes >= limits.swept_bytes_per_row * block.m
+        rows <= min(limits.swept_rows, <Py_ssize_t>SWEEP_ROWS) and weights.col == size_of(weights.kind)
+        and cols >= native.kernels_for(weights.kind).panel and cols * weights.col >= limits.swept_bytes_per_row * rows
     )
+
+
+cdef Status use_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
+    route.leaf, route.packs, route.col_unit = native.sweep, True, native.kernels_for(route.compute).panel
+    route.blocking.cols = limits.swept_result_bytes // (block.m * size_of(route.compute))
+    return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
 
 
 cdef bint is_tall(const Route* route, const Block* block) noexcept nogil:
@@ -154,18 +162,18 @@ cdef bint repays_packing_a(const Route* route, const Block* block) noexcept nogi
 cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept nogil:
     cdef Py_ssize_t size = size_of(route.compute), b_row = magnitude(block.b.row)
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
+    cdef bint small_b = block.k * b_row <= limits.unpacked_bytes
     cdef Blocking* blocking = &route.blocking
     block_for_panels(route, block)
-    if usable_b and suits_sweep(block):
-        route.leaf, route.packs, blocking.cols = native.sweep, True, limits.swept_result_bytes // (block.m * size)
-        return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
     if is_tall(route, block):
         blocking.rows = round_up(ceil_div(limits.band_bytes, block.a.row), 4 * TILE_ROWS)
         blocking.depth, blocking.cols, blocking.lookahead, blocking.pack_b = block.k, block.n, BAND_AHEAD, True
         return chose(call, NATIVE, "tall", "few columns: the rows are read once, in order")
     blocking.pack_a |= repays_packing_a(route, block)
     if usable_b and (
-        b_row <= limits.unpacked_row_bytes or (block.k * b_row <= limits.unpacked_bytes and block.m <= limits.few_rows)
+        small_b or block.m < SHORT_TILE_ROWS or block.n < route.col_unit  # no tile could pack it as it goes
+        if b_row <= limits.unpacked_row_bytes
+        else small_b and block.m <= limits.few_rows
     ):
         return use_direct(route, block, call)
     blocking.pack_b = route.packs = True
@@ -210,6 +218,11 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         return chose(call, NATIVE, "tiny", "b fits in registers")
 
     # The large operand is read along its contiguous axis, whichever side it is on.
+    if plain_kinds and block.c.kind == compute:
+        if block.k >= limits.swapped_depth_per_row * block.n and suits_sweep(block.n, block.m, transposed(block.a)):
+            flip(product)
+        if suits_sweep(block.m, block.n, block.b):
+            return use_sweep(route, block, call)
     cdef bint dots = (
         block.m <= block.n and suits_dots(block, lanes, limits.dots_rows)
         and (block.m <= lanes or block.m % lanes)  # else the rows fill whole vectors, below

@@ -103,6 +103,7 @@ cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* cal
     block_for_panels(&route, block)
     route.blocking.panel_step, route.epilogue = panel_bytes(weights), &step.epilogue
     route.tile_rows, route.tile_cols = limits.linear_tile_rows, limits.linear_tile_cols
+    route.by_rows = block.m >= limits.linear_rows_per_thread * team_size()
     route.blocking.rows = round_up(route.tile_rows, TILE_ROWS)
     route.blocking.cols = round_up(route.tile_cols, route.col_unit)
     if not route.blocking.pack_a:

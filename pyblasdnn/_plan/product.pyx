@@ -148,11 +148,13 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     cdef Status status = route_and_run(product, call)
     block[0] = whole
     block.k, block.a, block.b = whole.k % shares, corner(whole.a, 0, shares * depth), corner(whole.b, shares * depth, 0)
-    status = status or route_and_run(product, &remainder)
+    cdef bint adds_remainder = block.k or not equals(block.beta, 0)
+    if adds_remainder:
+        status = status or route_and_run(product, &remainder)
     views[shares] = target
     for i in range(shares):
         views[i] = view_at(partials + i * whole.m * dense[0], 2, whole.c.kind, size, shape, dense)
-    return status or add_arrays(&target, Addends(&views[0], shares + 1, NULL, NULL), &addition)
+    return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
 
 
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:

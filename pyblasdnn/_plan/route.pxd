@@ -30,6 +30,7 @@ cdef struct Route:
     bint packs  # the leaf copies its operands first, so each extra tile costs
     bint runs_the_team  # the leaf is given all the threads and the whole matrix
     Py_ssize_t tile_rows, tile_cols  # the most in a tile, or 0
+    bint by_rows  # a thread takes whole rows of tiles, rather than whole columns
     Py_ssize_t col_unit  # tiles start at multiples of this
     const Epilogue* epilogue
 

@@ -11,7 +11,7 @@ from pyblasdnn._plan.layout cimport threads_for_bytes
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
     ACTIVATION_GELU, ACTIVATION_GELU_TANH, KIND_F32, NATIVE, OK, ONEDNN, UNSUPPORTED, Call, Epilogue, Status, ceil_div,
-    chose,
+    chose, round_up,
 )
 from pyblasdnn._runtime.team cimport run_tasks
 
@@ -77,13 +77,13 @@ cdef Status apply_to_rows(const RowFunction* function, Call* call) noexcept nogi
     cdef Py_ssize_t items = function.rows * function.cols
     if items == 0:
         return OK
+    cdef int threads = threads_for_bytes(8.0 * items)
+    cdef Py_ssize_t blocks = round_up(ceil_div(function.rows, max(1, limits.layer_block_items // function.cols)), threads)
     cdef Job job = Job(
-        function, max(1, limits.layer_block_items // function.cols),
+        function, ceil_div(function.rows, blocks),
         items >= limits.min_onednn_layer_items and function.cols <= LONGEST_ROW, False,
     )
-    cdef Status status = run_tasks(
-        apply_to_block, &job, ceil_div(function.rows, job.block_rows), threads_for_bytes(8.0 * items)
-    )
+    cdef Status status = run_tasks(apply_to_block, &job, ceil_div(function.rows, job.block_rows), threads)
     if job.used_onednn:
         chose(call, ONEDNN, "primitive", "finite float32 rows")
     else:

@@ -13,7 +13,7 @@ from pyblasdnn._plan.route cimport Product, Route, item_work, matrix_count
 from pyblasdnn._plan.staging cimport multiply_staged
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, transposed,
+    OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.team cimport run_tasks
 
@@ -47,8 +47,10 @@ cdef void finish(const Block* tile, Epilogue epilogue, Py_ssize_t top, Py_ssize_
 
 cdef Status compute_tile(const Schedule* schedule, Block tile, Py_ssize_t index) noexcept nogil:
     cdef const Route* route = schedule.route
-    cdef Py_ssize_t top = index % schedule.down * schedule.tile_rows
-    cdef Py_ssize_t left = index // schedule.down * schedule.tile_cols
+    cdef Py_ssize_t top = index % schedule.down, left = index // schedule.down
+    if route.by_rows:
+        top, left = index // schedule.across, index % schedule.across
+    top, left = top * schedule.tile_rows, left * schedule.tile_cols
     tile.m, tile.n = min(schedule.tile_rows, tile.m - top), min(schedule.tile_cols, tile.n - left)
     tile.a, tile.c = corner(tile.a, top, 0), corner(tile.c, top, left)
     if route.blocking.panel_step:
@@ -129,13 +131,17 @@ cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
     """The grid of `pieces` tiles that reads the least: each tile reads its rows and its columns."""
     cdef const Block* block = &schedule.product.block
     cdef Py_ssize_t down, rows, cols
-    cdef double cost, lowest = -1
+    cdef double cost, lowest = -1, row_cost = limits.tile_row_cost, col_cost = limits.tile_col_cost
+    if block.a.col != size_of(block.a.kind):
+        row_cost += limits.tile_transposing_cost
+    if block.b.col != size_of(block.b.kind):
+        col_cost += limits.tile_transposing_cost
     for down in range(1, pieces + 1):
         if pieces % down:
             continue
         rows = min(block.m, round_up(ceil_div(block.m, down), TILE_ROWS))
         cols = min(block.n, round_up(ceil_div(block.n, pieces // down), schedule.route.col_unit))
-        cost = <double>rows * cols + limits.tile_row_cost * rows + limits.tile_col_cost * cols
+        cost = <double>rows * cols + row_cost * rows + col_cost * cols
         if lowest < 0 or cost < lowest:
             lowest, schedule.tile_rows, schedule.tile_cols = cost, rows, cols
 

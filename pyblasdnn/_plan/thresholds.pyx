@@ -85,6 +85,8 @@ limits.panel_depth = 512
 limits.panel_rows = 48
 limits.slab_bytes = 1 << 20
 limits.min_packed_a_cols = 2048
+# A shallow product mostly writes, and few rows at a time write twice as fast at 4000 x 8 x 4000.
+limits.shallow_depth = 32
 # A block of b that is converted for a few rows should stay in L2.
 limits.staged_few_rows = 16
 limits.staged_once_items = 1 << 15
@@ -98,6 +100,7 @@ limits.unpacked_tile_work = 1 << 24
 # between columns is the slower for squares, since two threads then share cache lines.
 limits.tile_row_cost = 16
 limits.tile_col_cost = 12
+limits.tile_transposing_cost = 16
 # A result of this many items is too small to cut; with k this many times its side, k is shared out.
 limits.small_result = 1 << 14
 limits.depth_to_side = 16
@@ -106,6 +109,8 @@ limits.depth_to_side = 16
 limits.linear_tile_rows = 48
 limits.linear_tile_cols = 192
 limits.linear_depth = 1024
+# With this many rows each, threads keep their own from layer to layer, which gains 2%.
+limits.linear_rows_per_thread = 96
 limits.linear_task_rows = 8
 # This many rows at a time bound both the narrowed input and oneDNN's plans.
 limits.linear_band_rows = 512

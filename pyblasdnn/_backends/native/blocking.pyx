@@ -2,7 +2,7 @@
 
 from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix
 from pyblasdnn._runtime.operands cimport (
-    COLUMNS_AHEAD, NO_MEMORY, NOTHING_AHEAD, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
+    COLUMNS_AHEAD, NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
     dense_matrix, even_part, items_of, matrix_at, round_up,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
@@ -38,10 +38,7 @@ cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil:
         while j < item.n:
             part.n = min(round_up(even_part(item.n - j, blocking.cols), kernels.panel), item.n - j)
             part.b, part.c = corner(item.b, 0, j), corner(item.c, 0, j)
-            if part.n >= kernels.panel:
-                kernels.sweep(&part, slot_of(scratch, PACKED_B))
-            else:
-                kernels.strips(&part, [Feed(0, NULL, 0, NOTHING_AHEAD)])
+            kernels.sweep(&part, slot_of(scratch, PACKED_B))
             j += part.n
     return OK
 

@@ -3,7 +3,7 @@ from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matri
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     enum:
-        TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
+        TILE_ROWS, SHORT_TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
 
     ctypedef struct Feed:
         Py_ssize_t panel_step

@@ -4,7 +4,13 @@
 
 #include "pyblasdnn/_runtime/operands.h"
 
-enum { TILE_ROWS = 6, TINY_DEPTH = 8, SWEEP_ROWS = 32, MAX_ADDENDS = 16 };
+enum {
+    TILE_ROWS = 6,
+    SHORT_TILE_ROWS = 4, /* the fewest that hide the FMA's latency */
+    TINY_DEPTH = 8,
+    SWEEP_ROWS = 32,
+    MAX_ADDENDS = 16,
+};
 
 /* How `strips` reads b. */
 typedef struct {
@@ -23,8 +29,8 @@ typedef struct {
     void (*strips)(const Block *, const Feed *);
     /* Rows of a and columns of b contiguous, k >= lanes. */
     void (*dots)(const Block *);
-    /* One product, with rows of b and c contiguous, m <= SWEEP_ROWS and n >= panel.
-     * The buffer has room for c in whole panels. */
+    /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
+     * that ends at column n, even if n is less. The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
     /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */
     double (*peak)(ptrdiff_t rounds);

@@ -1,7 +1,6 @@
 /* The general product: each panel of b in turn, times all the rows of a. */
 
 enum {
-    SHORT_TILE_ROWS = 4, /* the fewest that hide the FMA's latency */
     COLUMN_BYTES_AHEAD = 256,
     /* From this width, panels that start on a cache line repay the narrow one before them. */
     ALIGNED_COLS = 16 * PANEL,
@@ -52,18 +51,21 @@ static NOINLINE void pack_panel(Strip *s)
 }
 
 /* Sets what the strip prefetches, and returns how many tiles that takes. */
-INLINE ptrdiff_t look_ahead(Strip *s, const Feed *feed, int is_first)
+INLINE ptrdiff_t look_ahead(Strip *s, const Feed *feed, ptrdiff_t j, ptrdiff_t n)
 {
     switch (feed->lookahead) {
     case COLUMNS_AHEAD:
         s->ahead = (uintptr_t)s->b + COLUMN_BYTES_AHEAD, s->ahead_step = s->b_row;
+        /* Past the last column come the first ones of the rows below. */
+        if ((n - j) * ITEM <= COLUMN_BYTES_AHEAD)
+            s->ahead += s->depth * s->b_row - greatest(n * ITEM, COLUMN_BYTES_AHEAD);
         return STEPS_TO_PREFETCH;
     case PANEL_AHEAD:
         s->ahead = (uintptr_t)s->b + feed->panel_step, s->ahead_step = PANEL_BYTES;
         return STEPS_TO_PREFETCH;
     case BAND_AHEAD:
         s->ahead = (uintptr_t)s->a + s->rows * s->a_row, s->ahead_step = STEPS_TO_PREFETCH * TILE_ROWS * ITEM;
-        return is_first ? s->rows : 0;
+        return j == 0 ? s->rows : 0;
     default: return 0;
     }
 }
@@ -83,7 +85,7 @@ static void strips(const Block *block, const Feed *feed)
         for (ptrdiff_t j = 0; j < block->n; j += s.cols, b += feed->panel_step - skipped * ITEM, skipped = 0) {
             s.a = block->a.data + item * block->a.step, s.b = b, s.c = block->c.data + item * block->c.step + j * ITEM;
             s.rows = block->m, s.cols = least(PANEL - skipped, block->n - j), s.b_row = block->b.row;
-            ptrdiff_t tiles = look_ahead(&s, feed, j == 0);
+            ptrdiff_t tiles = look_ahead(&s, feed, j, block->n);
             if (feed->copy) {
                 pack_panel(&s);
                 s.copy += feed->copy_step, tiles--;

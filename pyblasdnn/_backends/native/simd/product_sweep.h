@@ -27,8 +27,8 @@ INLINE void sweep_rows(const int depth, reals *sums, REAL a[][SWEEP_DEPTH], cons
 
 static void sweep(const Block *block, char *buffer)
 {
-    const ptrdiff_t m = block->m, n = block->n, panels = ceil_div(n, PANEL);
-    reals *sums = memset(buffer, 0, m * panels * PANEL_BYTES);
+    const ptrdiff_t m = block->m, n = block->n, c_col = block->c.col;
+    reals *sums = memset(buffer, 0, m * ceil_div(n, PANEL) * PANEL_BYTES);
     for (ptrdiff_t p = 0; p < block->k; p += SWEEP_DEPTH) {
         const ptrdiff_t depth = least(SWEEP_DEPTH, block->k - p);
         REAL a[SWEEP_ROWS][SWEEP_DEPTH];
@@ -44,10 +44,12 @@ static void sweep(const Block *block, char *buffer)
     for (ptrdiff_t i = 0; i < m; i++) {
         char *c = block->c.data + i * block->c.row;
         ptrdiff_t j = 0;
-        for (; j + PANEL <= n; j += PANEL)
+        for (; j + PANEL <= n && c_col == ITEM; j += PANEL)
             PASTE(store_row, LANES)(PANEL_VECTORS, sums + (j / PANEL * m + i) * PANEL_VECTORS, c + j * ITEM,
                                     PANEL_BYTES - VECTOR_BYTES, by);
-        REAL *last = (REAL *)(sums + ((panels - 1) * m + i) * PANEL_VECTORS);
-        for (; j < n; j++) store_row_1(1, &last[j - (n - PANEL)], c + j * ITEM, 0, by);
+        for (; j < n; j++) {
+            const ptrdiff_t panel = j / PANEL, start = least(panel * PANEL, n - PANEL);
+            store_row_1(1, (REAL *)(sums + (panel * m + i) * PANEL_VECTORS) + j - start, c + j * c_col, 0, by);
+        }
     }
 }

@@ -34,6 +34,7 @@ typedef uint32_t words VECTOR(VECTOR_BYTES);
 enum { FLOAT_LANES = VECTOR_BYTES / 4, CACHE_LINE = 64 };
 
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
+INLINE ptrdiff_t greatest(ptrdiff_t a, ptrdiff_t b) { return a > b ? a : b; }
 INLINE ptrdiff_t ceil_div(ptrdiff_t a, ptrdiff_t b) { return (a + b - 1) / b; }
 
 /* Defines `type name(vector)`, the sum of a vector's lanes, by halving. */
