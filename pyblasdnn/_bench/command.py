@@ -45,8 +45,8 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
             if len(libraries) == 1:
                 continue
             seconds, ratios = race([worker(name) for name in libraries], options.rounds, f, c, "seconds")
-            result = {"family": family.name, "target": family.target, "case": case.label, "seconds": seconds}
-            result |= {"ratios": ratios} | worker("ours").ask(f, c, "details")
+            result = {"family": family.name, "target": family.target, "floor": family.floor, "case": case.label}
+            result |= {"seconds": seconds, "ratios": ratios} | worker("ours").ask(f, c, "details")
             yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
 
 

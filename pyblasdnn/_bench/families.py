@@ -6,7 +6,7 @@ from pyblasdnn._bench import operations as op
 
 F32, F64 = BOTH = ("float32", "float64")
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
-FLOOR = 0.95  # for every single case
+FLOOR = 0.95  # a case below this is a loss
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Family:
     name: str
     target: float
     cases: list[op.Operation]
+    floor: float = FLOOR
 
 
 FAMILIES = [
@@ -80,5 +81,5 @@ FAMILIES = [
     Family("float16 gemm, against NumPy", 100, [op.product(256, 256, 256, "float16")]),
     *(Family(f"Linear with gelu, {dtype}", target, [
         op.linear(rows, 768, 3072, dtype) for rows in (8, 64, 512)
-    ]) for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
+    ], floor=target) for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
 ]  # fmt: skip

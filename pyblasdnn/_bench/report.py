@@ -26,9 +26,9 @@ def _ratio(case: Case) -> float:
     return min(case["ratios"].values())
 
 
-def _families(cases: list[Case]) -> list[tuple[str, float, list[float]]]:
-    groups = groupby(cases, itemgetter("family", "target"))
-    return [(name, target, [_ratio(case) for case in group]) for (name, target), group in groups]
+def _families(cases: list[Case]) -> list[tuple[str, float, float, list[float]]]:
+    groups = groupby(cases, itemgetter("family", "target", "floor"))
+    return [(name, target, floor, [_ratio(case) for case in group]) for (name, target, floor), group in groups]
 
 
 def _case_row(case: Case) -> list[str]:
@@ -70,9 +70,9 @@ def as_markdown(results: dict[str, Any]) -> str:
         ("Family", "Ratio", "Worst case", "Target", ""): [
             [
                 name, f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}", f"{target:g}",
-                "met" if geometric_mean(ratios) >= target and min(ratios) >= FLOOR else "MISSED",
+                "met" if geometric_mean(ratios) >= target and min(ratios) >= floor else "MISSED",
             ]
-            for name, target, ratios in _families(cases)
+            for name, target, floor, ratios in _families(cases)
         ],
         ("Family", "All threads / 1", "Time per work at 10x", "The limit's, at 10x", "Extra MB at 10x"): (
             _scaling_rows([case for case in cases if "larger_seconds" in case])
@@ -92,7 +92,7 @@ def draw_chart(results: dict[str, Any], path: Path) -> None:
     families = _families(results["cases"])[::-1]
     figure = Figure(figsize=(8, 1.2 + 0.32 * len(families)), layout="constrained")
     axes = figure.subplots()
-    for row, (_, target, ratios) in enumerate(families):
+    for row, (_, target, _, ratios) in enumerate(families):
         bar = axes.barh(row, geometric_mean(ratios) - 1, left=1, color="#9ecae1")
         (dots,) = axes.plot(ratios, [row] * len(ratios), ".", color="#08519c")
         (mark,) = axes.plot(target, row, "|", color="#cb181d", markersize=14)
@@ -101,7 +101,7 @@ def draw_chart(results: dict[str, Any], path: Path) -> None:
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_yticks(range(len(families)), [name for name, _, _ in families])
+    axes.set_yticks(range(len(families)), [name for name, *_ in families])
     axes.set(xlabel="times the speed of the fastest peer", title=results["machine"]["CPU"])
     with rc_context({"svg.fonttype": "none"}):
         figure.savefig(path)
