@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import matmul
+from pyblasdnn._plan import thresholds
 from support import threads, without_thresholds
 
 settings.register_profile(
@@ -24,6 +25,13 @@ def level(request):
 def team(request):
     """One thread, and then three on arrays of any size."""
     with threads(1 if request.param == "serial" else 3), without_thresholds("min_parallel", "min_nogil"):
+        yield
+
+
+@pytest.fixture
+def own_kernels():
+    """Keeps a new Linear off oneDNN on any CPU."""
+    with thresholds.overridden(min_primitive_weights=1 << 60):
         yield
 
 

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -19,6 +21,14 @@ def test_halves_accumulate_in_float32(backend, dtype, layout, m, k, n):
     assert result.dtype == dtype
     assert_product(result, a, b)
     assert_product(wide, a, b)
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+def test_halves_are_widened_exactly_at_every_edge(level, dtype):
+    a, b = np.random.default_rng(0).integers(-8, 8, (2, 130, 130)).astype(dtype)
+    for m, k, n in itertools.product([*range(1, 14), 101], [1, 6, 19], [1, 3, 8, 13, 16, 17, 31, 64, 83]):
+        result = pb.gemm(a[:m, :k], b[:k, :n], out=np.empty((m, n), "f4"), backend="native")
+        assert np.array_equal(result, a[:m, :k].astype("f8") @ b[:k, :n].astype("f8")), (m, k, n)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -127,7 +127,7 @@ def test_transpose_of_high_ranks_and_images(team, backend, shape):
 @pytest.mark.parametrize("dtype", ["f2", "bfloat16", "f4", "f8", "c16", "i4", "i8", "?"])
 @pytest.mark.parametrize("layout", WRITEABLE_LAYOUTS)
 def test_fill(level, dtype, layout):
-    for shape in [(), (0,), (5,), (67,), (33, 130)]:
+    for shape in [(), (0,), (5,), (67,), (33, 130), (40_003,)]:
         x = held(np.zeros(shape, dtype), layout)
         assert pb.fill(x, 3) is x
         assert_same_bits(x, np.full(shape, 3, dtype))

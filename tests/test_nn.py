@@ -49,6 +49,27 @@ def test_linear(level, team, dtype, activation):
         np.testing.assert_allclose(layer(x, residual=residual), layer(x) + residual, atol=1e-6, rtol=1e-6)
 
 
+@pytest.mark.parametrize("dtype", ERRORS)
+@pytest.mark.parametrize("k", [1, 2, 7, 18, 2101])
+def test_every_edge_of_linear_is_exact(level, own_kernels, dtype, k):
+    # Whole numbers that reach 127 in every row lose nothing in either narrow type.
+    x, weight = np.random.default_rng(0).integers(-127, 128, (2, 83, k)).astype("f4")
+    x[:, 0], weight[:, 0] = 127, -127
+    for n in (1, 2, 3, 5, 8, 13, 16, 17, 31, 64, 83):
+        layer = nn.Linear(weight[:n], dtype=dtype)
+        for rows in (*range(1, 14), 53):
+            with pb.trace() as calls:
+                result = layer(x[:rows])
+            assert calls[0].kernel == "packed_fused"
+            assert np.array_equal(result, x[:rows].astype("f8") @ weight[:n].T), (rows, n)
+        assert np.array_equal(pickle.loads(pickle.dumps(layer))(x), layer(x))
+
+
+def test_int8_sums_beyond_int32_do_not_wrap(level):
+    k = 140_001
+    np.testing.assert_allclose(nn.Linear(np.ones((20, k)), dtype="int8")(np.ones((40, k))), k, rtol=1e-5)
+
+
 @needs_onednn
 def test_linear_on_onednns_packed_weights(team, small_int8):
     # One large weight in each channel keeps the others' levels small enough for any CPU.

@@ -147,6 +147,15 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(("m", "k", "n"), [(259, 40, 3), (1001, 300, 5), (130, 700, 2)])
+def test_transposed_weights_on_the_left_are_swept(level, team, dtype, m, k, n):
+    a, b, c = values((k, m), dtype).T, values((k, n), dtype, 1), values((m, n), dtype, 2)
+    with pb.trace() as calls:
+        assert_product(pb.gemm(a, b, alpha=2, beta=-1, out=c.copy()), a, b, 2, -1, c)
+    assert calls[0].kernel == "swept"
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize(("m", "b_layout"), [(4, "C"), (20, "C"), (7, "F")])
 def test_the_bits_do_not_depend_on_where_the_weights_start(level, dtype, m, b_layout):
     a, b = values((m, 300), dtype), values((300, 1024), dtype, 1)

@@ -47,6 +47,14 @@ def test_sum_at_every_length(level, dtype):
             assert_sum(result, parts)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8", "f2", "i1", "i8"])
+@pytest.mark.parametrize("n", [4096, 8191, 8192, 8300, 32768, 70_001])
+def test_long_runs_are_added_as_two_streams(level, dtype, n):
+    x, y = np.random.default_rng(0).integers(-30, 30, (2, n)).astype(dtype)
+    expected = x + y
+    assert np.array_equal(pb.sum([x, y], out=y), expected)
+
+
 def test_sum_skips_empties_with_their_scales():
     result = pb.sum([np.zeros(0), np.ones(2, "f4"), np.zeros((0, 3), "c16")], scales=[9, 2, 9j])
     assert (result.dtype, result.tolist()) == ("f4", [2, 2])
@@ -113,6 +121,24 @@ def test_row_and_column_sums_at_every_width(level, dtype):
         x = (values((67, cols), "i1") // 4).astype(dtype)
         assert np.array_equal(pb.rowwise_sum(x), x.sum(1))
         assert np.array_equal(pb.colwise_sum(x), x.sum(0))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i4"])
+@pytest.mark.parametrize("shape", [(1, 4097), (1, 32768), (1, 70_001), (3, 36_864), (7, 3000)])
+def test_long_rows_sum_exactly(level, team, dtype, shape):
+    x = np.random.default_rng(0).integers(-8, 8, shape).astype(dtype)
+    for view in (x, x[::-1, ::-1], np.broadcast_to(x[:1], shape)):
+        assert np.array_equal(pb.rowwise_sum(view), view.sum(1, "i8"))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("rows", [2, 3, 8, 9])
+def test_rowwise_add_in_place_at_every_width(level, dtype, rows):
+    for cols in range(32, 70):
+        x, vector = held(values((rows, cols), dtype), "padded"), values(cols, dtype, 1)
+        expected = x + vector
+        assert np.array_equal(pb.rowwise_add(x, vector, out=x), expected)
+        assert_guards_intact(x)
 
 
 @pytest.mark.parametrize("shape", [(500, 4), (9, 300), (6, 5, 4), (5,)])

@@ -82,6 +82,13 @@ cdef Status add_tile(void* shared, const Tile* tile) noexcept nogil:
     return OK
 
 
+cdef inline bint adds_vector_to_rows(const Addition* job) noexcept nogil:
+    return (
+        job.addends.count == 2 and not job.addends.scales and is_real(job.read)
+        and stride_of(&job.addends.views[1], &job.grid.axes, job.grid.row) == 0
+    )
+
+
 cdef Status add_tile_in_place(void* shared, const Tile* tile) noexcept nogil:
     """One group, whose rows the kernel can all take as they lie."""
     cdef const Addition* job = <Addition*>shared
@@ -90,6 +97,11 @@ cdef Status add_tile_in_place(void* shared, const Tile* tile) noexcept nogil:
     cdef Matrix target = tile_of(job.target, &job.grid, tile)
     for i in range(job.addends.count):
         runs[i] = tile_of(&job.addends.views[i], &job.grid, tile).data
+    if tile.rows > 1 and adds_vector_to_rows(job):
+        simd.add_to_rows[<int>job.read](
+            target, tile_of(&job.addends.views[0], &job.grid, tile), runs[1], tile.rows, tile.cols
+        )
+        return OK
     for row in range(tile.rows):
         add_group(job, target.data + row * target.row, NULL, runs, 0, job.addends.count, tile.cols)
         for i in range(job.addends.count):
@@ -215,7 +227,7 @@ cdef Status axpy_on_blas(Scalar alpha, const View* x, const View* y, Call* call)
     merge_axes(&job.grid.axes, &job.y, &job.x, 1)
     job.grid.row, job.grid.crossed = job.grid.axes.ndim - 2, False
     cut_tiles(&job.grid, limits.add_items, 0)
-    chose(call, BLAS, "axpy", "level with our own loop or faster")
+    chose(call, BLAS, "axpy", "the fastest for complex numbers")
     status = status or for_each_tile(
         &job.grid, axpy_tile, &job, threads_to_add(y, 2) if blas.runs_on_our_team else 1
     )
@@ -232,8 +244,7 @@ cdef Status axpy(Scalar alpha, const View* x, const View* y, Call* call) noexcep
     if nothing_to_add and (call.requested != ONEDNN or y.kind == KIND_F32 or is_half(y.kind)):
         return check_onednn(call)
     if call.requested == BLAS or (
-        call.requested == AUTO and x.kind == y.kind and not is_half(y.kind)
-        and (item_count(y) * y.itemsize >= limits.min_blas_axpy_bytes or not is_real(y.kind))
+        call.requested == AUTO and x.kind == y.kind and is_complex(y.kind)
         and is_dense_like(y, y) and is_dense_like(x, y) and not overlaps(x, y)
     ):
         return axpy_on_blas(alpha, x, y, call)

@@ -6,9 +6,7 @@ from libc.string cimport memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native cimport scalars
-from pyblasdnn._backends.native.kernels cimport (
-    LEVEL_AVX2, LEVEL_AVX512, SHORT_TILE_ROWS, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, level,
-)
+from pyblasdnn._backends.native.kernels cimport LEVEL_AVX2, LEVEL_AVX512, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, level
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._plan.copying cimport check_onednn
 from pyblasdnn._plan.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Product, Route, Staging, flip, matrix_count
@@ -171,7 +169,7 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
         return chose(call, NATIVE, "tall", "few columns: the rows are read once, in order")
     blocking.pack_a |= repays_packing_a(route, block)
     if usable_b and (
-        small_b or block.m < SHORT_TILE_ROWS or block.n < route.col_unit  # no tile could pack it as it goes
+        small_b or block.m <= TILE_ROWS or block.n < route.col_unit  # no other tile would read a copy, or none make it
         if b_row <= limits.unpacked_row_bytes
         else small_b and block.m <= limits.few_rows
     ):

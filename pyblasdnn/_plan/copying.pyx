@@ -54,11 +54,11 @@ cdef const char* run_copy(const View* target, const View* source) noexcept nogil
         axes.ndim -= 1
     copy.target, copy.source, copy.size = target, source, size
     choose_plane(&copy.grid, source, 1)
-    cut_tiles(
-        &copy.grid,
-        max(1, (limits.transpose_tile_bytes if copy.grid.crossed else limits.move_tile_bytes) // size),
-        max(4, limits.transpose_run_bytes // size),
+    cdef Py_ssize_t tile_bytes = (
+        limits.transpose_tile_bytes if copy.grid.crossed
+        else limits.fill_tile_bytes if repeats else limits.move_tile_bytes
     )
+    cut_tiles(&copy.grid, max(1, tile_bytes // size), max(4, limits.transpose_run_bytes // size))
     for_each_tile(&copy.grid, copy_tile, &copy, threads_for_bytes(2.0 * total))
     if copy.grid.crossed:
         return "transpose"

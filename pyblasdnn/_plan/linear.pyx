@@ -8,8 +8,8 @@ from pyblasdnn._plan.route cimport Product, Route
 from pyblasdnn._plan.schedule cimport finish, run_route
 from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I8, KIND_I32, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Epilogue, Matrix, Scalar,
-    Status, ceil_div, chose, corner, dense_matrix, even_part, round_up, size_of,
+    KIND_F32, KIND_I8, KIND_I16, KIND_I32, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Epilogue, Kind,
+    Matrix, Scalar, Status, ceil_div, chose, corner, dense_matrix, even_part, matrix_at, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary
 from pyblasdnn._runtime.team cimport run_tasks, team_size
@@ -22,15 +22,20 @@ cdef struct RowStep:
     Epilogue epilogue
 
 
+cdef inline int grouping(const Weights* weights) noexcept nogil:
+    """Our own kernel takes int8 two rows at a time, side by side. An odd one is paired with zeros."""
+    return 2 if weights.kind == KIND_I8 and not weights.layout else 1
+
+
 cdef inline Py_ssize_t panel_bytes(const Weights* weights) noexcept nogil:
-    return weights.k * simd.product_float.panel * size_of(weights.kind)
+    return round_up(weights.k, grouping(weights)) * simd.product_float.panel * size_of(weights.kind)
 
 
 cdef size_t plan_weights(Weights* weights) noexcept nogil:
     """Choose the layout, and return the bytes that it takes."""
     cdef size_t size = 0
     weights.layout = NULL
-    if weights.kind != KIND_F32 and weights.k * weights.n:
+    if weights.kind != KIND_F32 and weights.k * weights.n >= max(1, limits.min_primitive_weights):
         weights.layout = matmul.weight_layout(weights.kind, weights.k, weights.n, team_size(), &size)
     if weights.layout:
         return size
@@ -39,21 +44,24 @@ cdef size_t plan_weights(Weights* weights) noexcept nogil:
 
 cdef Status repack(const Weights* weights, Matrix plain, bint to_plain) noexcept nogil:
     """Copy from a plain dense matrix, or back to it."""
-    cdef Py_ssize_t index, cols, panel = simd.product_float.panel
-    cdef Matrix packed
+    cdef Py_ssize_t index, panel = simd.product_float.panel, size = size_of(weights.kind)
+    cdef int part, group = grouping(weights)
+    cdef Matrix rows, packed = matrix_at(NULL, group * panel * size, group * size, weights.kind)
     if weights.layout:
         if to_plain and weights.kind == KIND_I8:
             return UNSUPPORTED  # oneDNN has no way back from a layout with int8 compensation
         return matmul.reorder_weights(
             weights.data, weights.layout, plain, weights.k, weights.n, to_plain, team_size()
         )
-    for index in range(ceil_div(weights.n, panel) if weights.k else 0):
-        packed = dense_matrix(weights.data + index * panel_bytes(weights), panel, weights.kind)
-        cols = min(panel, weights.n - index * panel)
-        if to_plain:
-            copy_matrix(corner(plain, 0, index * panel), packed, weights.k, cols)
-        else:
-            copy_matrix(packed, corner(plain, 0, index * panel), weights.k, cols)
+    for index in range(ceil_div(weights.n, panel)):
+        for part in range(group):
+            packed.data = weights.data + index * panel_bytes(weights) + part * size
+            rows = corner(plain, part, index * panel)
+            rows.row *= group
+            copy_matrix(
+                rows if to_plain else packed, packed if to_plain else rows,
+                ceil_div(weights.k - part, group), min(panel, weights.n - index * panel),
+            )
     return OK
 
 
@@ -67,8 +75,10 @@ cdef Status narrow_rows(void* job, Py_ssize_t index) noexcept nogil:
     cdef Matrix to, x
     for i in range(index * limits.linear_task_rows, min((index + 1) * limits.linear_task_rows, step.block.m)):
         to, x = corner(step.block.a, i, 0), corner(step.x, i, 0)
-        if to.kind == KIND_I8:
-            (<float*>step.epilogue.row_scales)[i] = simd.quantize(<signed char*>to.data, <float*>x.data, k)
+        if step.epilogue.row_scales:
+            (<float*>step.epilogue.row_scales)[i] = simd.quantize(to.data, to.kind, <float*>x.data, k)
+        elif to.kind == KIND_F32:
+            simd.round_to_bfloat16(to.data, x.data, k)
         else:
             copy_matrix(to, x, 1, k)
     return OK
@@ -100,15 +110,17 @@ cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* cal
             finish_rows, step, row_tasks(block), threads_for_bytes(16.0 * block.m * block.n)
         )
     chose(call, NATIVE, "packed_fused", "the epilogue runs while each tile is in cache")
-    block_for_panels(&route, block)
+    if weights.kind == KIND_I8:
+        route.blocking.in_pairs, product.block.k = True, ceil_div(block.k, 2)
+        product.block.a = matrix_at(block.a.data, block.a.row, sizeof(float), KIND_F32)
+        product.block.b = dense_matrix(weights.data, simd.product_float.panel, KIND_I16)
+    block_for_panels(&route, &product.block)
     route.blocking.panel_step, route.epilogue = panel_bytes(weights), &step.epilogue
     route.tile_rows, route.tile_cols = limits.linear_tile_rows, limits.linear_tile_cols
     route.by_rows = block.m >= limits.linear_rows_per_thread * team_size()
     route.blocking.rows = round_up(route.tile_rows, TILE_ROWS)
     route.blocking.cols = round_up(route.tile_cols, route.col_unit)
-    if not route.blocking.pack_a:
-        # The panels need no packing, so each is read straight through, as one stream.
-        route.blocking.depth = even_part(block.k, limits.linear_depth)
+    route.blocking.depth = even_part(product.block.k, limits.linear_depth)
     return run_route(&product, &route)
 
 
@@ -118,7 +130,9 @@ cdef Status apply(
     """y = epilogue(x @ weights). x and y are float32 with contiguous rows, y dense, and k > 0."""
     cdef RowStep step
     cdef Block* block = &step.block
-    cdef Py_ssize_t top = 0, band = rows if weights.kind == KIND_F32 else min(rows, limits.linear_band_rows)
+    # Our own kernel reads the narrowed values in the wider type that it multiplies.
+    cdef Kind kind = weights.kind if weights.layout else KIND_I16 if weights.kind == KIND_I8 else KIND_F32
+    cdef Py_ssize_t top = 0, band = rows, pitch = round_up(weights.k, grouping(weights))
     cdef char* narrowed = NULL
     cdef Status status = OK
     block.n, block.k, block.count = weights.n, weights.k, 1
@@ -126,7 +140,8 @@ cdef Status apply(
     block.b = dense_matrix(weights.data, simd.product_float.panel, weights.kind)
     step.epilogue = epilogue
     if weights.kind != KIND_F32:
-        narrowed = temporary(call, band * (sizeof(float) + weights.k * size_of(weights.kind)))
+        band = min(rows, limits.linear_band_rows, ceil_div(limits.linear_band_bytes, pitch * size_of(kind)))
+        narrowed = temporary(call, band * (sizeof(float) + pitch * size_of(kind)))
         if narrowed == NULL:
             return NO_MEMORY
         step.epilogue.row_scales = <float*>narrowed if weights.kind == KIND_I8 else NULL
@@ -136,7 +151,7 @@ cdef Status apply(
         if epilogue.residual:
             step.epilogue.residual = epilogue.residual + top * epilogue.residual_row
         if narrowed:
-            block.a = dense_matrix(narrowed + band * sizeof(float), weights.k, weights.kind)
+            block.a = dense_matrix(narrowed + band * sizeof(float), pitch, kind)
             run_tasks(narrow_rows, &step, row_tasks(block), threads_for_bytes(8.0 * block.m * block.k))
         status = multiply_and_finish(weights, &step, call)
         top += band

@@ -38,25 +38,47 @@ cdef void divide(char* sums, Kind kind, Py_ssize_t n, double divisor) noexcept n
             (<double*>sums)[i] /= divisor
 
 
-cdef Status sum_rows(void* shared, Py_ssize_t index) noexcept nogil:
-    cdef const Pass* step = <Pass*>shared
-    cdef const Reduction* job = &step.job
-    cdef Py_ssize_t top = index // step.runs * step.task_outer, run = index % step.runs
-    cdef Py_ssize_t rows = min(step.task_outer, job.outer - top), size = size_of(job.total)
-    cdef Py_ssize_t cols = min(step.run, job.length - run * step.run)
-    cdef char* target = job.target + top * step.target_stride + run * size
-    cdef Matrix staged, source = corner(
-        matrix_at(job.source, job.outer_stride, job.length_stride, job.kind), top, run * step.run
-    )
-    if job.kind != job.total or job.length_stride != size:
+cdef Status sum_block(
+    const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
+    cdef Matrix staged
+    if job.kind != job.total or source.col != size_of(job.total):
         if thread_scratch() == NULL:
             return NO_MEMORY
         staged = dense_matrix(slot_of(thread_scratch(), STAGED_A), cols, job.total)
         copy_matrix(staged, source, rows, cols)
         source = staged
-    simd.sum_rows[<int>job.total](target, step.target_stride, source.data, source.row, rows, cols)
+    simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row, rows, cols)
     divide(target, job.total, rows, job.divisor)
     return OK
+
+
+cdef Status sum_rows(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t top = index * step.task_outer
+    cdef Matrix source = matrix_at(job.source + top * job.outer_stride, job.outer_stride, job.length_stride, job.kind)
+    return sum_block(
+        job, job.target + top * step.target_stride, step.target_stride, source,
+        min(step.task_outer, job.outer - top), job.length,
+    )
+
+
+cdef Status sum_runs(void* shared, Py_ssize_t index) noexcept nogil:
+    """Some runs of one long row, taken as rows themselves."""
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t tasks = ceil_div(step.runs, step.task_outer), size = size_of(job.total)
+    cdef Py_ssize_t row = index // tasks, first = index % tasks * step.task_outer
+    cdef Py_ssize_t items = min(step.task_outer * step.run, job.length - first * step.run), whole = items // step.run
+    cdef char* target = job.target + row * step.target_stride + first * size
+    cdef Matrix runs = matrix_at(
+        job.source + row * job.outer_stride, step.run * job.length_stride, job.length_stride, job.kind
+    )
+    cdef Status status = sum_block(job, target, size, corner(runs, first, 0), whole, step.run) if whole else OK
+    if status == OK and items % step.run:
+        return sum_block(job, target + whole * size, size, corner(runs, first + whole, 0), 1, items % step.run)
+    return status
 
 
 cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
@@ -112,11 +134,13 @@ cdef Pass plan_pass(Reduction job) noexcept nogil:
 
 cdef Status run_pass(Pass* step) noexcept nogil:
     cdef const Reduction* job = &step.job
-    return run_tasks(
-        sum_rows if job.inner == 1 else sum_columns, step,
-        ceil_div(job.outer, step.task_outer) * step.runs * step.widths,
-        threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total)),
-    )
+    cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total))
+    cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
+    if job.inner > 1:
+        return run_tasks(sum_columns, step, bands * step.runs * step.widths, threads)
+    if step.runs > 1:
+        return run_tasks(sum_runs, step, job.outer * ceil_div(step.runs, step.task_outer), threads)
+    return run_tasks(sum_rows, step, bands, threads)
 
 
 cdef Py_ssize_t rows_to_fold(const Reduction* job) noexcept nogil:

@@ -78,7 +78,8 @@ cdef Status apply_to_rows(const RowFunction* function, Call* call) noexcept nogi
     if items == 0:
         return OK
     cdef int threads = threads_for_bytes(8.0 * items)
-    cdef Py_ssize_t blocks = round_up(ceil_div(function.rows, max(1, limits.layer_block_items // function.cols)), threads)
+    cdef Py_ssize_t most_rows = max(1, limits.layer_block_items // function.cols)
+    cdef Py_ssize_t blocks = round_up(ceil_div(function.rows, most_rows), threads)
     cdef Job job = Job(
         function, ceil_div(function.rows, blocks),
         items >= limits.min_onednn_layer_items and function.cols <= LONGEST_ROW, False,

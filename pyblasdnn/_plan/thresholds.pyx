@@ -38,12 +38,12 @@ limits.min_blas_gemv_items = 1 << 21
 limits.min_syrk_side = 96
 # Our complex loops are scalar, so they serve only where a call to BLAS costs more.
 limits.min_blas_complex_work = 16
-# BLAS is level at 128 KB, and 9% ahead at 1 MB and 16 MB.
-limits.min_blas_axpy_bytes = 1 << 20
 # A oneDNN plan takes 0.15 to 0.65 ms to make, and about a microsecond to start.
 limits.min_primitive_work = 1 << 22
 limits.min_primitive_item_work = 1 << 18
 limits.min_onednn_layer_items = 1024
+# A Linear is called again and again, so any size repays its plans.
+limits.min_primitive_weights = 1
 # Between these sides, choosing among the kernels would cost a noticeable part of the product.
 limits.small_least_side = 8
 limits.small_side = 32
@@ -114,6 +114,7 @@ limits.linear_rows_per_thread = 96
 limits.linear_task_rows = 8
 # This many rows at a time bound both the narrowed input and oneDNN's plans.
 limits.linear_band_rows = 512
+limits.linear_band_bytes = 16 << 20
 # A block of gelu, softmax or layer_norm stays in L2 between its check and its primitive.
 limits.layer_block_items = 1 << 15
 
@@ -124,6 +125,8 @@ limits.tasks_per_thread = 8
 limits.move_tile_bytes = 32 << 10
 limits.transpose_tile_bytes = 16 << 10
 limits.transpose_run_bytes = 512
+# A fill writes two streams, which gain up to 25% if they are long.
+limits.fill_tile_bytes = 128 << 10
 # A contiguous run of up to this many bytes moves as one item.
 limits.longest_item = 256
 # With fewer rows to a task, reaching each thin part of a join costs more than moving it.

@@ -79,6 +79,7 @@ cdef struct Blocking:
     Lookahead lookahead
     Py_ssize_t panel_step  # nonzero if b comes packed in panels
     bint pack_a, pack_b
+    bint in_pairs  # each item of a is two int16, and each of b two int8
     int threads  # above 1 only for a library that runs the team itself
     const void* packed_layout  # oneDNN's description of a packed b
 

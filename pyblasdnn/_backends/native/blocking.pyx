@@ -1,9 +1,9 @@
 """Our own matrix products on one thread: cache blocking around the register kernels."""
 
-from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix
+from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix, simd
 from pyblasdnn._runtime.operands cimport (
-    COLUMNS_AHEAD, NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
-    dense_matrix, even_part, items_of, matrix_at, round_up,
+    COLUMNS_AHEAD, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
+    dense_matrix, even_part, is_half, items_of, matrix_at, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
@@ -50,14 +50,16 @@ cdef inline Feed feed_of(const Block* block, const Blocking* blocking) noexcept 
 cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) noexcept nogil:
     """A product whose b fits in cache: pack b once, and pass the rows of a over it."""
     cdef const ProductKernels* kernels = kernels_for(slab.c.kind)
+    if blocking.in_pairs:
+        kernels = &simd.product_pairs
     cdef Kind kind = slab.c.kind
     cdef Matrix b = slab.b, packed = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
     # The padding spreads the panels over the cache's sets.
     cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row + CACHE_LINE
     cdef Feed feed = feed_of(slab, blocking), packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
     cdef Block part = slab[0]
-    if blocking.pack_b and b.kind == kind and b.col == packed.col:
-        feed.copy, feed.lookahead = packed.data, COLUMNS_AHEAD
+    if blocking.pack_b and b.col == size_of(b.kind) and (b.kind == kind or is_half(b.kind) or blocking.in_pairs):
+        feed.copy, feed.lookahead = packed.data, PANEL_AHEAD if blocking.panel_step else COLUMNS_AHEAD
         feed.copy_step = packed_step if slab.m > blocking.rows else 0
     elif blocking.pack_b:
         for index in range(ceil_div(slab.n, kernels.panel)):

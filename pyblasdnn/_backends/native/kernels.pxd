@@ -3,7 +3,7 @@ from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matri
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     enum:
-        TILE_ROWS, SHORT_TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
+        TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
 
     ctypedef struct Feed:
         Py_ssize_t panel_step
@@ -24,13 +24,16 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         void* target, const void* carry, const char** sources, const double* scales, int count,
         Py_ssize_t n,
     ) noexcept nogil
+    ctypedef void (*AddToRows)(
+        Matrix target, Matrix source, const void* vector, Py_ssize_t rows, Py_ssize_t cols
+    ) noexcept nogil
     ctypedef void (*SumRows)(
         char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step,
         Py_ssize_t rows, Py_ssize_t cols,
     ) noexcept nogil
 
     ctypedef struct Kernels:
-        ProductKernels product_float, product_double
+        ProductKernels product_float, product_double, product_pairs
         void (*move)(
             char* target, Py_ssize_t target_row, Py_ssize_t target_col,
             const char* source, Py_ssize_t source_row, Py_ssize_t source_col,
@@ -43,13 +46,15 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         void (*fence)() noexcept nogil
         Convert convert[16][16]
         Add add[16]
+        AddToRows add_to_rows[16]
         SumRows sum_rows[16]
         void (*finish)(
             char* target, const char* source, Py_ssize_t row, Py_ssize_t rows, Py_ssize_t cols,
             const Epilogue*,
         ) noexcept nogil
         float (*largest_magnitude)(const float* x, Py_ssize_t n) noexcept nogil
-        float (*quantize)(signed char* target, const float* x, Py_ssize_t n) noexcept nogil
+        float (*quantize)(void* target, Kind kind, const float* x, Py_ssize_t n) noexcept nogil
+        Convert round_to_bfloat16
         void (*softmax)(float* target, const float* x, Py_ssize_t n) noexcept nogil
         void (*layer_norm)(
             float* target, const float* x, const float* weight, const float* bias, float eps,

@@ -5,39 +5,41 @@
 #define LOAD(from) (*(const vec *)(from))
 
 /* Each item of the target is written after all its addends are read, so it may be one of them. */
-#define ADD_SPAN(group, span_type, span, READ, PLUS)                                                                  \
-    for (; i + group * span <= n; i += group * span) {                                                                \
-        span_type sums[group];                                                                                        \
-        UNROLL for (int g = 0; g < group; g++) sums[g] = by[0] * READ((const source *)from[0] + i + g * span);        \
-        for (int s = 1; s < count; s++)                                                                               \
-            UNROLL for (int g = 0; g < group; g++) sums[g] PLUS by[s] * READ((const source *)from[s] + i + g * span); \
-        if (carried) {                                                                                                \
-            UNROLL for (int g = 0; g < group; g++) sums[g] PLUS *(const span_type *)(carried + i + g * span);         \
-        }                                                                                                             \
-        UNROLL for (int g = 0; g < group; g++) *(span_type *)(to + i + g * span) = sums[g];                           \
+#define ADD_GROUP(group, span_type, AT, READ, PLUS)                                                           \
+    {                                                                                                         \
+        span_type sums[group];                                                                                \
+        UNROLL for (int g = 0; g < group; g++) sums[g] = by[0] * READ((const source *)from[0] + (AT));        \
+        for (int s = 1; s < count; s++)                                                                       \
+            UNROLL for (int g = 0; g < group; g++) sums[g] PLUS by[s] * READ((const source *)from[s] + (AT)); \
+        if (carried) {                                                                                        \
+            UNROLL for (int g = 0; g < group; g++) sums[g] PLUS *(const span_type *)(carried + (AT));         \
+        }                                                                                                     \
+        UNROLL for (int g = 0; g < group; g++) *(span_type *)(to + (AT)) = sums[g];                           \
     }
 
-#define DEFINE_ADD(name, source_type, type, READ_VECTOR, WIDEN, PLUS, scale_type) \
-    INLINE type name##_read(const source_type *from) { return WIDEN(*from); }     \
-    static void name(void *target, const void *carry, const char *const *sources, \
-                     const double *scales, int count, ptrdiff_t n)                \
-    {                                                                             \
-        typedef type vec VECTOR(VECTOR_BYTES);                                    \
-        typedef source_type source;                                               \
-        enum { LANES = VECTOR_BYTES / sizeof(type) };                             \
-        static const type ones[MAX_ADDENDS] = {[0 ... MAX_ADDENDS - 1] = 1};      \
-        const char *const *from = sources;                                        \
-        const type *carried = carry, *by = ones;                                  \
-        type *to = target, given[MAX_ADDENDS];                                    \
-        if (scales) {                                                             \
-            given[0] = (scale_type)scales[0];                                     \
-            for (int s = 1; s < count; s++) given[s] = (scale_type)scales[s];     \
-            by = given;                                                           \
-        }                                                                         \
-        ptrdiff_t i = 0;                                                          \
-        ADD_SPAN(4, vec, LANES, READ_VECTOR, PLUS)                                \
-        ADD_SPAN(1, vec, LANES, READ_VECTOR, PLUS)                                \
-        ADD_SPAN(1, type, 1, name##_read, PLUS)                                   \
+#define DEFINE_ADD(name, source_type, type, READ_VECTOR, WIDEN, PLUS, scale_type)                               \
+    INLINE type name##_read(const source_type *from) { return WIDEN(*from); }                                   \
+    static void name(void *target, const void *carry, const char *const *sources,                               \
+                     const double *scales, int count, ptrdiff_t n)                                              \
+    {                                                                                                           \
+        typedef type vec VECTOR(VECTOR_BYTES);                                                                  \
+        typedef source_type source;                                                                             \
+        enum { LANES = VECTOR_BYTES / sizeof(type) };                                                           \
+        static const type ones[MAX_ADDENDS] = {[0 ... MAX_ADDENDS - 1] = 1};                                    \
+        const char *const *from = sources;                                                                      \
+        const type *carried = carry, *by = ones;                                                                \
+        type *to = target, given[MAX_ADDENDS];                                                                  \
+        if (scales) {                                                                                           \
+            given[0] = (scale_type)scales[0];                                                                   \
+            for (int s = 1; s < count; s++) given[s] = (scale_type)scales[s];                                   \
+            by = given;                                                                                         \
+        }                                                                                                       \
+        const ptrdiff_t half = count > 2 ? 0 : second_stream(n * sizeof(type)) / sizeof(type);                  \
+        ptrdiff_t i = 0;                                                                                        \
+        for (; i < half; i += 2 * LANES) ADD_GROUP(4, vec, i + g % 2 * LANES + g / 2 * half, READ_VECTOR, PLUS) \
+        for (i += half; i + 4 * LANES <= n; i += 4 * LANES) ADD_GROUP(4, vec, i + g * LANES, READ_VECTOR, PLUS) \
+        for (; i + LANES <= n; i += LANES) ADD_GROUP(1, vec, i, READ_VECTOR, PLUS)                              \
+        for (; i < n; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                             \
     }
 
 DEFINE_ADD(add_f32, float, float, LOAD, AS_IS, +=, double)
@@ -51,54 +53,88 @@ DEFINE_ADD(add_32, uint32_t, uint32_t, LOAD, AS_IS, +=, int64_t)
 DEFINE_ADD(add_64, uint64_t, uint64_t, LOAD, AS_IS, +=, int64_t)
 DEFINE_ADD(add_bool, uint8_t, uint8_t, LOAD, AS_IS, |=, int64_t)
 
+/* Two rows that lie far apart at once, for the sake of a second stream. An odd row is its own partner. */
+#define DEFINE_ADD_TO_ROWS(name, type)                                                                               \
+    static void name(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols)               \
+    {                                                                                                                \
+        const ptrdiff_t half = (rows + 1) / 2;                                                                       \
+        for (ptrdiff_t i = 0; i < half; i++) {                                                                       \
+            const ptrdiff_t other = i + half < rows ? i + half : i;                                                  \
+            const type *x = (type *)(source.data + i * source.row), *y = (type *)(source.data + other * source.row); \
+            type *to_x = (type *)(target.data + i * target.row), *to_y = (type *)(target.data + other * target.row); \
+            _Pragma("omp simd") for (ptrdiff_t j = 0; j < cols; j++) {                                               \
+                const type first = x[j] + ((const type *)vector)[j], second = y[j] + ((const type *)vector)[j];      \
+                to_x[j] = first, to_y[j] = second;                                                                   \
+            }                                                                                                        \
+        }                                                                                                            \
+    }
+
+DEFINE_ADD_TO_ROWS(add_to_rows_f32, float)
+DEFINE_ADD_TO_ROWS(add_to_rows_f64, double)
+
+enum { RUN_VECTORS = 32 };
+
 #define NARROW_CASE(cols) case cols: return narrow(cols, (void *)target, (const void *)source, rows);
 
-/* Long rows are summed pairwise, so error grows with the logarithm of their length. */
-#define DEFINE_SUM_ROWS(name, type)                                                                               \
-    typedef type name##_vec VECTOR(VECTOR_BYTES);                                                                 \
-    DEFINE_LANE_SUM(name##_lanes, type, name##_vec)                                                               \
-    INLINE name##_vec name##_run(const name##_vec *v, ptrdiff_t n)                                                \
-    {                                                                                                             \
-        name##_vec sum = {0};                                                                                     \
-        for (; n >= 4; n -= 4, v += 4) {                                                                          \
-            UNROLL for (int line = 0; line < 4 * VECTOR_BYTES; line += CACHE_LINE)                                \
-                __builtin_prefetch((const char *)v + 6144 + line, 0, 2);                                          \
-            sum += (v[0] + v[1]) + (v[2] + v[3]);                                                                 \
-        }                                                                                                         \
-        for (; n; n--, v++) sum += *v;                                                                            \
-        return sum;                                                                                               \
-    }                                                                                                             \
-    static name##_vec name##_halves(const name##_vec *v, ptrdiff_t n)                                             \
-    {                                                                                                             \
-        if (n <= 32) return name##_run(v, n);                                                                     \
-        const ptrdiff_t half = n / 8 * 4;                                                                         \
-        return name##_halves(v, half) + name##_halves(v + half, n - half);                                        \
-    }                                                                                                             \
-    INLINE void name##_narrow(const int cols, type *restrict to, const type *restrict from, ptrdiff_t rows)       \
-    {                                                                                                             \
-        for (ptrdiff_t i = 0; i < rows; i++) {                                                                    \
-            type sum = from[i * cols];                                                                            \
-            UNROLL for (int j = 1; j < cols; j++) sum += from[i * cols + j];                                      \
-            to[i] = sum;                                                                                          \
-        }                                                                                                         \
-    }                                                                                                             \
-    static void name(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,              \
-                     ptrdiff_t rows, ptrdiff_t cols)                                                              \
-    {                                                                                                             \
-        enum { SIZE = sizeof(type), LANES = VECTOR_BYTES / SIZE };                                                \
-        if (target_step == SIZE && source_step == cols * SIZE) {                                                  \
-            void (*const narrow)(int, type *, const type *, ptrdiff_t) = name##_narrow;                           \
-            switch (cols) { ONE_TO_EIGHT(NARROW_CASE) }                                                           \
-        }                                                                                                         \
-        const ptrdiff_t vectors = cols / LANES;                                                                   \
-        for (ptrdiff_t i = 0; i < rows; i++) {                                                                    \
-            const type *from = (const type *)(source + i * source_step);                                          \
-            const name##_vec *v = (const name##_vec *)from;                                                       \
-            type sum = 0;                                                                                         \
-            _Pragma("GCC unroll 1") for (ptrdiff_t j = vectors * LANES; j < cols; j++) sum += from[j];            \
-            if (vectors) sum += name##_lanes(vectors <= 32 ? name##_run(v, vectors) : name##_halves(v, vectors)); \
-            *(type *)(target + i * target_step) = sum;                                                            \
-        }                                                                                                         \
+/* Long rows are summed pairwise, so error grows with the logarithm of their length. Two rows that lie
+ * `apart` are summed at once, for the sake of a second stream. */
+#define DEFINE_SUM_ROWS(name, type)                                                                                   \
+    typedef type name##_vec VECTOR(VECTOR_BYTES);                                                                     \
+    typedef struct { name##_vec row[2]; } name##_sums;                                                                \
+    DEFINE_LANE_SUM(name##_lanes, type, name##_vec)                                                                   \
+    INLINE name##_sums name##_run(const int rows, const char *from, ptrdiff_t apart, ptrdiff_t n)                     \
+    {                                                                                                                 \
+        name##_sums sums = {0};                                                                                       \
+        for (; n >= 4; n -= 4, from += 4 * VECTOR_BYTES)                                                              \
+            UNROLL for (int r = 0; r < rows; r++) {                                                                   \
+                const name##_vec *v = (const name##_vec *)(from + r * apart);                                         \
+                sums.row[r] += (v[0] + v[1]) + (v[2] + v[3]);                                                         \
+            }                                                                                                         \
+        for (; n; n--, from += VECTOR_BYTES)                                                                          \
+            UNROLL for (int r = 0; r < rows; r++) sums.row[r] += *(const name##_vec *)(from + r * apart);             \
+        return sums;                                                                                                  \
+    }                                                                                                                 \
+    static name##_sums name##_halves(const char *from, ptrdiff_t apart, ptrdiff_t n)                                  \
+    {                                                                                                                 \
+        if (n <= RUN_VECTORS) return apart ? name##_run(2, from, apart, n) : name##_run(1, from, 0, n);               \
+        const ptrdiff_t half = n / 8 * 4;                                                                             \
+        const name##_sums left = name##_halves(from, apart, half);                                                    \
+        const name##_sums right = name##_halves(from + half * VECTOR_BYTES, apart, n - half);                         \
+        return (name##_sums){{left.row[0] + right.row[0], left.row[1] + right.row[1]}};                               \
+    }                                                                                                                 \
+    INLINE void name##_wide(const int rows, char *to, ptrdiff_t to_apart, const char *from, ptrdiff_t apart,          \
+                            ptrdiff_t cols)                                                                           \
+    {                                                                                                                 \
+        enum { LANES = VECTOR_BYTES / sizeof(type) };                                                                 \
+        const ptrdiff_t n = cols / LANES;                                                                             \
+        const name##_sums sums = n <= RUN_VECTORS ? name##_run(rows, from, apart, n) : name##_halves(from, apart, n); \
+        type rest[2] = {0};                                                                                           \
+        _Pragma("GCC unroll 1") for (ptrdiff_t j = n * LANES; j < cols; j++)                                          \
+            UNROLL for (int r = 0; r < rows; r++) rest[r] += ((const type *)(from + r * apart))[j];                   \
+        UNROLL for (int r = 0; r < rows; r++)                                                                         \
+            *(type *)(to + r * to_apart) = rest[r] + name##_lanes(sums.row[r]);                                       \
+    }                                                                                                                 \
+    INLINE void name##_narrow(const int cols, type *restrict to, const type *restrict from, ptrdiff_t rows)           \
+    {                                                                                                                 \
+        for (ptrdiff_t i = 0; i < rows; i++) {                                                                        \
+            type sum = from[i * cols];                                                                                \
+            UNROLL for (int j = 1; j < cols; j++) sum += from[i * cols + j];                                          \
+            to[i] = sum;                                                                                              \
+        }                                                                                                             \
+    }                                                                                                                 \
+    static void name(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,                  \
+                     ptrdiff_t rows, ptrdiff_t cols)                                                                  \
+    {                                                                                                                 \
+        if (target_step == sizeof(type) && source_step == cols * (ptrdiff_t)sizeof(type)) {                           \
+            void (*const narrow)(int, type *, const type *, ptrdiff_t) = name##_narrow;                               \
+            switch (cols) { ONE_TO_EIGHT(NARROW_CASE) }                                                               \
+        }                                                                                                             \
+        const ptrdiff_t half = source_step ? rows / 2 : 0;                                                            \
+        for (ptrdiff_t i = 0; i < half; i++)                                                                          \
+            name##_wide(2, target + i * target_step, half * target_step, source + i * source_step,                    \
+                        half * source_step, cols);                                                                    \
+        for (ptrdiff_t i = 2 * half; i < rows; i++)                                                                   \
+            name##_wide(1, target + i * target_step, 0, source + i * source_step, 0, cols);                           \
     }
 
 DEFINE_SUM_ROWS(sum_rows_f32, float)
@@ -117,6 +153,8 @@ INSTALL(add)
     add[KIND_I16] = add[KIND_U16] = add_16;
     add[KIND_I32] = add[KIND_U32] = add_32;
     add[KIND_I64] = add[KIND_U64] = add_64;
+    table->add_to_rows[KIND_F32] = add_to_rows_f32;
+    table->add_to_rows[KIND_F64] = add_to_rows_f64;
     table->sum_rows[KIND_F32] = sum_rows_f32;
     table->sum_rows[KIND_F64] = sum_rows_f64;
     table->sum_rows[KIND_I64] = sum_rows_64;

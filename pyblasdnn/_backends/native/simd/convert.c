@@ -49,9 +49,15 @@ static void f32_to_f16(void *target, const void *source, ptrdiff_t n)
     for (; i < n; i++) to[i] = narrow_f16(from[i]);
 }
 
+static void round_to_bfloat16(void *restrict target, const void *restrict source, ptrdiff_t n)
+{
+    for (ptrdiff_t i = 0; i < n; i++) ((float *)target)[i] = widen_bf16(narrow_bf16(((const float *)source)[i]));
+}
+
 INSTALL(convert)
 {
     CONVERSIONS(ENTER)
     table->convert[KIND_F16][KIND_F32] = f16_to_f32;
     table->convert[KIND_F32][KIND_F16] = f32_to_f16;
+    table->round_to_bfloat16 = round_to_bfloat16;
 }

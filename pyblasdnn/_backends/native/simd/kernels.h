@@ -4,18 +4,12 @@
 
 #include "pyblasdnn/_runtime/operands.h"
 
-enum {
-    TILE_ROWS = 6,
-    SHORT_TILE_ROWS = 4, /* the fewest that hide the FMA's latency */
-    TINY_DEPTH = 8,
-    SWEEP_ROWS = 32,
-    MAX_ADDENDS = 16,
-};
+enum { TILE_ROWS = 6, TINY_DEPTH = 8, SWEEP_ROWS = 32, MAX_ADDENDS = 16 };
 
 /* How `strips` reads b. */
 typedef struct {
     ptrdiff_t panel_step; /* from one panel to the next */
-    char *copy;           /* if not null, each panel is packed here as it is first read */
+    char *copy;           /* if not null, each panel is packed here as it is first read, and halves are widened */
     ptrdiff_t copy_step;  /* 0 if the copies need not last */
     Lookahead lookahead;
 } Feed;
@@ -40,11 +34,15 @@ typedef void (*Convert)(void *target, const void *source, ptrdiff_t n);
 /* target = carry + sum of scales[i] * sources[i]. Scales and carry may be null. */
 typedef void (*Add)(void *target, const void *carry, const char *const *sources,
                     const double *scales, int count, ptrdiff_t n);
+/* target[i] = source[i] + vector. Rows are contiguous, and the target may be the source. */
+typedef void (*AddToRows)(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols);
 typedef void (*SumRows)(char *target, ptrdiff_t target_step, const char *source,
                         ptrdiff_t source_step, ptrdiff_t rows, ptrdiff_t cols);
 
 typedef struct {
     ProductKernels product_float, product_double;
+    /* Only `strips`, and with a copy: the items of a are pairs of int16, those of b pairs of int8, and c is float32. */
+    ProductKernels product_pairs;
     void (*move)(char *target, ptrdiff_t target_row, ptrdiff_t target_col, const char *source,
                  ptrdiff_t source_row, ptrdiff_t source_col, ptrdiff_t rows, ptrdiff_t cols,
                  ptrdiff_t size);
@@ -56,11 +54,14 @@ typedef struct {
     void (*fence)(void);
     Convert convert[KIND_COUNT][KIND_COUNT]; /* [from][to] */
     Add add[KIND_COUNT];                     /* half precision adds into float32 */
+    AddToRows add_to_rows[KIND_COUNT];
     SumRows sum_rows[KIND_COUNT];
     void (*finish)(char *target, const char *source, ptrdiff_t row, ptrdiff_t rows, ptrdiff_t cols,
                    const Epilogue *);
     float (*largest_magnitude)(const float *x, ptrdiff_t n); /* NaN if there is one */
-    float (*quantize)(signed char *target, const float *x, ptrdiff_t n); /* returns the scale */
+    /* To levels from -127 to 127, as int8 or int16. Returns the scale. */
+    float (*quantize)(void *target, Kind kind, const float *x, ptrdiff_t n);
+    Convert round_to_bfloat16; /* from float32 to float32 */
     void (*softmax)(float *target, const float *x, ptrdiff_t n);
     void (*layer_norm)(float *target, const float *x, const float *weight, const float *bias,
                        float eps, ptrdiff_t n);

@@ -74,18 +74,24 @@ static float largest_magnitude(const float *x, ptrdiff_t n)
     return (union { int32_t bits; float value; }){largest}.value;
 }
 
-static float quantize(signed char *restrict target, const float *restrict x, ptrdiff_t n)
+/* Dividing, not multiplying by 1 / scale, which overflows for tiny rows. */
+INLINE int32_t level_of(float x, float scale)
+{
+    const int32_t level = (union { float value; int32_t bits; }){x / scale + ROUNDER}.bits - 0x4b400000;
+    return level > 127 ? 127 : level < -127 ? -127 : level;
+}
+
+static float quantize(void *restrict target, Kind kind, const float *restrict x, ptrdiff_t n)
 {
     const float scale = largest_magnitude(x, n) / 127;
     if (!isfinite(scale) || scale == 0) {
-        for (ptrdiff_t i = 0; i < n; i++) target[i] = 0;
+        memset(target, 0, n * size_of(kind));
         return scale == 0 ? 0 : NAN;
     }
-    /* Dividing, not multiplying by 1 / scale, which overflows for tiny rows. */
-    for (ptrdiff_t i = 0; i < n; i++) {
-        const int32_t level = (union { float value; int32_t bits; }){x[i] / scale + ROUNDER}.bits - 0x4b400000;
-        target[i] = level > 127 ? 127 : level < -127 ? -127 : level;
-    }
+    if (kind == KIND_I8)
+        for (ptrdiff_t i = 0; i < n; i++) ((int8_t *)target)[i] = level_of(x[i], scale);
+    else
+        for (ptrdiff_t i = 0; i < n; i++) ((int16_t *)target)[i] = level_of(x[i], scale);
     return scale;
 }
 

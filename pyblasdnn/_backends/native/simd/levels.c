@@ -7,6 +7,7 @@
 #define INSTALL_ALL(level)              \
     INSTALL_FILE(product_float, level)  \
     INSTALL_FILE(product_double, level) \
+    INSTALL_FILE(product_pairs, level)  \
     INSTALL_FILE(move, level)           \
     INSTALL_FILE(convert, level)        \
     INSTALL_FILE(add, level)            \

@@ -22,6 +22,7 @@ simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_
 simd_units = {
   'product_float': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4']],
   'product_double': [['product.c'], ['-DREAL=double', '-DREAL_BYTES=8']],
+  'product_pairs': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4', '-DPAIRS']],
   'streams': [['add.c', 'convert.c', 'layers.c', 'move.c'], []],
 }
 

@@ -79,8 +79,12 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
     *(bytes *)to = pattern;
     /* Aligned stores, if that keeps the pattern in phase. */
     const ptrdiff_t start = (uintptr_t)to % size ? 0 : -(uintptr_t)to % VECTOR_BYTES;
+    const ptrdiff_t half = second_stream(width - start);
+    _Pragma("GCC unroll 2")
+    for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES)
+        *(bytes *)at = *(bytes *)(at + half) = pattern;
     _Pragma("GCC unroll 4")
-    for (ptrdiff_t at = start; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = pattern;
+    for (ptrdiff_t at = start + 2 * half; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = pattern;
     *(bytes *)(to + width - VECTOR_BYTES) = pattern;
 }
 

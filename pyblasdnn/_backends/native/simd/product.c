@@ -1,5 +1,5 @@
-/* Matrix products in registers. Compiled with REAL as float and as double. */
-#include "vectors.h"
+/* Matrix products in registers. Compiled with REAL as float and as double, and for PAIRS. */
+#include "product_items.h"
 
 #if VECTOR_BYTES / REAL_BYTES == 16
 #define LANES 16
@@ -19,14 +19,6 @@
 #define ITEMS_8(x, i) ITEMS_4(x, i), ITEMS_4(x, i + 4)
 #define ITEMS_16(x, i) ITEMS_8(x, i), ITEMS_8(x, i + 8)
 
-/* In place, whereas GCC renames the sums at each step of an unrolled loop, and spills them. */
-#if REAL_BYTES == 4
-#define FMA_INSTRUCTION "vfmadd231ps"
-#else
-#define FMA_INSTRUCTION "vfmadd231pd"
-#endif
-#define MULTIPLY_ADD(sum, x, y) __asm__ volatile(FMA_INSTRUCTION " %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y))
-
 enum {
     DEEP = 48, /* from this depth, a tile lasts long enough to prefetch its result */
     PANEL = PANEL_VECTORS * LANES,
@@ -38,9 +30,10 @@ enum {
 typedef enum {
     RAGGED,
     IN_PLACE,
-    PREFETCHING, /* on a packed panel */
-    PACKING,     /* it prefetches, and leaves a dense copy of its panel behind, which costs it only stores */
+    LEADING, /* it prefetches, and either packs its panel or finds it packed */
 } Form;
+
+#define AS_IT_IS KIND_OTHER /* the kind that a tile packs, if it packs nothing */
 
 typedef struct {
     REAL alpha, beta;
@@ -111,6 +104,11 @@ INLINE int is_dense_square(const Block *block, ptrdiff_t rows)
 /* log2 of the widest vector that fits in `cols`. */
 INLINE int width_index(ptrdiff_t cols) { return 31 - __builtin_clz(least(cols, LANES)); }
 
+#include "product_strips.h"
+
+#ifdef PAIRS
+INSTALL(product_pairs) { table->product_pairs = (ProductKernels){.lanes = LANES, .panel = PANEL, .strips = strips}; }
+#else
 static void tiny(const Block *block)
 {
     static void (*const by_width[])(const Block *) = BY_WIDTH(tiny);
@@ -132,7 +130,6 @@ static void tiny(const Block *block)
     kernel(&rest);
 }
 
-#include "product_strips.h"
 #include "product_dots.h"
 #include "product_sweep.h"
 
@@ -153,3 +150,4 @@ INSTALL(PASTE(product, REAL))
 {
     table->PASTE(product, REAL) = (ProductKernels){LANES, PANEL, tiny, strips, dots, sweep, peak};
 }
+#endif

@@ -1,6 +1,5 @@
 /* Products as dot products along k: a few rows times transposed weights, read once as they lie. */
 
-typedef REAL reals VECTOR(VECTOR_BYTES);
 typedef int8_t mask VECTOR(VECTOR_BYTES);
 DEFINE_LANE_SUM(lane_sum, REAL, reals)
 

@@ -37,7 +37,7 @@ static void sweep(const Block *block, char *buffer)
                 a[i][q] = *(const REAL *)(block->a.data + i * block->a.row + (p + q) * block->a.col);
 #define DEPTH_CASE(depth) \
     case depth: sweep_rows(depth, sums, a, block->b.data + p * block->b.row, block->b.row, m, n); break;
-        switch (depth) { ONE_TO_FOUR(DEPTH_CASE) DEPTH_CASE(5) DEPTH_CASE(6) }
+        switch (depth) { ONE_TO_SIX(DEPTH_CASE) }
 #undef DEPTH_CASE
     }
     const Scaling by = scaling_of(block);

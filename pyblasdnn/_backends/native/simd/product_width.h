@@ -5,7 +5,7 @@
 
 #define SIZED(name) PASTE(name, WIDTH)
 #define vec SIZED(vec)
-#if WIDTH == 1
+#if WIDTH == 1 && !defined PAIRS
 typedef REAL vec;
 #else
 typedef REAL vec VECTOR(WIDTH * sizeof(REAL));
@@ -23,6 +23,23 @@ INLINE void SIZED(store_row)(const int vectors, vec *sums, char *c, ptrdiff_t la
     }
     UNROLL for (int v = 0; v < vectors; v++) *(vec *)(c + OFFSET(v)) = sums[v];
 }
+
+#ifdef PAIRS
+typedef int32_t SIZED(ints) VECTOR(WIDTH * 4);
+typedef uint32_t SIZED(words) VECTOR(WIDTH * 4);
+
+INLINE vec SIZED(add_product)(vec sum, const char *a, vec b)
+{
+    int16_t pair[2];
+    memcpy(pair, a, sizeof pair);
+    const SIZED(ints) first = (SIZED(ints))((SIZED(words))b << 16) >> 16, second = (SIZED(ints))b >> 16;
+    return (vec)((SIZED(ints))sum + (int32_t)pair[0] * first + (int32_t)pair[1] * second);
+}
+
+INLINE vec SIZED(total)(vec sum) { return __builtin_convertvector((SIZED(ints))sum, vec); }
+#else
+INLINE vec SIZED(add_product)(vec sum, const char *a, vec b) { return sum + *(const REAL *)a * b; }
+INLINE vec SIZED(total)(vec sum) { return sum; }
 
 /* All of b stays in registers while the rows of a pass by. If `square`, a is dense with m = k,
  * and the result is not scaled: every loop then unrolls. */
@@ -74,31 +91,36 @@ static void SIZED(tiny)(const Block *block)
     switch (block->k) { ONE_TO_EIGHT(DEPTH_CASE) }
 #undef DEPTH_CASE
 }
+#endif
 
-INLINE void SIZED(step)(const int rows, const int vectors, const Form form, vec sums[][PANEL_VECTORS], const char *a,
+INLINE void SIZED(step)(const int rows, const int vectors, const Kind packs, vec sums[][PANEL_VECTORS], const char *a,
                         ptrdiff_t a_row, const char *b, ptrdiff_t last, char *copy)
 {
     vec from_b[PANEL_VECTORS];
-    UNROLL for (int v = 0; v < vectors; v++) from_b[v] = *(const vec *)(b + OFFSET(v));
-    if (form == PACKING) {
-        UNROLL for (int v = 0; v < vectors; v++) *(vec *)(copy + OFFSET(v)) = from_b[v];
+    UNROLL for (int v = 0; v < vectors; v++) {
+#if WIDTH == LANES
+        if (packs) ((vec *)copy)[v] = from_b[v] = widen_vector(packs, b + v * LANES * size_of(packs));
+#endif
+        if (!packs) from_b[v] = *(const vec *)(b + OFFSET(v));
     }
     UNROLL for (int r = 0; r < rows; r++) {
 #if WIDTH == LANES && defined NATIVE_WIDTH
-        const vec from_a = *(const REAL *)(a + r * a_row) - (vec){0};
+        const vec from_a = BROADCAST(a + r * a_row);
         UNROLL for (int v = 0; v < vectors; v++) MULTIPLY_ADD(sums[r][v], from_a, from_b[v]);
 #else
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += *(const REAL *)(a + r * a_row) * from_b[v];
+        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = SIZED(add_product)(sums[r][v], a + r * a_row, from_b[v]);
 #endif
     }
 }
 
-/* Every instruction in the loop counts: when two threads share a core, its decoder is the limit. */
-INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, const Strip *s)
+/* Every instruction in the loop counts: when two threads share a core, its decoder is the limit.
+ * If it `packs` a kind, the tile leaves a dense, widened copy of its panel behind, which costs it only stores. */
+INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, const Kind packs, const Strip *s)
 {
     enum { UNROLLED = 4 };
     const ptrdiff_t last = form == RAGGED ? (s->cols - WIDTH) * ITEM : (vectors - 1) * (ptrdiff_t)sizeof(vec);
-    const ptrdiff_t a_row = s->a_row, b_row = form == PREFETCHING ? PANEL_BYTES : s->b_row, ahead_step = s->ahead_step;
+    const ptrdiff_t a_row = s->a_row, ahead_step = s->ahead_step;
+    const ptrdiff_t b_row = form == LEADING && !packs ? PANEL_BYTES : s->b_row;
     const char *a = s->a, *b = s->b;
     uintptr_t ahead = s->ahead;
     char *copy = s->copy;
@@ -114,16 +136,18 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, cons
     }
     if (form != RAGGED) {
         for (const char *end = a + (left & -UNROLLED) * ITEM; a != end; a += UNROLLED * ITEM)
-            UNROLL for (int u = 0; u < UNROLLED; u++, b += b_row, copy += form == PACKING ? PANEL_BYTES : 0) {
-                if (form >= PREFETCHING && u % STEPS_TO_PREFETCH == 0) prefetch_panel_row(&ahead, ahead_step);
-                SIZED(step)(rows, vectors, form, sums, a + u * ITEM, a_row, b, last, copy);
+            UNROLL for (int u = 0; u < UNROLLED; u++, b += b_row, copy += packs ? PANEL_BYTES : 0) {
+                if (form == LEADING && u % STEPS_TO_PREFETCH == 0) prefetch_panel_row(&ahead, ahead_step);
+                SIZED(step)(rows, vectors, packs, sums, a + u * ITEM, a_row, b, last, copy);
             }
         left &= UNROLLED - 1;
     }
     const ptrdiff_t a_col = form == RAGGED ? s->a_col : ITEM;
     _Pragma("GCC unroll 1")
-    for (; left; left--, a += a_col, b += b_row, copy += form == PACKING ? PANEL_BYTES : 0)
-        SIZED(step)(rows, vectors, form, sums, a, a_row, b, last, copy);
+    for (; left; left--, a += a_col, b += b_row, copy += packs ? PANEL_BYTES : 0)
+        SIZED(step)(rows, vectors, packs, sums, a, a_row, b, last, copy);
+    UNROLL for (int r = 0; r < rows; r++)
+        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = SIZED(total)(sums[r][v]);
     char *c = s->c;
     const ptrdiff_t c_row = s->c_row;
     const Scaling by = *s->scaling; /* read only now, so that it takes no registers from the sums */
@@ -138,11 +162,12 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, cons
 INLINE void SIZED(tiles_down)(const int vectors, const Form form, Strip *s)
 {
     const int tallest = vectors == 1 ? 8 : TILE_ROWS;
-    for (; s->rows >= tallest + 4 || s->rows == tallest; move_down(s, tallest)) SIZED(tile)(tallest, vectors, form, s);
+    for (; s->rows >= tallest + 4 || s->rows == tallest; move_down(s, tallest))
+        SIZED(tile)(tallest, vectors, form, AS_IT_IS, s);
     for (ptrdiff_t rows; s->rows; move_down(s, rows)) {
         /* Two middling tiles hide the FMA's latency; a full one and a sliver do not. */
         rows = s->rows < tallest ? s->rows : (s->rows + 1) / 2;
-#define ROWS_CASE(n) case n: if (n < tallest) SIZED(tile)(n, vectors, form, s); break;
+#define ROWS_CASE(n) case n: if (n < tallest) SIZED(tile)(n, vectors, form, AS_IT_IS, s); break;
         switch (rows) { ONE_TO_EIGHT(ROWS_CASE) }
 #undef ROWS_CASE
     }

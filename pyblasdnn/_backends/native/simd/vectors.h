@@ -17,7 +17,8 @@
 #define PASTE(a, b) PASTE_(a, b)
 /* For switches that turn a run-time number into a constant. */
 #define ONE_TO_FOUR(CASE) CASE(1) CASE(2) CASE(3) CASE(4)
-#define ONE_TO_EIGHT(CASE) ONE_TO_FOUR(CASE) CASE(5) CASE(6) CASE(7) CASE(8)
+#define ONE_TO_SIX(CASE) ONE_TO_FOUR(CASE) CASE(5) CASE(6)
+#define ONE_TO_EIGHT(CASE) ONE_TO_SIX(CASE) CASE(7) CASE(8)
 #define INSTALL(file) void PASTE(PASTE(install, file), LEVEL)(Kernels * table)
 
 /* Unaligned and free to alias, so a load or a store is a plain dereference. */
@@ -36,6 +37,10 @@ enum { FLOAT_LANES = VECTOR_BYTES / 4, CACHE_LINE = 64 };
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
 INLINE ptrdiff_t greatest(ptrdiff_t a, ptrdiff_t b) { return a > b ? a : b; }
 INLINE ptrdiff_t ceil_div(ptrdiff_t a, ptrdiff_t b) { return (a + b - 1) / b; }
+
+/* Where the second half of a long run starts, or 0 for a short one. Working through both halves at once
+ * keeps more lines in flight from memory than one stream does. */
+INLINE ptrdiff_t second_stream(ptrdiff_t bytes) { return bytes < 32768 ? 0 : bytes / 256 * 128; }
 
 /* Defines `type name(vector)`, the sum of a vector's lanes, by halving. */
 #define DEFINE_LANE_SUM(name, type, vector)                                      \
