@@ -31,7 +31,7 @@ __path__: list[str] = []
 
 def _drop_in(name: str, attempts: _ModuleType, parameters: str, required: int = 1) -> _DropIn:
     original, attempt = getattr(_numpy, name), getattr(attempts, name)
-    return _DropIn(__name__, name, original, attempt, parameters, required)
+    return _DropIn(__name__, name, original, attempt, parameters, required, reduces=attempts is _sums)
 
 
 matmul = _drop_in("matmul", _products, "a b / out", 2)

@@ -1,11 +1,16 @@
 """DropIn: a function that tries our way first, and otherwise is the original."""
 
 cimport cython
+cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 
 from sys import intern
 
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact
+from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.tracing cimport clock, open_traces, record
+
+cnp.import_array()
 
 
 cdef extern from "Python.h":
@@ -27,20 +32,22 @@ cdef class DropIn:
 
     `attempt` returns the result, or a str with the reason to call the original. It sees only
     calls that fit `parameters`, its own names in order. Those before "/" are positional, and
-    the first `required` have no default.
+    the first `required` have no default. If it `reduces` its first argument, a small array is
+    delegated without a call to it, since parsing its keywords would cost as much as all the rest.
     """
 
     cdef void* entry  # packing arguments into a tuple would cost as much as a tiny product
     cdef object original, attempt, owner
     cdef tuple parameters
     cdef Py_ssize_t required, positional_only
+    cdef bint reduces
     cdef dict __dict__
 
-    def __init__(self, module, name, original, attempt, str parameters, required):
+    def __init__(self, module, name, original, attempt, str parameters, required, reduces=False):
         names = parameters.split()
         self.positional_only = names.index("/") if "/" in names else 0
         self.parameters = tuple([intern(name) for name in names if name != "/"])
-        self.original, self.attempt, self.required = original, attempt, required
+        self.original, self.attempt, self.required, self.reduces = original, attempt, required, reduces
         self.owner = "scipy" if module.endswith("blas") else "numpy"
         self.__module__, self.__name__, self.__qualname__ = module, name, name
         self.__doc__, self.__wrapped__ = original.__doc__, original
@@ -79,10 +86,16 @@ cdef class DropIn:
         return supplied == self.required and count <= known
 
 
+cdef inline bint is_small(a) noexcept:
+    return PyArray_CheckExact(a) and cnp.PyArray_SIZE(<cnp.ndarray>a) < limits.min_dropin_sum_items
+
+
 cdef object call(DropIn self, PyObject** args, size_t flagged_count, PyObject* keywords):
     cdef Py_ssize_t i, count = PyVectorcall_NARGS(flagged_count)
     outcome = "rare or invalid arguments"
-    if self.fits(count, keywords):
+    if self.reduces and count and is_small(<object>args[0]):
+        outcome = "too small to gain"
+    elif self.fits(count, keywords):
         outcome = PyObject_Vectorcall(self.attempt, args, flagged_count, keywords)
         if type(outcome) is not str:
             return outcome
