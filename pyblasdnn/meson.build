@@ -18,7 +18,7 @@ modules = {
   '_ops/doorway': [],
 }
 foreach name : [
-  'addition', 'batch', 'chooser', 'copying', 'joining', 'layout', 'linear', 'passes',
+  'addition', 'batch', 'chooser', 'copying', 'joining', 'layout', 'linear', 'native_routes', 'passes',
   'product', 'reduction', 'rows', 'schedule', 'staging', 'thresholds',
 ]
   modules += {'_plan' / name: []}

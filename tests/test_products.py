@@ -202,6 +202,12 @@ def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
     assert_product(pb.batched_gemm(a, b, alpha=2, backend=backend), a, b, 2)
 
 
+def test_a_wide_outer_product_fits_the_packing_buffer(level):
+    a, b = values((100, 1), "f4"), values((1, 300_000), "f4", 1)
+    with threads(1):
+        assert np.array_equal(pb.gemm(a, b), a * b)
+
+
 def test_a_stack_times_one_matrix_is_one_gemm():
     with pb.trace() as calls:
         pb.batched_gemm(np.ones((100, 4, 80), "f4"), np.ones((80, 20), "f4"))

@@ -2,8 +2,9 @@
 
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
 from pyblasdnn._backends.onednn cimport matmul
-from pyblasdnn._plan.chooser cimport block_for_panels, start_route
+from pyblasdnn._plan.chooser cimport start_route
 from pyblasdnn._plan.layout cimport threads_for_bytes
+from pyblasdnn._plan.native_routes cimport block_for_panels
 from pyblasdnn._plan.route cimport Product, Route
 from pyblasdnn._plan.schedule cimport finish, run_route
 from pyblasdnn._plan.thresholds cimport limits

@@ -35,6 +35,18 @@ cdef struct Route:
     const Epilogue* epilogue
 
 
+cdef inline bint rows_contiguous(Matrix x, Py_ssize_t cols) noexcept nogil:
+    return cols == 1 or x.col == size_of(x.kind)
+
+
+cdef inline bint cols_contiguous(Matrix x, Py_ssize_t rows) noexcept nogil:
+    return rows == 1 or x.row == size_of(x.kind)
+
+
+cdef inline Staging staged_unless(bint usable, Staging staging) noexcept nogil:
+    return AS_IT_LIES if usable else staging
+
+
 cdef inline Matrix last_axes(const View* view, int transposition) noexcept nogil:
     """The last two axes as a matrix. A vector is a column."""
     cdef const Py_ssize_t* end = view.strides + view.ndim

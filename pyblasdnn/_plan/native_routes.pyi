@@ -1,0 +1,1 @@
+# Only C functions, which other compiled modules cimport.
