@@ -14,6 +14,15 @@ typedef REAL reals VECTOR(VECTOR_BYTES);
 #define MULTIPLY_ADD(sum, x, y) __asm__ volatile("vfmadd231pd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y))
 #endif
 
+/* Keeps a product from being fused into a later sum, which GCC would do in some tiles and not in others. */
+#if defined PAIRS || (defined __x86_64__ && !defined __FMA__)
+#define KEEP_ROUNDED(x) /* never scaled, or never fused */
+#elif defined NATIVE_WIDTH
+#define KEEP_ROUNDED(x) __asm__("" : "+v"(x))
+#else
+#define KEEP_ROUNDED(x) __asm__("" : "+m"(x))
+#endif
+
 #ifdef PAIRS
 typedef int32_t pair __attribute__((may_alias));
 #define BROADCAST(from) (reals)(*(const pair *)(from) - (ints){0})

@@ -16,7 +16,10 @@ typedef REAL vec VECTOR(WIDTH * sizeof(REAL));
 INLINE void SIZED(store_row)(const int vectors, vec *sums, char *c, ptrdiff_t last, Scaling by)
 {
     if (!by.plain) {
-        UNROLL for (int v = 0; v < vectors; v++) sums[v] *= by.alpha;
+        UNROLL for (int v = 0; v < vectors; v++) {
+            sums[v] *= by.alpha;
+            KEEP_ROUNDED(sums[v]);
+        }
         if (by.reads_c) {
             UNROLL for (int v = 0; v < vectors; v++) sums[v] += by.beta * *(vec *)(c + OFFSET(v));
         }
