@@ -71,9 +71,9 @@ def benchmark(options: Namespace) -> None:
         raise SystemExit("--chart needs matplotlib, from the `bench` extra")
     machine = {"CPU": _processor()} | evaluate("pyblasdnn._config", "configuration()")
     machine["PyTorch"] = evaluate("torch", "__version__") if find_spec("torch") else "not installed"
-    peak = evaluate("pyblasdnn._bench.limits", "peak_madds_per_second()")
-    machine["float32 peak"] = f"{2e-9 * peak:.0f} GFLOP/s"
     results = {"machine": machine, "cases": list(_measure_cases(options))}
+    if results["cases"]:
+        machine["float32 peak"] = f"up to {2e-9 * max(case['peak'] for case in results['cases']):.0f} GFLOP/s"
     print(file=sys.stderr)
     results["scenarios"] = list(_measure_scenarios(options))
     if not results["cases"] and not results["scenarios"]:

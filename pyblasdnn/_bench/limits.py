@@ -12,12 +12,11 @@ from pyblasdnn._bench.operations import Operation
 from pyblasdnn._bench.timing import seconds_per_call
 
 
-@cache
 def peak_madds_per_second() -> float:
-    """In float32, with every thread busy."""
+    """In float32, with every thread busy. It moves with the machine's clock and load."""
     threads, rates = pyblasdnn.get_num_threads(), []
     with ThreadPoolExecutor(threads) as pool:
-        for _ in range(25):
+        for _ in range(5):
             started = perf_counter()
             done = sum(pool.map(multiply_add, [4_000_000] * threads))
             rates.append(done / (perf_counter() - started))
@@ -31,5 +30,5 @@ def copy_seconds(traffic: int) -> float:
     return seconds_per_call(lambda: pyblasdnn.concat([source], out=target), budget=0.02)
 
 
-def least_seconds(operation: Operation) -> float:
-    return max(operation.float32_madds / peak_madds_per_second(), copy_seconds(int(operation.traffic)))
+def least_seconds(operation: Operation, peak: float) -> float:
+    return max(operation.float32_madds / peak, copy_seconds(int(operation.traffic)))

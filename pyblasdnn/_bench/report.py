@@ -47,8 +47,8 @@ def _scaling_rows(cases: list[Case]) -> list[list[str]]:
     rows = []
     for family, members in groupby(cases, itemgetter("family")):
         group = list(members)
-        threads = [case["one_thread_seconds"] / case["seconds"]["ours"] for case in group]
-        growth = [c["larger_seconds"] / c["seconds"]["ours"] / c["larger_work"] for c in group]
+        threads = [case["one_thread_time"] for case in group]
+        growth = [c["larger_time"] / c["larger_work"] for c in group]
         limit = [c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"] for c in group]
         extra = max(case["extra_bytes"] or 0 for case in group) / 2**20
         rows.append([family, *(f"{geometric_mean(x):.2f}" for x in (threads, growth, limit)), f"{extra:.1f}"])
@@ -75,7 +75,7 @@ def as_markdown(results: dict[str, Any]) -> str:
             for name, target, floor, ratios in _families(cases)
         ],
         ("Family", "All threads / 1", "Time per work at 10x", "The limit's, at 10x", "Extra MB at 10x"): (
-            _scaling_rows([case for case in cases if "larger_seconds" in case])
+            _scaling_rows([case for case in cases if "larger_time" in case])
         ),
         ("Scenario", "Figure", "Target", ""): [
             [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, _verdict(figure, target)]

@@ -1,8 +1,10 @@
 """One library's process: it sets a case up, checks its result and times it."""
 
 import sys
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -18,6 +20,7 @@ from pyblasdnn._bench.timing import seconds_per_call
 MODULES = {"ours": "pyblasdnn", "numpy": "numpy", "scipy": "scipy.linalg.blas", "torch": "torch"}
 # A peer that needs this long for one call has lost, and is not timed again.
 HOPELESS_SECONDS = 0.5
+SCALING_ROUNDS = 3
 
 
 def _as_tensor(value: Any) -> Any:
@@ -61,11 +64,15 @@ class Prepared:
             return self.first_call
         return min(seconds_per_call(statement, self.names) for statement in self.statements)
 
+    @cached_property
+    def peak(self) -> float:
+        return limits.peak_madds_per_second()
+
     def details(self) -> dict[str, Any]:
         with pyblasdnn.trace() as calls:
             exec(self.statements[0], self.names)
         kernel = f"{calls[-1].backend} {calls[-1].kernel}"
-        return {"kernel": kernel, "limit_seconds": limits.least_seconds(self.operation)}
+        return {"kernel": kernel, "peak": self.peak, "limit_seconds": limits.least_seconds(self.operation, self.peak)}
 
     def extra_bytes(self) -> int:
         """The growth of peak resident memory in one call."""
@@ -74,20 +81,25 @@ class Prepared:
         exec(self.statements[0], self.names)
         return max(0, _memory_status("VmHWM") - before)
 
-    def scaling(self) -> dict[str, Any]:
+    def one_thread_seconds(self) -> float:
         threads = pyblasdnn.get_num_threads()
         pyblasdnn.set_num_threads(1)
-        one_thread = self.seconds()
+        seconds = self.seconds()
         pyblasdnn.set_num_threads(threads)
+        return seconds
+
+    def scaling(self) -> dict[str, Any]:
+        """Each time is over the usual one in the same round."""
         assert self.operation.larger
         operation = self.operation.larger()
         larger = Prepared(operation, "ours")
+        turns = [(self.one_thread_seconds(), self.seconds(), larger.seconds()) for _ in range(SCALING_ROUNDS)]
         return {
-            "one_thread_seconds": one_thread,
-            "larger_seconds": larger.seconds(),
+            "one_thread_time": median(alone / usual for alone, usual, _ in turns),
+            "larger_time": median(large / usual for _, usual, large in turns),
             "larger_work": (operation.float32_madds or operation.traffic)
             / (self.operation.float32_madds or self.operation.traffic),
-            "larger_limit_seconds": limits.least_seconds(operation),
+            "larger_limit_seconds": limits.least_seconds(operation, self.peak),
             "extra_bytes": larger.extra_bytes() if sys.platform == "linux" else None,
         }
 
