@@ -23,8 +23,8 @@ limits.min_dropin_complex_work = 1_000_000
 limits.min_dropin_narrow_work = 512
 
 # With AVX2, oneDNN's sgemm ranges from 8% ahead of our kernels to 60% behind, with the strides, and
-# BLAS in tiles is 2 to 10% behind at any size. At the other levels ours have not been timed
-# against them, so the libraries take the large products.
+# BLAS in tiles is level at best. At the other levels ours have not been timed against them,
+# so the libraries take the large products.
 limits.min_sgemm_side = 32
 limits.min_blas_side = 256
 limits.min_blas_float32_side = 2000
@@ -63,7 +63,7 @@ limits.few_rows = 96
 limits.few_rows_depth = 256
 limits.few_rows_run_bytes = 2048
 limits.few_rows_result_bytes = 512 << 10
-# Packing b is level with reading it in place at side 128, and always if its rows are this close.
+# Packing b is level with reading it in place at side 128. Rows this close share no cache sets.
 limits.unpacked_bytes = 64 << 10
 limits.unpacked_row_bytes = 256
 
@@ -76,7 +76,7 @@ limits.skinny_ratio = 4
 limits.swapped_depth_per_row = 6
 # Aligning the few rows gains 5 to 9%.
 limits.min_aligned_dots_cols = 96
-# Prefetching the next band of a tall a gains 40% from memory. From 8 to 128 KB, its size matters little.
+# Reading a tall a in whole rows, a band ahead, gains 40% from memory. Bands of 8 to 128 KB are alike.
 limits.band_bytes = 32 << 10
 
 # A band of a stays in L2, and a slab of b in L3. Depth 256 with 96 rows is 3% behind, and a

@@ -2,7 +2,7 @@
  *
  * A few rows of b pass through the registers from left to right, and the sums wait in cache. Reading b
  * down its columns instead would fall into one cache set whenever its width is a multiple of 4 KB.
- * The CPU follows these streams by itself: every prefetch that was tried made them slower. */
+ * The CPU follows these streams by itself: prefetching made most shapes slower. */
 
 enum { SWEEP_DEPTH = 6 };
 
