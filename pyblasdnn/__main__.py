@@ -23,13 +23,13 @@ def main() -> None:
 
     options = parser.parse_args()
     if options.command == "run":
-        from pyblasdnn._dropins.runner import run_script
+        from pyblasdnn._cli.run import run_script
 
         if not options.script.exists():
             parser.error(f"cannot open {options.script}")
         run_script(options.script, options.arguments, options.report)
     else:
-        from pyblasdnn._bench.command import benchmark
+        from pyblasdnn._cli.bench.command import benchmark
 
         benchmark(options)
 

@@ -13,8 +13,8 @@ from typing import Any as _Any
 
 from scipy.linalg import blas as _scipy
 
-from pyblasdnn._dropins.door import DropIn as _DropIn
-from pyblasdnn._dropins.scipy_blas import Routines as _Routines
+from pyblasdnn._dropins.wrapper import DropIn as _DropIn
+from pyblasdnn._dropins.attempts.scipy_blas import Routines as _Routines
 
 __all__ = list(_scipy.__all__)
 

@@ -2,8 +2,8 @@
 
 cimport cython
 
-from pyblasdnn._ops cimport doorway
-from pyblasdnn._ops.doorway cimport Stack
+from pyblasdnn._ops cimport nogil_calls
+from pyblasdnn._ops.nogil_calls cimport Stack
 from pyblasdnn._runtime cimport operands
 from pyblasdnn._runtime.operands cimport Kind, Scalar, View, view_at
 from pyblasdnn._runtime.scratch cimport release, temporary
@@ -39,9 +39,13 @@ cdef inline Operand operand(
     cdef Operand x
     cdef int axis
     x.shape[1] = x.strides[1] = 0
-    x.data, x.ndim, x.item_type, x.writeable = <char*>data, ndim, kind_of(data), False
+    x.data = <char*>data
+    x.ndim = ndim
+    x.item_type = kind_of(data)
+    x.writeable = False
     for axis in range(ndim):
-        x.shape[axis], x.strides[axis] = shape[axis], strides[axis]
+        x.shape[axis] = shape[axis]
+        x.strides[axis] = strides[axis]
     return x
 
 
@@ -70,7 +74,7 @@ cdef inline Stack stack(
     const number* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, int trans
 ) noexcept nogil:
     cdef View x = view_at(<char*>data, ndim, kind_of(data), sizeof(number), shape, strides)
-    return doorway.stack_of(&x, trans - NO_TRANS)
+    return nogil_calls.stack_of(&x, trans - NO_TRANS)
 
 
 cdef inline Stack packed_stack(
@@ -100,7 +104,7 @@ cdef Status gemm(
     Transpose trans_a, Transpose trans_b, number alpha, const number[:, :] a, const number[:, :] b,
     number beta, number[:, :] c,
 ) noexcept nogil:
-    return <Status>doorway.multiply(
+    return <Status>nogil_calls.multiply(
         scalar(alpha), stack(&a[0, 0], 2, a.shape, a.strides, trans_a),
         stack(&b[0, 0], 2, b.shape, b.strides, trans_b), scalar(beta),
         stack(&c[0, 0], 2, c.shape, c.strides, NO_TRANS),
@@ -115,14 +119,14 @@ cdef Status batched_gemm(
     cdef Stack left = stack(&a[0, 0, 0], 3, a.shape, a.strides, trans_a)
     cdef Stack right = stack(&b[0, 0, 0], 3, b.shape, b.strides, trans_b)
     cdef Stack result = stack(&c[0, 0, 0], 3, c.shape, c.strides, NO_TRANS)
-    return <Status>doorway.multiply(scalar(alpha), left, right, scalar(beta), result)
+    return <Status>nogil_calls.multiply(scalar(alpha), left, right, scalar(beta), result)
 
 
 @cython.boundscheck(False)
 cdef Status gemv(
     Transpose trans, number alpha, const number[:, :] a, const number[:] x, number beta, number[:] y
 ) noexcept nogil:
-    return <Status>doorway.multiply(
+    return <Status>nogil_calls.multiply(
         scalar(alpha), stack(&a[0, 0], 2, a.shape, a.strides, trans),
         stack(&x[0], 1, x.shape, x.strides, NO_TRANS), scalar(beta),
         stack(&y[0], 1, y.shape, y.strides, NO_TRANS),
@@ -131,14 +135,14 @@ cdef Status gemv(
 
 @cython.boundscheck(False)
 cdef Status axpy(number alpha, const number[:] x, number[:] y) noexcept nogil:
-    return <Status>doorway.axpy(
+    return <Status>nogil_calls.axpy(
         scalar(alpha), stack(&x[0], 1, x.shape, x.strides, NO_TRANS),
         stack(&y[0], 1, y.shape, y.strides, NO_TRANS),
     )
 
 
 cdef Status with_views(
-    doorway.Gathering gathering, Operand whole, const Operand* parts, Py_ssize_t count, int axis,
+    nogil_calls.Gathering gathering, Operand whole, const Operand* parts, Py_ssize_t count, int axis,
     const double* scales,
 ) noexcept nogil:
     cdef operands.Call call = operands.new_call(operands.AUTO)
@@ -147,29 +151,29 @@ cdef Status with_views(
     if count < 1 or parts == NULL:
         return BAD_ARGUMENT
     for i in range(count):
-        if gathering == doorway.SPLIT and not parts[i].writeable:
+        if gathering == nogil_calls.SPLIT and not parts[i].writeable:
             return BAD_ARGUMENT
     cdef View* views = <View*>temporary(&call, count * sizeof(View))
     if views == NULL:
         return NO_MEMORY
     for i in range(count):
         views[i] = view(&parts[i])
-    return <Status>release(&call, doorway.gather(gathering, &whole_view, views, count, axis, scales))
+    return <Status>release(&call, nogil_calls.gather(gathering, &whole_view, views, count, axis, scales))
 
 
 @cython.boundscheck(False)
 cdef Status sum(
     const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out
 ) noexcept nogil:
-    return with_views(doorway.SUM, operand(&out[0], 1, out.shape, out.strides), arrays, count, 0, scales)
+    return with_views(nogil_calls.SUM, operand(&out[0], 1, out.shape, out.strides), arrays, count, 0, scales)
 
 
 cdef Status concat(const Operand* arrays, Py_ssize_t count, int axis, item[:, :] out) noexcept nogil:
-    return with_views(doorway.CONCAT, target(out), arrays, count, axis, NULL)
+    return with_views(nogil_calls.CONCAT, target(out), arrays, count, axis, NULL)
 
 
 cdef Status split(const item[:, :] x, int axis, const Operand* parts, Py_ssize_t count) noexcept nogil:
-    return with_views(doorway.SPLIT, matrix(x), parts, count, axis, NULL)
+    return with_views(nogil_calls.SPLIT, matrix(x), parts, count, axis, NULL)
 
 
 cdef Status cblas_gemm(
@@ -186,7 +190,7 @@ cdef Status cblas_batched_gemm(
     const number* b, Py_ssize_t ldb, Py_ssize_t stride_b,
     number beta, number* c, Py_ssize_t ldc, Py_ssize_t stride_c, Py_ssize_t count,
 ) noexcept nogil:
-    return <Status>doorway.multiply(
+    return <Status>nogil_calls.multiply(
         scalar(alpha), packed_stack(order, trans_a, m, k, a, lda, stride_a, count),
         packed_stack(order, trans_b, k, n, b, ldb, stride_b, count), scalar(beta),
         packed_stack(order, NO_TRANS, m, n, c, ldc, stride_c, count),
@@ -199,7 +203,7 @@ cdef Status cblas_gemv(
 ) noexcept nogil:
     if trans != NO_TRANS:
         m, n = n, m
-    return <Status>doorway.multiply(
+    return <Status>nogil_calls.multiply(
         scalar(alpha), packed_stack(order, trans, m, n, a, lda, 0, 1), stepped(x, n, incx),
         scalar(beta), stepped(y, m, incy),
     )
@@ -208,4 +212,4 @@ cdef Status cblas_gemv(
 cdef Status cblas_axpy(
     Py_ssize_t n, number alpha, const number* x, Py_ssize_t incx, number* y, Py_ssize_t incy
 ) noexcept nogil:
-    return <Status>doorway.axpy(scalar(alpha), stepped(x, n, incx), stepped(y, n, incy))
+    return <Status>nogil_calls.axpy(scalar(alpha), stepped(x, n, incx), stepped(y, n, incy))

@@ -6,9 +6,9 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pyblasdnn._ops import packed as _packed
+from pyblasdnn._ops import linear_layer as _packed
 from pyblasdnn._ops.layers import gelu, layer_norm, softmax
-from pyblasdnn._pickling import check_format as _check_format
+from pyblasdnn._ops.pickling import check_format as _check_format
 
 __all__ = ["Linear", "gelu", "layer_norm", "softmax"]
 

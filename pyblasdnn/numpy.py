@@ -18,10 +18,10 @@ from typing import Any as _Any
 
 import numpy as _numpy
 
-from pyblasdnn._dropins import numpy_moves as _moves
-from pyblasdnn._dropins import numpy_products as _products
-from pyblasdnn._dropins import numpy_sums as _sums
-from pyblasdnn._dropins.door import DropIn as _DropIn
+from pyblasdnn._dropins.attempts import moves as _moves
+from pyblasdnn._dropins.attempts import products as _products
+from pyblasdnn._dropins.attempts import sums as _sums
+from pyblasdnn._dropins.wrapper import DropIn as _DropIn
 
 # Copied, not only forwarded, so that looking a name up costs what it does in NumPy.
 globals().update({name: value for name, value in vars(_numpy).items() if not name.startswith("_")})

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import matmul
-from pyblasdnn._plan import thresholds
+from pyblasdnn._engine import tuning
 from support import threads, without_thresholds
 
 settings.register_profile(
@@ -31,7 +31,7 @@ def team(request):
 @pytest.fixture
 def own_kernels():
     """Keeps a new Linear off oneDNN on any CPU."""
-    with thresholds.overridden(min_primitive_weights=1 << 60):
+    with tuning.overridden(min_primitive_weights=1 << 60):
         yield
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyblasdnn as pb
 import support
 from pyblasdnn._backends.native import kernels
-from pyblasdnn._plan import thresholds
+from pyblasdnn._engine import tuning
 from support import FLOATS, HALVES, LAYOUTS, WRITEABLE_LAYOUTS, held
 
 INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "uint32", "int64", "uint64"]
@@ -200,7 +200,7 @@ def run_case(seed):
         lowered = draw.choice([("min_parallel",), ("min_",), ("min_nogil",)])
         stack.enter_context(support.without_thresholds(*lowered))
         if draw.random() < 0.5:  # small blocks, so that small arrays have many
-            stack.enter_context(thresholds.overridden(
+            stack.enter_context(tuning.overridden(
                 unpacked_bytes=64, unpacked_row_bytes=16, panel_depth=20, panel_rows=12, few_rows=18,
                 few_rows_depth=20, few_rows_result_bytes=4096, slab_bytes=8192, band_bytes=64, skinny_ratio=1,
                 swept_rows=7, swept_bytes_per_row=8, swept_result_bytes=1024, move_tile_bytes=256,

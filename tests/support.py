@@ -15,7 +15,7 @@ import pytest
 
 import pyblasdnn
 from pyblasdnn._backends.onednn import library
-from pyblasdnn._plan import thresholds
+from pyblasdnn._engine import tuning
 from pyblasdnn._runtime import team
 
 ROOT = Path(__file__).parent.parent
@@ -170,8 +170,8 @@ def threads(count):
 
 def without_thresholds(*prefixes):
     """Small arrays then take the paths of large ones."""
-    names = [name for name in thresholds.current() if name.startswith(prefixes or "min_")]
-    return thresholds.overridden(**dict.fromkeys(names, 0))
+    names = [name for name in tuning.current() if name.startswith(prefixes or "min_")]
+    return tuning.overridden(**dict.fromkeys(names, 0))
 
 
 def python(*arguments, timeout=300, check=True, cwd=None, **environment):

@@ -11,7 +11,7 @@ import pytest
 
 import pyblasdnn
 from pyblasdnn import blas, nn
-from pyblasdnn._bench.programs import MINILM_COSINES, PATCH_TARGETS
+from pyblasdnn._cli.bench.programs import MINILM_COSINES, PATCH_TARGETS
 from pyblasdnn._runtime import team
 from support import ROOT, cython_module, python
 

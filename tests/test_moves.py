@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
 
 import pyblasdnn as pb
-from pyblasdnn._plan import thresholds
+from pyblasdnn._engine import tuning
 from support import LAYOUTS, MOVERS, WRITEABLE_LAYOUTS, assert_guards_intact, assert_same_bits, held, values
 
 DTYPES = ["f4", "bfloat16", "f2", "i1", "u1", "?", "f8", "i4", "c16", "S3", "m8[s]"]
@@ -45,7 +45,7 @@ def test_more_inputs_than_onednn_takes(backend, count):
 
 @pytest.mark.parametrize("streamed", [0, 1 << 40])
 def test_bands_of_every_width(level, streamed):
-    with thresholds.overridden(min_streamed_bytes=streamed):
+    with tuning.overridden(min_streamed_bytes=streamed):
         for width, count in itertools.product([*range(1, 140), 255, 256, 600, 1025], [2, 3, 4, 5]):
             whole = values((67, width * count), "u1")
             parts = pb.split(whole, count, 1)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pyblasdnn as pb
-from pyblasdnn._plan import thresholds
+from pyblasdnn._engine import tuning
 from support import (
     BACKENDS,
     FLOATS,
@@ -140,7 +140,7 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
         expected = out.copy()
         alpha, beta = [(1, 0), (1, 1), (-2, 3)][(m + k + n) % 3]
         expected[:m, :n] = alpha * a @ b + beta * 7
-        with thresholds.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **limits), pb.trace() as calls:
+        with tuning.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **limits), pb.trace() as calls:
             pb.gemm(a, b, alpha=alpha, beta=beta, out=out[:m, :n], backend="native")
         assert calls[0].kernel == kernel
         assert np.array_equal(out, expected), (m, k, n)

@@ -14,7 +14,7 @@ import os
 
 from scipy.linalg import cython_blas
 
-from pyblasdnn._runtime.gate cimport GetThreads, SetThreads, control_blas_threads, enter_library, leave_library
+from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_blas_threads, enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
     KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, items_of, size_of, transposed,
 )
@@ -48,19 +48,20 @@ cdef inline Number number(Scalar value, Kind kind) noexcept nogil:
     cdef Number result
     result.wide = value
     if kind == KIND_F32 or kind == KIND_C64:
-        result.single[0], result.single[1] = value.real, value.imag
+        result.single[0] = value.real
+        result.single[1] = value.imag
     return result
 
 
 cdef Py_ssize_t leading_dimension(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     """The items from row to row. A lone row's stride means nothing, and may be anything."""
-    return cols if rows == 1 else x.row // size_of(x.kind)
+    return cols if rows == 1 else x.row_stride // size_of(x.kind)
 
 
 cdef bint lies_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     cdef Py_ssize_t size = size_of(x.kind)
     return (
-        (cols == 1 or x.col == size) and (rows == 1 or x.row % size == 0)
+        (cols == 1 or x.col_stride == size) and (rows == 1 or x.row_stride % size == 0)
         and cols <= leading_dimension(x, rows, cols) <= INT_MAX
     )
 
@@ -156,7 +157,8 @@ cdef bint find_thread_controls() except -1:
         (b"openblas_get_num_threads", b"openblas_set_num_threads"),
         (b"MKL_Get_Max_Threads", b"MKL_Set_Num_Threads"),
     ):
-        getter, setter = dlsym(module, get_name), dlsym(module, set_name)
+        getter = dlsym(module, get_name)
+        setter = dlsym(module, set_name)
         if getter and setter:
             control_blas_threads(<GetThreads>getter, <SetThreads>setter)
             return True

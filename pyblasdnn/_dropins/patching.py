@@ -4,7 +4,7 @@ import os
 import threading
 from typing import Self
 
-from pyblasdnn._dropins.matmul_loop import set_installed
+from pyblasdnn._dropins.hooks.matmul_loop import set_installed
 
 _lock = threading.RLock()
 _active: set["Patch"] = set()

@@ -13,12 +13,12 @@ cdef extern from "numpy/arrayobject.h":
 cdef Kind kind_of_number(int type_number) noexcept
 cdef dtype dtype_of(Kind kind)
 cdef dtype promoted(dtypes)
-cdef bint is_plain(dtype element) except -1
+cdef bint holds_raw_bytes(dtype element) except -1
 cdef ndarray converted_input(value, name)
 cdef ndarray cast(ndarray array, element, Call* call)
 cdef ndarray as_target(value, name)
 cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1
-cdef ndarray workable(ndarray target, bint keeps_values, Call* call)
+cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call)
 cdef int check_apart(list targets) except -1
 cdef bint any_overlap(list targets, list inputs) except -1
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element)
@@ -37,7 +37,7 @@ cdef inline View view_of(ndarray array) noexcept:
     )
 
 
-cdef inline bint is_clean(ndarray array) noexcept:
+cdef inline bint is_aligned_native(ndarray array) noexcept:
     """Whether arithmetic can read it: aligned, and in this machine's byte order."""
     return PyArray_ISALIGNED(array) and PyArray_ISNOTSWAPPED(array)
 
@@ -46,8 +46,8 @@ cdef inline ndarray as_input(value, name):
     return <ndarray>value if PyArray_CheckExact(value) else converted_input(value, name)
 
 
-cdef inline ndarray cleaned(ndarray array, Call* call):
-    return array if is_clean(array) else cast(array, array.descr.newbyteorder("="), call)
+cdef inline ndarray aligned_native(ndarray array, Call* call):
+    return array if is_aligned_native(array) else cast(array, array.descr.newbyteorder("="), call)
 
 
 cdef inline bint has_shape(const View* view, int ndim, const Py_ssize_t* shape) noexcept:

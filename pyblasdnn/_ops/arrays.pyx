@@ -12,7 +12,7 @@ from itertools import accumulate
 import ml_dtypes
 import numpy as np
 
-from pyblasdnn._plan.layout cimport bounds, dense_strides, may_overlap_itself
+from pyblasdnn._engine.geometry cimport bounds, dense_strides, may_overlap_itself
 from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
 
 
@@ -61,7 +61,7 @@ cdef dtype promoted(dtypes):
         return np.result_type(*[DTYPES[KIND_F32] if d.num == BFLOAT16 else d for d in dtypes])
 
 
-cdef bint is_plain(dtype element) except -1:
+cdef bint holds_raw_bytes(dtype element) except -1:
     """Whether items are just bytes. A record's gaps may hide fields that are not ours to write."""
     return not (
         PyDataType_FLAGS(element) & (NPY_ITEM_REFCOUNT | NPY_ITEM_IS_POINTER)
@@ -139,10 +139,10 @@ cdef int check_result(ndarray target, name, const View* like, dtype element, bin
     return 0
 
 
-cdef ndarray workable(ndarray target, bint keeps_values, Call* call):
+cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call):
     """The target, or a clean stand-in that the caller copies back."""
-    if is_clean(target) or keeps_values:
-        return cleaned(target, call)
+    if is_aligned_native(target) or keeps_values:
+        return aligned_native(target, call)
     call.copied_bytes += cnp.PyArray_NBYTES(target)
     return np.empty_like(target, target.descr.newbyteorder("="))
 
@@ -210,9 +210,11 @@ cdef ndarray repeated(ndarray row, Py_ssize_t count):
     cdef cnp.npy_intp shape[MAX_DIMS]
     cdef cnp.npy_intp strides[MAX_DIMS]
     cdef int axis
-    shape[0], strides[0] = count, 0
+    shape[0] = count
+    strides[0] = 0
     for axis in range(row.ndim):
-        shape[axis + 1], strides[axis + 1] = row.shape[axis], row.strides[axis]
+        shape[axis + 1] = row.shape[axis]
+        strides[axis + 1] = row.strides[axis]
     Py_INCREF(row.descr)
     cdef ndarray view = PyArray_NewFromDescr(&PyArray_Type, row.descr, row.ndim + 1, shape, strides, row.data, 0, NULL)
     cnp.set_array_base(view, row)

@@ -7,15 +7,15 @@ import numpy as np
 from scipy import special
 
 from pyblasdnn._backends.onednn.library cimport GELU, GELU_TANH, LAYER_NORM, SOFTMAX, Operation
+from pyblasdnn._engine.geometry cimport overlaps
+from pyblasdnn._engine.layer.functions cimport RowFunction, apply_to_rows
 from pyblasdnn._ops.arrays cimport (
-    allocate, as_input, as_target, check_result, cleaned, dtype_of, is_clean, kind_of, view_of,
+    aligned_native, allocate, as_input, as_target, check_result, dtype_of, is_aligned_native, kind_of, view_of,
 )
-from pyblasdnn._ops.copies cimport run_copy
 from pyblasdnn._ops.options cimport conclude, parse_axis, parse_scalar, raise_for, release_gil_for_bytes, retake_gil
-from pyblasdnn._plan.rows cimport RowFunction, apply_to_rows
-from pyblasdnn._plan.layout cimport overlaps
+from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F16, KIND_F32, KIND_F64, KIND_OTHER, OK, Call, Kind, Scalar, Status, View, byte_count, is_complex,
+    AUTO, KIND_F32, KIND_F64, KIND_OTHER, OK, Call, Kind, Scalar, Status, View, byte_count, is_complex, is_floating,
     new_call,
 )
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
@@ -30,24 +30,24 @@ cdef ndarray real_input(value, name):
     return array
 
 
-cdef bint is_ready(ndarray x) noexcept:
-    return kind_of(x) == KIND_F32 and cnp.PyArray_IS_C_CONTIGUOUS(x) and is_clean(x)
+cdef bint is_dense_float32(ndarray x) noexcept:
+    return kind_of(x) == KIND_F32 and cnp.PyArray_IS_C_CONTIGUOUS(x) and is_aligned_native(x)
 
 
 cdef int transfer(ndarray target, ndarray source, Call* call) except -1:
     cdef Call copy = new_call(AUTO)
     cdef Status status = OK
     call.copied_bytes += cnp.PyArray_NBYTES(target)
-    if is_clean(target):
-        status = run_copy(target, cleaned(source, call), &copy)
+    if is_aligned_native(target):
+        status = run_copy(target, aligned_native(source, call), &copy)
     else:
         np.copyto(target, source, "unsafe")
     return raise_for(status, &copy, "copy", target.descr) if status != OK else 0
 
 
-cdef ndarray ready(ndarray x, Call* call):
+cdef ndarray as_dense_float32(ndarray x, Call* call):
     """The values as dense float32 in C order."""
-    if is_ready(x):
+    if is_dense_float32(x):
         return x
     cdef ndarray dense = allocate(x.ndim, <Py_ssize_t*>x.shape, NULL, dtype_of(KIND_F32))
     transfer(dense, x, call)
@@ -74,7 +74,7 @@ cdef object apply(op, Operation operation, ndarray x, int axis, out, weight, bia
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
     cdef View source = view_of(x), written
-    cdef Kind kind = source.kind if source.kind >= KIND_F16 else KIND_F64
+    cdef Kind kind = source.kind if is_floating(source.kind) else KIND_F64
     cdef ndarray target, rows
     if out is None:
         out = target = allocate(source.ndim, source.shape, NULL, dtype_of(kind))
@@ -82,7 +82,8 @@ cdef object apply(op, Operation operation, ndarray x, int axis, out, weight, bia
         target = as_target(out, "out")
         check_result(target, "out", &source, dtype_of(kind), True)
     if 0 <= axis < source.ndim - 1:
-        x, target = x.swapaxes(axis, -1), target.swapaxes(axis, -1)
+        x = x.swapaxes(axis, -1)
+        target = target.swapaxes(axis, -1)
     if kind == KIND_F64:
         with np.errstate(all="ignore"):
             np.copyto(target, in_float64(operation, x.astype(np.float64, copy=False), weight, bias, eps))
@@ -90,9 +91,11 @@ cdef object apply(op, Operation operation, ndarray x, int axis, out, weight, bia
             record(op, "numpy", op, 0, "oneDNN has no float64", target.descr, started)
         return out
 
-    x = ready(x, &call)
-    source, written, rows = view_of(x), view_of(target), target
-    if not is_ready(target) or (overlaps(&source, &written) and source.data != written.data):
+    x = as_dense_float32(x, &call)
+    source = view_of(x)
+    written = view_of(target)
+    rows = target
+    if not is_dense_float32(target) or (overlaps(&source, &written) and source.data != written.data):
         rows = allocate(source.ndim, source.shape, NULL, x.descr)
     cdef Py_ssize_t cols = source.shape[source.ndim - 1] if axis >= 0 else 1
     cdef RowFunction function = RowFunction(
@@ -101,8 +104,10 @@ cdef object apply(op, Operation operation, ndarray x, int axis, out, weight, bia
     )
     if operation == LAYER_NORM:
         # Copies, since `out` may overlap them.
-        weight, bias = weight.astype(np.float32), bias.astype(np.float32)
-        function.weight, function.bias = <float*>cnp.PyArray_DATA(weight), <float*>cnp.PyArray_DATA(bias)
+        weight = weight.astype(np.float32)
+        bias = bias.astype(np.float32)
+        function.weight = <float*>cnp.PyArray_DATA(weight)
+        function.bias = <float*>cnp.PyArray_DATA(bias)
     state = release_gil_for_bytes(byte_count(&source))
     cdef Status status = apply_to_rows(&function, &call)
     retake_gil(state)
@@ -159,5 +164,6 @@ def layer_norm(x, weight=None, bias=None, *, eps=1e-5, out=None):
         raise ValueError("x must have at least one dimension, not shape ()")
     if parse_scalar(&small, eps, "eps") or not small.real >= 0:
         raise ValueError(f"eps must be a real number of at least 0, not {eps!r}")
-    weight, bias = row_parameter(weight, "weight", 1, array), row_parameter(bias, "bias", 0, array)
+    weight = row_parameter(weight, "weight", 1, array)
+    bias = row_parameter(bias, "bias", 0, array)
     return apply("layer_norm", LAYER_NORM, array, array.ndim - 1, out, weight, bias, small.real)

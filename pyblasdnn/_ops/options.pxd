@@ -1,6 +1,6 @@
 from cpython.pystate cimport PyThreadState
 
-from pyblasdnn._plan.thresholds cimport limits
+from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport OK, Backend, Call, Scalar, Status
 from pyblasdnn._runtime.tracing cimport open_traces, record_call
 
@@ -30,7 +30,7 @@ cdef inline void retake_gil(PyThreadState* state) noexcept:
 
 
 cdef inline PyThreadState* release_gil_for_bytes(double size) noexcept:
-    return release_gil(size, limits.min_nogil_bytes)
+    return release_gil(size, tuned.min_nogil_bytes)
 
 
 cdef inline int conclude(Status status, const Call* call, op, dtype, double started) except -1:

@@ -39,11 +39,13 @@ cdef int parse_flag(flag, name) except -1:
 cdef int parse_scalar(Scalar* result, value, name) except -1:
     """Returns whether the value's type is complex."""
     if type(value) is float:
-        result.real, result.imag = PyFloat_AS_DOUBLE(value), 0
+        result.real = PyFloat_AS_DOUBLE(value)
+        result.imag = 0
         return False
     try:
         if type(value) is int:
-            result.real, result.imag = PyLong_AsDouble(value), 0
+            result.real = PyLong_AsDouble(value)
+            result.imag = 0
             return False
         if isinstance(value, (str, bytes)) or np.ndim(value):
             raise TypeError

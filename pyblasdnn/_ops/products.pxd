@@ -1,4 +1,4 @@
-from pyblasdnn._plan.route cimport Product
+from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._runtime.operands cimport Call, Status, View
 
 cdef bint broadcast_batch(Product* product, const View* a, const View* b) noexcept

@@ -6,20 +6,20 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._engine.product.mixed_shapes cimport multiply_each
+from pyblasdnn._engine.product.multiply cimport multiply
+from pyblasdnn._engine.product.route cimport PLAIN, Product, item_work, last_axes, total_work
+from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport (
-    allocate, any_overlap, as_input, as_target, cast, check_apart, check_result, cleaned, dtype_of, kind_of,
-    kind_of_number, promoted, shape_of, view_of, workable,
+    aligned_native, allocate, any_overlap, as_input, as_target, cast, check_apart, check_result, dtype_of, kind_of,
+    kind_of_number, promoted, shape_of, view_of, writable_stand_in,
 )
 from pyblasdnn._ops.options cimport (
     conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, release_gil, retake_gil, wrapped,
 )
-from pyblasdnn._plan.batch cimport multiply_each
-from pyblasdnn._plan.product cimport multiply
-from pyblasdnn._plan.route cimport PLAIN, Product, item_work, last_axes, total_work
-from pyblasdnn._plan.thresholds cimport limits
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64, KIND_C128, KIND_F16, KIND_F64, KIND_I32, KIND_OTHER, MAX_DIMS, Block, Call, Kind, Scalar, Status, View,
-    equals, is_byte, is_complex, new_call, view_at,
+    KIND_C64, KIND_C128, KIND_F64, KIND_I32, KIND_OTHER, MAX_DIMS, Block, Call, Kind, Scalar, Status, View, equals,
+    is_byte, is_complex, is_integral, new_call, view_at,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
@@ -50,12 +50,13 @@ cdef bint broadcast_batch(Product* product, const View* a, const View* b) noexce
                 continue
             if product.shape[axis] != 1 and product.shape[axis] != view.shape[own]:
                 return False
-            product.shape[axis], product.strides[operand][axis] = view.shape[own], view.strides[own]
+            product.shape[axis] = view.shape[own]
+            product.strides[operand][axis] = view.strides[own]
     return True
 
 
 cdef Status run(Product* product, Call* call) noexcept:
-    state = release_gil(total_work(product), limits.min_nogil_work)
+    state = release_gil(total_work(product), tuned.min_nogil_work)
     cdef Status status = multiply(product, call)
     retake_gil(state)
     return status
@@ -69,7 +70,7 @@ cdef Kind result_kind(ndarray a, ndarray b, bint complex_scalars) except KIND_OT
         return KIND_I32
     if kind != other:
         kind = kind_of_number(promoted((a.descr, b.descr)).type_num)
-    if kind < KIND_F16:
+    if is_integral(kind):
         kind = KIND_F64
     if complex_scalars and not is_complex(kind):
         return KIND_C128 if kind == KIND_F64 else KIND_C64
@@ -80,7 +81,7 @@ cdef inline ndarray multipliable(ndarray x, Kind result, Call* call):
     """The engine converts real operands block by block."""
     if is_complex(result) and not can_convert(kind_of(x), result):
         return cast(x, dtype_of(result), call)
-    return cleaned(x, call)
+    return aligned_native(x, call)
 
 
 cdef int check_shapes(Product* product, ndarray a, ndarray b, const Options* options) except -1:
@@ -94,10 +95,13 @@ cdef int check_shapes(Product* product, ndarray a, ndarray b, const Options* opt
         raise ValueError(f"a and b must be {wanted}, not shapes {shape_of(a)} and {shape_of(b)}")
     cdef bint flips_a = options.trans_a != PLAIN, flips_b = options.trans_b != PLAIN
     cdef Py_ssize_t depth = right.shape[0]
-    block.m, block.k = left.shape[left.ndim - 2 + flips_a], left.shape[left.ndim - 1 - flips_a]
-    block.n, block.count = 1, 1
+    block.m = left.shape[left.ndim - 2 + flips_a]
+    block.k = left.shape[left.ndim - 1 - flips_a]
+    block.n = 1
+    block.count = 1
     if options.form != VECTOR:
-        depth, block.n = right.shape[right.ndim - 2 + flips_b], right.shape[right.ndim - 1 - flips_b]
+        depth = right.shape[right.ndim - 2 + flips_b]
+        block.n = right.shape[right.ndim - 1 - flips_b]
     if depth == block.k and broadcast_batch(product, &left, &right):
         return 0
     fault = "leading dimensions do not broadcast"
@@ -116,15 +120,18 @@ cdef tuple prepare(Product* product, a_value, b_value, out, alpha, beta, Options
     cdef Block* block = &product.block
     check_shapes(product, a, b, options)
     cdef Kind kind = result_kind(a, b, options.complex_scalars)
-    block.alpha, block.beta = options.alpha, options.beta
+    block.alpha = options.alpha
+    block.beta = options.beta
     if kind == KIND_I32:
-        block.alpha.real, block.beta.real = wrapped(alpha, 32, "alpha"), wrapped(beta, 32, "beta")
+        block.alpha.real = wrapped(alpha, 32, "alpha")
+        block.beta.real = wrapped(beta, 32, "beta")
 
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef int axis, ndim = product.ndim
     for axis in range(ndim):
         shape[axis] = product.shape[axis]
-    shape[ndim], shape[ndim + 1] = block.m, block.n
+    shape[ndim] = block.m
+    shape[ndim + 1] = block.n
     cdef View result = view_at(NULL, ndim + 2 - (options.form == VECTOR), kind, 0, shape, NULL)
     cdef ndarray target, written
     if out is None:
@@ -134,13 +141,15 @@ cdef tuple prepare(Product* product, a_value, b_value, out, alpha, beta, Options
     else:
         target = as_target(out, "out")
         check_result(target, "out", &result, dtype_of(kind), True)
-        written = workable(target, not equals(block.beta, 0), &options.call)
+        written = writable_stand_in(target, not equals(block.beta, 0), &options.call)
 
-    a, b = multipliable(a, kind, &options.call), multipliable(b, kind, &options.call)
+    a = multipliable(a, kind, &options.call)
+    b = multipliable(b, kind, &options.call)
     cdef View left = view_of(a), right = view_of(b)
     result = view_of(written)
     broadcast_batch(product, &left, &right)
-    block.a, block.b = last_axes(&left, options.trans_a), last_axes(&right, options.trans_b)
+    block.a = last_axes(&left, options.trans_a)
+    block.b = last_axes(&right, options.trans_b)
     block.c = last_axes(&result, PLAIN)
     for axis in range(ndim):
         product.strides[2][axis] = result.strides[axis]
@@ -148,7 +157,8 @@ cdef tuple prepare(Product* product, a_value, b_value, out, alpha, beta, Options
 
 
 cdef inline int parse_options(Options* options, Form form, alpha, beta, trans_a, trans_b, backend) except -1:
-    options.form, options.call = form, new_call(parse_backend(backend))
+    options.form = form
+    options.call = new_call(parse_backend(backend))
     options.complex_scalars = (
         parse_scalar(&options.alpha, alpha, "alpha") | parse_scalar(&options.beta, beta, "beta")
     )
@@ -163,7 +173,8 @@ cdef object one_product(op, Form form, a, b, alpha, beta, trans_a, trans_b, out,
     cdef Product product
     parse_options(&options, form, alpha, beta, trans_a, trans_b, backend)
     cdef tuple arrays = prepare(&product, a, b, out, alpha, beta, &options)
-    target, written = arrays[0], arrays[1]
+    target = arrays[0]
+    written = arrays[1]
     conclude(run(&product, &options.call), &options.call, op, (<ndarray>written).descr, started)
     if written is not target:
         np.copyto(target, written)
@@ -193,7 +204,8 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
                 raise type(error)(f"in product {i}, {error}") from None
             blocks[i] = product.block
             work += item_work(&product.block)
-        targets, written = [arrays[0] for arrays in prepared], [arrays[1] for arrays in prepared]
+        targets = [arrays[0] for arrays in prepared]
+        written = [arrays[1] for arrays in prepared]
         if out is not None:
             check_apart(targets)
             if any_overlap(written, [x for arrays in prepared for x in arrays[2:]]):
@@ -201,7 +213,7 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
                 for i in range(count):
                     view = view_of(written[i])
                     blocks[i].c = last_axes(&view, PLAIN)
-        state = release_gil(work, limits.min_nogil_work)
+        state = release_gil(work, tuned.min_nogil_work)
         status = multiply_each(blocks, count, &options.call)
         retake_gil(state)
     finally:

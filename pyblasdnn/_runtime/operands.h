@@ -20,8 +20,8 @@ static inline ptrdiff_t size_of(Kind kind)
 
 typedef struct {
     char *data;
-    ptrdiff_t row, col;
-    ptrdiff_t step; /* to the next matrix of a stack */
+    ptrdiff_t row_stride, col_stride;
+    ptrdiff_t stack_stride; /* to the next matrix of a stack */
     Kind kind;
     int conjugate;
 } Matrix;

@@ -10,7 +10,7 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
 
     ctypedef struct Matrix:
         char* data
-        Py_ssize_t row, col, step
+        Py_ssize_t row_stride, col_stride, stack_stride
         Kind kind
         bint conjugate
 
@@ -108,11 +108,21 @@ cdef inline Status refuse(Call* call, const char* reason) noexcept nogil:
     return UNSUPPORTED
 
 
+cdef inline bint is_integral(Kind kind) noexcept nogil:
+    """Bool or an integer."""
+    return KIND_BOOL <= kind <= KIND_U64
+
+
+cdef inline bint is_floating(Kind kind) noexcept nogil:
+    """Real of any precision, or complex."""
+    return KIND_F16 <= kind <= KIND_C128
+
+
 cdef inline bint is_complex(Kind kind) noexcept nogil:
     return kind == KIND_C64 or kind == KIND_C128
 
 
-cdef inline bint is_real(Kind kind) noexcept nogil:
+cdef inline bint is_float_or_double(Kind kind) noexcept nogil:
     return kind == KIND_F32 or kind == KIND_F64
 
 
@@ -174,20 +184,20 @@ cdef inline Matrix dense_matrix(char* data, Py_ssize_t cols, Kind kind) noexcept
 
 
 cdef inline Matrix transposed(Matrix matrix) noexcept nogil:
-    matrix.row, matrix.col = matrix.col, matrix.row
+    matrix.row_stride, matrix.col_stride = matrix.col_stride, matrix.row_stride
     return matrix
 
 
 cdef inline Matrix corner(Matrix matrix, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
     """The part of a matrix from row i and column j on."""
-    matrix.data += i * matrix.row + j * matrix.col
+    matrix.data += i * matrix.row_stride + j * matrix.col_stride
     return matrix
 
 
 cdef inline Block items_of(const Block* block, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
     cdef Block part = block[0]
     part.count = count
-    part.a.data += first * part.a.step
-    part.b.data += first * part.b.step
-    part.c.data += first * part.c.step
+    part.a.data += first * part.a.stack_stride
+    part.b.data += first * part.b.stack_stride
+    part.c.data += first * part.c.stack_stride
     return part

@@ -88,7 +88,10 @@ cdef Status run_tasks(Task task, void* job, Py_ssize_t count, int threads) noexc
             if work.status != OK:
                 break
         return work.status
-    work.task, work.job, work.count, work.flags = task, job, count, 0
+    work.task = task
+    work.job = job
+    work.count = count
+    work.flags = 0
     work.queues = min(threads, <int>MAX_QUEUES)
     for index in range(work.queues):
         work.taken[(index + 1) * QUEUE_PITCH] = 0

@@ -37,14 +37,17 @@ cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil:
         j = 0
         while j < item.n:
             part.n = min(round_up(even_part(item.n - j, blocking.cols), kernels.panel), item.n - j)
-            part.b, part.c = corner(item.b, 0, j), corner(item.c, 0, j)
+            part.b = corner(item.b, 0, j)
+            part.c = corner(item.c, 0, j)
             kernels.sweep(&part, slot_of(scratch, PACKED_B))
             j += part.n
     return OK
 
 
 cdef inline Feed feed_of(const Block* block, const Blocking* blocking) noexcept nogil:
-    return Feed(blocking.panel_step or kernels_for(block.c.kind).panel * block.b.col, NULL, 0, blocking.lookahead)
+    return Feed(
+        blocking.panel_step or kernels_for(block.c.kind).panel * block.b.col_stride, NULL, 0, blocking.lookahead
+    )
 
 
 cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) noexcept nogil:
@@ -55,30 +58,34 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
     cdef Kind kind = slab.c.kind
     cdef Matrix b = slab.b, packed = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
     # The padding spreads the panels over the cache's sets.
-    cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row + CACHE_LINE
+    cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row_stride + CACHE_LINE
     cdef Feed feed = feed_of(slab, blocking), packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
     cdef Block part = slab[0]
-    if blocking.pack_b and b.col == size_of(b.kind) and (b.kind == kind or is_half(b.kind) or blocking.in_pairs):
-        feed.copy, feed.lookahead = packed.data, PANEL_AHEAD if blocking.panel_step else COLUMNS_AHEAD
+    if blocking.pack_b and b.col_stride == size_of(b.kind) and (b.kind == kind or is_half(b.kind) or blocking.in_pairs):
+        feed.copy = packed.data
+        feed.lookahead = PANEL_AHEAD if blocking.panel_step else COLUMNS_AHEAD
         feed.copy_step = packed_step if slab.m > blocking.rows else 0
     elif blocking.pack_b:
         for index in range(ceil_div(slab.n, kernels.panel)):
             copy_matrix(
                 dense_matrix(packed.data + index * packed_step, kernels.panel, kind),
-                matrix_at(b.data + index * feed.panel_step, b.row, b.col, b.kind),
+                matrix_at(b.data + index * feed.panel_step, b.row_stride, b.col_stride, b.kind),
                 slab.k, min(kernels.panel, slab.n - index * kernels.panel),
             )
-        part.b, feed = packed, packed_feed
+        part.b = packed
+        feed = packed_feed
     while i < slab.m:
         part.m = min(blocking.rows, slab.m - i)
-        part.a, part.c = corner(slab.a, i, 0), corner(slab.c, i, 0)
+        part.a = corner(slab.a, i, 0)
+        part.c = corner(slab.c, i, 0)
         if blocking.pack_a:
             # The padding spreads the rows over the cache's sets.
             part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16, kind)
             copy_matrix(part.a, corner(slab.a, i, 0), part.m, slab.k)
         kernels.strips(&part, &feed)
         if feed.copy:
-            part.b, feed = packed, packed_feed
+            part.b = packed
+            feed = packed_feed
         i += part.m
 
 
@@ -101,10 +108,13 @@ cdef Status panels(const Block* block, const Blocking* blocking) noexcept nogil:
         slab = item = items_of(block, index, 1)
         j = 0
         while j < item.n:
-            slab.n, slab.c, slab.beta = min(blocking.cols, item.n - j), corner(item.c, 0, j), item.beta
+            slab.n = min(blocking.cols, item.n - j)
+            slab.c = corner(item.c, 0, j)
+            slab.beta = item.beta
             p = 0
             while p < item.k:
-                slab.k, slab.a = min(blocking.depth, item.k - p), corner(item.a, 0, p)
+                slab.k = min(blocking.depth, item.k - p)
+                slab.a = corner(item.a, 0, p)
                 slab.b = corner(item.b, p, 0 if blocking.panel_step else j)
                 slab.b.data += j // kernels.panel * blocking.panel_step
                 one_slab(&slab, blocking, scratch)

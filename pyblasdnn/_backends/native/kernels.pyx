@@ -41,18 +41,19 @@ cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t 
     cdef Convert convert = simd.convert[<int>source.kind][<int>target.kind]
     if target.kind == source.kind:
         simd.move(
-            target.data, target.row, target.col, source.data, source.row, source.col, rows, cols,
+            target.data, target.row_stride, target.col_stride, source.data, source.row_stride, source.col_stride, rows,
+            cols,
             target_size,
         )
-    elif rows > 1 and (cols == 1 or (target.row == target_size and target.col != target_size)):
+    elif rows > 1 and (cols == 1 or (target.row_stride == target_size and target.col_stride != target_size)):
         copy_matrix(transposed(target), transposed(source), cols, rows)
-    elif target.col != target_size or source.col != source_size:
+    elif target.col_stride != target_size or source.col_stride != source_size:
         relay(target, source, rows, cols)
-    elif target.row == cols * target_size and source.row == cols * source_size:
+    elif target.row_stride == cols * target_size and source.row_stride == cols * source_size:
         convert(target.data, source.data, rows * cols)
     else:
         for i in range(rows):
-            convert(target.data + i * target.row, source.data + i * source.row, cols)
+            convert(target.data + i * target.row_stride, source.data + i * source.row_stride, cols)
 
 
 cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
@@ -64,10 +65,11 @@ cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) 
     while i < rows:
         j = 0
         while j < cols:
-            tall, wide = min(height, rows - i), min(width, cols - j)
+            tall = min(height, rows - i)
+            wide = min(width, cols - j)
             patch = dense_matrix(
                 <char*>buffer, wide,
-                source.kind if source.col != size_of(source.kind) else target.kind,
+                source.kind if source.col_stride != size_of(source.kind) else target.kind,
             )
             copy_matrix(patch, corner(source, i, j), tall, wide)
             copy_matrix(corner(target, i, j), patch, tall, wide)

@@ -43,20 +43,27 @@ cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* si
 cdef inline Request new_request(Operation operation, int tensor_count, int threads) noexcept nogil:
     cdef Request request
     memset(&request, 0, sizeof(Request))
-    request.operation, request.tensor_count, request.threads = operation, tensor_count, threads
+    request.operation = operation
+    request.tensor_count = tensor_count
+    request.threads = threads
     return request
 
 
 cdef inline Tensor vector_tensor(Kind kind, int64_t length) noexcept nogil:
     cdef Tensor tensor
     memset(&tensor, 0, sizeof(Tensor))
-    tensor.ndim, tensor.kind, tensor.shape[0], tensor.strides[0] = 1, kind, length, 1
+    tensor.ndim = 1
+    tensor.kind = kind
+    tensor.shape[0] = length
+    tensor.strides[0] = 1
     return tensor
 
 
 cdef inline Tensor row_tensor(Kind kind, int64_t rows, int64_t cols, int64_t pitch) noexcept nogil:
     """A matrix with contiguous rows. oneDNN is misled by an odd stride on a lone row."""
     cdef Tensor tensor = vector_tensor(kind, rows)
-    tensor.ndim, tensor.shape[1], tensor.strides[1] = 2, cols, 1
+    tensor.ndim = 2
+    tensor.shape[1] = cols
+    tensor.strides[1] = 1
     tensor.strides[0] = cols if rows == 1 else pitch
     return tensor

@@ -13,7 +13,7 @@ from pyblasdnn._backends.onednn cimport dnnl
 from pyblasdnn._backends.onednn.descriptions cimport (
     argument_name, create_layout, data_type, describe, is_reference_code,
 )
-from pyblasdnn._runtime.gate cimport enter_library, leave_library
+from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
 from pyblasdnn._runtime.operands cimport KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status
 from pyblasdnn._runtime.posix cimport pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock
 from pyblasdnn._runtime.team cimport TeamSettings, lend_team, reclaim_team
@@ -202,7 +202,8 @@ cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
     if entry == NULL:
         entry = <KnownLayout*>calloc(1, sizeof(KnownLayout))
         if entry and dnnl.dnnl_memory_desc_clone(&entry.layout, layout) == dnnl.dnnl_success:
-            entry.next, known_layouts = known_layouts, entry
+            entry.next = known_layouts
+            known_layouts = entry
         else:
             free(entry)
             entry = NULL

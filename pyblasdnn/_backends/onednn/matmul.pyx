@@ -52,7 +52,8 @@ cdef bint dense_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nog
 cdef Tensor dense_tensor(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     cdef Tensor tensor = row_tensor(x.kind, rows, cols, cols)
     if not dense_by_rows(x, rows, cols):
-        tensor.strides[0], tensor.strides[1] = 1, rows
+        tensor.strides[0] = 1
+        tensor.strides[1] = rows
     return tensor
 
 
@@ -83,8 +84,11 @@ cdef Status matmul(const Block* block, const Blocking* blocking) noexcept nogil:
     request.accepts_reference = blocking.packed_layout != NULL
     for index in range(block.count):
         item = items_of(block, index, 1)
-        data[0], data[1], data[2] = item.c.data, item.a.data, item.b.data
-        status = status or library.execute(&request, tensors, data)
+        data[0] = item.c.data
+        data[1] = item.a.data
+        data[2] = item.b.data
+        if status == OK:
+            status = library.execute(&request, tensors, data)
     return status
 
 
@@ -95,11 +99,15 @@ cdef bint probe_int8() noexcept nogil:
     cdef Block block
     cdef Blocking blocking
     memset(operand, 127, sizeof(operand))
-    block.m, block.n, block.k, block.count = PROBE_SIDE, PROBE_SIDE, PROBE_DEPTH, 1
+    block.m = PROBE_SIDE
+    block.n = PROBE_SIDE
+    block.k = PROBE_DEPTH
+    block.count = 1
     block.a = dense_matrix(operand, PROBE_DEPTH, KIND_I8)
     block.b = dense_matrix(operand, PROBE_SIDE, KIND_I8)
     block.c = dense_matrix(<char*>sums, PROBE_SIDE, KIND_I32)
-    blocking.threads, blocking.packed_layout = 1, NULL
+    blocking.threads = 1
+    blocking.packed_layout = NULL
     return matmul(&block, &blocking) == OK and sums[0] == 127 * 127 * PROBE_DEPTH
 
 
@@ -143,6 +151,7 @@ cdef Status reorder_weights(
     cdef char* data[2]
     tensors[0] = tensors[1] = dense_tensor(plain, k, n)
     tensors[<int>to_plain].packed_layout = layout
-    data[<int>to_plain], data[1 - to_plain] = packed, plain.data
+    data[<int>to_plain] = packed
+    data[1 - to_plain] = plain.data
     request.accepts_reference = True
     return library.execute(&request, tensors, data)

@@ -33,7 +33,8 @@ cdef Status reorder(
             continue
         span = (shape[axis] - 1) * max(target_strides[axis], source_strides[axis])
         if span > longest:
-            longest, widest = span, axis
+            longest = span
+            widest = axis
         if rank < MAX_RANK:
             tensors[0].shape[rank] = tensors[1].shape[rank] = shape[axis]
             tensors[0].strides[rank] = target_strides[axis]
@@ -60,7 +61,8 @@ cdef Status reorder_bands(
     cdef Band target, source
     cdef Py_ssize_t i
     for i in range(count):
-        target, source = whole, parts[i]
+        target = whole
+        source = parts[i]
         target.data += source.offset
         if to_parts:
             target, source = source, target
@@ -83,7 +85,8 @@ cdef Status concat(
     if tensors == NULL:
         return NO_MEMORY
     cdef char** data = <char**>(tensors + count + 1)
-    tensors[0], data[0] = row_tensor(KIND_U8, rows, whole.width, whole.width), whole.data
+    tensors[0] = row_tensor(KIND_U8, rows, whole.width, whole.width)
+    data[0] = whole.data
     for i in range(count):
         tensors[i + 1] = row_tensor(KIND_U8, rows, parts[i].width, parts[i].width)
         data[i + 1] = parts[i].data

@@ -28,7 +28,8 @@ cdef Status sum_at_once(
         length = min(total - done, <Py_ssize_t>LONGEST_RUN)
         for i in range(count + 1):
             view = &sources[i - 1] if i else target
-            tensors[i], data[i] = vector_tensor(view.kind, length), view.data + done * view.itemsize
+            tensors[i] = vector_tensor(view.kind, length)
+            data[i] = view.data + done * view.itemsize
         status = library.execute(&request, tensors, data)
         done += length
     return status
@@ -43,9 +44,13 @@ cdef Status sum_in_groups(
     cdef Py_ssize_t i, size = 0
     cdef Status status = OK
     for i in range(count):
-        group[size], group_scales[size] = sources[i], scales[i] if scales else 1
+        group[size] = sources[i]
+        group_scales[size] = scales[i] if scales else 1
         size += 1
         if size == MAX_SCALES or i == count - 1:
-            status = status or sum_at_once(target, group, group_scales, size, threads)
-            group[0], group_scales[0], size = target[0], 1, 1
+            if status == OK:
+                status = sum_at_once(target, group, group_scales, size, threads)
+            group[0] = target[0]
+            group_scales[0] = 1
+            size = 1
     return status

@@ -54,19 +54,21 @@ DEFINE_ADD(add_64, uint64_t, uint64_t, LOAD, AS_IS, +=, int64_t)
 DEFINE_ADD(add_bool, uint8_t, uint8_t, LOAD, AS_IS, |=, int64_t)
 
 /* Two rows that lie far apart at once, for the sake of a second stream. An odd row is its own partner. */
-#define DEFINE_ADD_TO_ROWS(name, type)                                                                               \
-    static void name(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols)               \
-    {                                                                                                                \
-        const ptrdiff_t half = (rows + 1) / 2;                                                                       \
-        for (ptrdiff_t i = 0; i < half; i++) {                                                                       \
-            const ptrdiff_t other = i + half < rows ? i + half : i;                                                  \
-            const type *x = (type *)(source.data + i * source.row), *y = (type *)(source.data + other * source.row); \
-            type *to_x = (type *)(target.data + i * target.row), *to_y = (type *)(target.data + other * target.row); \
-            _Pragma("omp simd") for (ptrdiff_t j = 0; j < cols; j++) {                                               \
-                const type first = x[j] + ((const type *)vector)[j], second = y[j] + ((const type *)vector)[j];      \
-                to_x[j] = first, to_y[j] = second;                                                                   \
-            }                                                                                                        \
-        }                                                                                                            \
+#define DEFINE_ADD_TO_ROWS(name, type)                                                                          \
+    static void name(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols)          \
+    {                                                                                                           \
+        const ptrdiff_t half = (rows + 1) / 2;                                                                  \
+        for (ptrdiff_t i = 0; i < half; i++) {                                                                  \
+            const ptrdiff_t other = i + half < rows ? i + half : i;                                             \
+            const type *x = (type *)(source.data + i * source.row_stride);                                      \
+            const type *y = (type *)(source.data + other * source.row_stride);                                  \
+            type *to_x = (type *)(target.data + i * target.row_stride);                                         \
+            type *to_y = (type *)(target.data + other * target.row_stride);                                     \
+            _Pragma("omp simd") for (ptrdiff_t j = 0; j < cols; j++) {                                          \
+                const type first = x[j] + ((const type *)vector)[j], second = y[j] + ((const type *)vector)[j]; \
+                to_x[j] = first, to_y[j] = second;                                                              \
+            }                                                                                                   \
+        }                                                                                                       \
     }
 
 DEFINE_ADD_TO_ROWS(add_to_rows_f32, float)

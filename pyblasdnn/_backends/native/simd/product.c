@@ -71,7 +71,8 @@ INLINE Scaling scaling_of(const Block *block)
 
 INLINE int is_dense_square(const Block *block, ptrdiff_t rows)
 {
-    return rows == block->k && block->a.col == ITEM && block->a.row == rows * ITEM && scaling_of(block).plain;
+    return rows == block->k && block->a.col_stride == ITEM && block->a.row_stride == rows * ITEM
+        && scaling_of(block).plain;
 }
 
 #define WIDTH 1
@@ -114,19 +115,19 @@ static void tiny(const Block *block)
     static void (*const by_width[])(const Block *) = BY_WIDTH(tiny);
     void (*const kernel)(const Block *) = by_width[width_index(block->n)];
     const ptrdiff_t k = block->k;
-    if (block->m < 32 || block->count > 1 || block->b.col != ITEM || !is_dense_square(block, k))
+    if (block->m < 32 || block->count > 1 || block->b.col_stride != ITEM || !is_dense_square(block, k))
         return kernel(block);
     /* A tall dense matrix is a stack of squares, and a few rows more. */
     Block squares = *block, rest = *block;
     squares.m = k;
     squares.count = block->m / k;
-    squares.a.step = k * block->a.row;
-    squares.b.step = 0;
-    squares.c.step = k * block->c.row;
+    squares.a.stack_stride = k * block->a.row_stride;
+    squares.b.stack_stride = 0;
+    squares.c.stack_stride = k * block->c.row_stride;
     kernel(&squares);
     rest.m = block->m % k;
-    rest.a.data += squares.count * squares.a.step;
-    rest.c.data += squares.count * squares.c.step;
+    rest.a.data += squares.count * squares.a.stack_stride;
+    rest.c.data += squares.count * squares.c.stack_stride;
     kernel(&rest);
 }
 

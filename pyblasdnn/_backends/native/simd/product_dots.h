@@ -82,20 +82,20 @@ static void dots(const Block *block)
     static const int8_t ramp[2 * VECTOR_BYTES] = {[VECTOR_BYTES ... 2 * VECTOR_BYTES - 1] = -1};
     const mask tail = *(const mask *)(ramp + block->k % LANES * ITEM);
     const Scaling scaling = scaling_of(block);
-    const ptrdiff_t m = block->m, b_col = block->b.col, c_col = block->c.col, bytes = block->k * ITEM;
+    const ptrdiff_t m = block->m, b_col = block->b.col_stride, c_col = block->c.col_stride, bytes = block->k * ITEM;
     /* A tile's columns lie far apart, so that each is part of a long stream. Several streams
      * keep half as much again in flight from memory as one does. */
     const ptrdiff_t apart = m == 1 ? block->n / 4 : block->n / DOT_COLS, grouped = apart * (m == 1 ? 4 : DOT_COLS);
     Dots d = {
-        .rows = m, .bytes = bytes, .a_row = block->a.row, .b_col = apart * b_col, .c_row = block->c.row,
+        .rows = m, .bytes = bytes, .a_row = block->a.row_stride, .b_col = apart * b_col, .c_row = block->c.row_stride,
         .c_col = apart * c_col, .tail = &tail, .scaling = &scaling,
     };
     const ptrdiff_t tiles = ceil_div(m, DOT_ROWS);
     if (m > 1) d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
     for (ptrdiff_t item = 0; item < block->count; item++) {
-        const char *b = block->b.data + item * block->b.step;
-        char *c = block->c.data + item * block->c.step;
-        d.a = block->a.data + item * block->a.step;
+        const char *b = block->b.data + item * block->b.stack_stride;
+        char *c = block->c.data + item * block->c.stack_stride;
+        d.a = block->a.data + item * block->a.stack_stride;
         for (ptrdiff_t j = 0; j < apart; j++) {
             d.b = b + j * b_col, d.c = c + j * c_col, d.ahead = (uintptr_t)d.b + b_col;
             if (m == 1) dot_tile(1, 4, 1, d);

@@ -80,16 +80,18 @@ static void strips(const Block *block, const Feed *feed)
     const Scaling scaling = scaling_of(block);
     const ptrdiff_t b_item = size_of(block->b.kind);
     const int aligns = feed->lookahead == COLUMNS_AHEAD && !feed->copy_step && block->n >= ALIGNED_COLS
-        && block->b.row % CACHE_LINE == 0;
+        && block->b.row_stride % CACHE_LINE == 0;
     Strip s;
-    s.depth = block->k, s.a_row = block->a.row, s.a_col = block->a.col, s.c_row = block->c.row, s.scaling = &scaling;
+    s.depth = block->k, s.a_row = block->a.row_stride, s.a_col = block->a.col_stride;
+    s.c_row = block->c.row_stride, s.scaling = &scaling;
     for (ptrdiff_t item = 0; item < block->count; item++) {
-        const char *b = block->b.data + item * block->b.step;
+        const char *b = block->b.data + item * block->b.stack_stride;
         ptrdiff_t skipped = aligns ? (uintptr_t)b % least(CACHE_LINE, PANEL * b_item) / b_item : 0;
         s.copy = feed->copy;
         for (ptrdiff_t j = 0; j < block->n; j += s.cols, b += feed->panel_step - skipped * b_item, skipped = 0) {
-            s.a = block->a.data + item * block->a.step, s.b = b, s.c = block->c.data + item * block->c.step + j * ITEM;
-            s.rows = block->m, s.cols = least(PANEL - skipped, block->n - j), s.b_row = block->b.row;
+            s.a = block->a.data + item * block->a.stack_stride, s.b = b;
+            s.c = block->c.data + item * block->c.stack_stride + j * ITEM;
+            s.rows = block->m, s.cols = least(PANEL - skipped, block->n - j), s.b_row = block->b.row_stride;
             ptrdiff_t tiles = look_ahead(&s, feed, j * b_item, block->n * b_item);
             if (feed->copy) {
                 pack_panel(&s, block->b.kind);

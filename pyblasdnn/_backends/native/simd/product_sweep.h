@@ -27,22 +27,22 @@ INLINE void sweep_rows(const int depth, reals *sums, REAL a[][SWEEP_DEPTH], cons
 
 static void sweep(const Block *block, char *buffer)
 {
-    const ptrdiff_t m = block->m, n = block->n, c_col = block->c.col;
+    const ptrdiff_t m = block->m, n = block->n, c_col = block->c.col_stride;
     reals *sums = memset(buffer, 0, m * ceil_div(n, PANEL) * PANEL_BYTES);
     for (ptrdiff_t p = 0; p < block->k; p += SWEEP_DEPTH) {
         const ptrdiff_t depth = least(SWEEP_DEPTH, block->k - p);
         REAL a[SWEEP_ROWS][SWEEP_DEPTH];
         for (ptrdiff_t i = 0; i < m; i++)
             for (ptrdiff_t q = 0; q < depth; q++)
-                a[i][q] = *(const REAL *)(block->a.data + i * block->a.row + (p + q) * block->a.col);
+                a[i][q] = *(const REAL *)(block->a.data + i * block->a.row_stride + (p + q) * block->a.col_stride);
 #define DEPTH_CASE(depth) \
-    case depth: sweep_rows(depth, sums, a, block->b.data + p * block->b.row, block->b.row, m, n); break;
+    case depth: sweep_rows(depth, sums, a, block->b.data + p * block->b.row_stride, block->b.row_stride, m, n); break;
         switch (depth) { ONE_TO_SIX(DEPTH_CASE) }
 #undef DEPTH_CASE
     }
     const Scaling by = scaling_of(block);
     for (ptrdiff_t i = 0; i < m; i++) {
-        char *c = block->c.data + i * block->c.row;
+        char *c = block->c.data + i * block->c.row_stride;
         ptrdiff_t j = 0;
         for (; j + PANEL <= n && c_col == ITEM; j += PANEL)
             PASTE(store_row, LANES)(PANEL_VECTORS, sums + (j / PANEL * m + i) * PANEL_VECTORS, c + j * ITEM,

@@ -53,14 +53,15 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
     const Scaling by = square ? (Scaling){.plain = 1} : scaling_of(block);
     const char *next_a = a.data, *next_b = b.data;
     char *next_c = c.data;
-    for (ptrdiff_t left = block->count; left; left--, next_a += a.step, next_b += b.step, next_c += c.step) {
+    for (ptrdiff_t left = block->count; left;
+         left--, next_a += a.stack_stride, next_b += b.stack_stride, next_c += c.stack_stride) {
         vec held[TINY_DEPTH][2];
-        if (WIDTH == 1 || b.col == ITEM) {
+        if (WIDTH == 1 || b.col_stride == ITEM) {
             UNROLL for (int p = 0; p < depth; p++)
                 UNROLL for (int v = 0; v < vectors; v++)
-                    held[p][v] = *(const vec *)(next_b + p * b.row + v * shift * ITEM);
+                    held[p][v] = *(const vec *)(next_b + p * b.row_stride + v * shift * ITEM);
         } else {
-#define GATHERED(j) *(const REAL *)(next_b + p * b.row + (v * shift + (j)) * b.col)
+#define GATHERED(j) *(const REAL *)(next_b + p * b.row_stride + (v * shift + (j)) * b.col_stride)
             UNROLL for (int v = 0; v < vectors; v++)
                 UNROLL for (int p = 0; p < depth; p++) held[p][v] = (vec){PASTE(ITEMS, WIDTH)(GATHERED, 0)};
 #undef GATHERED
@@ -73,9 +74,9 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
         SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                                                 \
     }
         if (square) {
-            UNROLL for (int i = 0; i < depth; i++) ROW(next_a + i * depth * ITEM, ITEM, next_c + i * c.row)
+            UNROLL for (int i = 0; i < depth; i++) ROW(next_a + i * depth * ITEM, ITEM, next_c + i * c.row_stride)
         } else {
-            for (ptrdiff_t i = 0; i < m; i++) ROW(next_a + i * a.row, a.col, next_c + i * c.row)
+            for (ptrdiff_t i = 0; i < m; i++) ROW(next_a + i * a.row_stride, a.col_stride, next_c + i * c.row_stride)
         }
 #undef ROW
     }

@@ -1,1 +1,0 @@
-# Only C functions, which other compiled modules cimport.

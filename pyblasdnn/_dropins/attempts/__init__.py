@@ -1,0 +1,1 @@
+"""Is this call ours? An attempt returns the result, or a `Declined`."""

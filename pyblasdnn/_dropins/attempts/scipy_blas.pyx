@@ -1,0 +1,214 @@
+"""Attempts at SciPy's gemm, gemv and axpy. Each returns its result, or a reason to delegate."""
+
+cimport cython
+cimport numpy as cnp
+from numpy cimport ndarray
+
+import numpy as np
+
+from pyblasdnn._engine.geometry cimport may_overlap_itself
+from pyblasdnn._engine.product.route cimport PLAIN, Product, last_axes
+from pyblasdnn._ops.array_sums cimport run_axpy
+from pyblasdnn._ops.arrays cimport (
+    PyArray_CheckExact, allocate, dtype_of, is_aligned_native, kind_of, kind_of_number, view_of,
+)
+from pyblasdnn._ops.options cimport conclude
+from pyblasdnn._ops.products cimport run
+from pyblasdnn._runtime.operands cimport AUTO, Block, Call, Kind, Matrix, Scalar, View, is_complex, magnitude, new_call
+from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
+
+cnp.import_array()
+
+cdef tuple REALS = (float, int, np.floating, np.integer)
+cdef tuple NUMBERS = (*REALS, complex, np.complexfloating)
+
+
+cdef inline bint is_small_int(value) noexcept:
+    return (type(value) is int or type(value) is bool) and -2147483648 < value <= 2147483647
+
+
+cdef inline bint is_flag(value) noexcept:
+    return is_small_int(value) and 0 <= <int>value <= 2
+
+
+cdef inline bint spans(array, offset, step, Py_ssize_t n) noexcept:
+    """Whether n items from `offset` on, `step` apart, lie within a vector."""
+    return (
+        is_small_int(offset) and is_small_int(step) and <int>step != 0 and n > 0
+        and 0 <= <int>offset < cnp.PyArray_DIM(array, 0) - (n - 1) * magnitude(<int>step)
+    )
+
+
+cdef inline object stepped(array, Py_ssize_t offset, Py_ssize_t step, Py_ssize_t n):
+    """Those items, which BLAS takes from the far end if the step is negative."""
+    if step == 1 and n == cnp.PyArray_DIM(array, 0):
+        return array
+    array = array[offset::magnitude(step)][:n]
+    return array if step > 0 else array[::-1]
+
+
+cdef inline Matrix matrix_of(array, int transposition) noexcept:
+    cdef View view = view_of(array)
+    return last_axes(&view, transposition)
+
+
+@cython.final
+cdef class Routines:
+    """The three routines of one dtype. `originals` is SciPy's module."""
+
+    cdef Kind kind
+    cdef object dtype, gemm_name, gemv_name, axpy_name
+    cdef dict originals
+
+    def __init__(self, prefix, dtype, originals):
+        self.dtype = np.dtype(dtype)
+        self.originals = dict(vars(originals))
+        self.kind = kind_of_number(self.dtype.num)
+        self.gemm_name = prefix + "gemm"
+        self.gemv_name = prefix + "gemv"
+        self.axpy_name = prefix + "axpy"
+
+    cdef inline bint takes(self, value, int ndim) noexcept:
+        return (
+            PyArray_CheckExact(value) and kind_of(value) == self.kind and is_aligned_native(value)
+            and cnp.PyArray_NDIM(value) == ndim and cnp.PyArray_SIZE(value) > 0
+        )
+
+    cdef inline object as_matrix(self, value):
+        """A list of numbers as SciPy reads it, which makes a flat one a column."""
+        if type(value) is not list:
+            return value
+        array = np.asarray(value, object)
+        if array.ndim > 2 or not all([self.is_number(item) for item in array.flat]):
+            return value
+        return (array if array.ndim == 2 else array[:, None]).astype(self.dtype)
+
+    cdef inline bint is_number(self, value) noexcept:
+        cdef Scalar unused
+        return self.parse(&unused, value)
+
+    cdef inline bint parse(self, Scalar* result, value) noexcept:
+        if type(value) is float or is_small_int(value):
+            result[0] = Scalar(value, 0)
+            return True
+        if isinstance(value, int) or not isinstance(value, NUMBERS if is_complex(self.kind) else REALS):
+            return False
+        result[0] = Scalar(value.real, value.imag)
+        return True
+
+    cdef bint is_writable(self, value) noexcept:
+        cdef View view
+        if not isinstance(value, ndarray) or kind_of(value) != self.kind or not cnp.PyArray_ISWRITEABLE(value):
+            return False
+        view = view_of(value)
+        return cnp.PyArray_ISONESEGMENT(value) or not may_overlap_itself(&view)
+
+    cdef object delegate(self, name, tuple arguments, target):
+        """Call SciPy, which leaves `target` alone, and then write there if that is allowed."""
+        cdef double started = start_time()
+        result = self.originals[name](*arguments)
+        if open_traces:
+            record(name, "scipy", name, 0, "operands need SciPy's conversions", self.dtype, started)
+        if not self.is_writable(target) or target.shape != result.shape:
+            return result
+        np.copyto(target, result)
+        return target
+
+    cdef int multiply(self, name, Product* product, double started) except -1:
+        cdef Call call = new_call(AUTO)
+        product.ndim = 0
+        product.block.count = 1
+        return conclude(run(product, &call), &call, name, self.dtype, started)
+
+    def gemm(self, alpha, a, b, beta=0.0, c=None, trans_a=0, trans_b=0, overwrite_c=0):
+        cdef double started = start_time()
+        cdef Product product
+        cdef Block* block = &product.block
+        cdef Py_ssize_t shape[2]
+        cdef Py_ssize_t strides[2]
+        a = self.as_matrix(a)
+        b = self.as_matrix(b)
+        cdef bint fits = (
+            self.takes(a, 2) and self.takes(b, 2) and is_flag(trans_a) and is_flag(trans_b)
+            and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)
+            and is_small_int(overwrite_c)
+        )
+        if fits:
+            block.m = shape[0] = cnp.PyArray_DIM(a, <int>trans_a != 0)
+            block.n = shape[1] = cnp.PyArray_DIM(b, <int>trans_b == 0)
+            block.k = cnp.PyArray_DIM(a, <int>trans_a == 0)
+            fits = block.k == cnp.PyArray_DIM(b, <int>trans_b != 0) and (
+                c is None or (
+                    self.takes(c, 2) and cnp.PyArray_DIM(c, 0) == block.m and cnp.PyArray_DIM(c, 1) == block.n
+                )
+            )
+        if not fits:
+            if c is None or not overwrite_c:
+                return "operands need SciPy's conversions"
+            return self.delegate(self.gemm_name, (alpha, a, b, beta, c, trans_a, trans_b), c)
+        if c is None:
+            strides[0] = cnp.PyArray_ITEMSIZE(a)
+            strides[1] = strides[0] * block.m
+            block.beta = Scalar(0, 0)
+            c = allocate(2, shape, strides, dtype_of(self.kind))
+        elif not (overwrite_c and self.is_writable(c)):
+            c = c.copy("F")
+        block.a = matrix_of(a, trans_a)
+        block.b = matrix_of(b, trans_b)
+        block.c = matrix_of(c, PLAIN)
+        self.multiply(self.gemm_name, &product, started)
+        return c
+
+    def gemv(self, alpha, a, x, beta=0.0, y=None, offx=0, incx=1, offy=0, incy=1, trans=0, overwrite_y=0):
+        cdef double started = start_time()
+        cdef Product product
+        cdef Block* block = &product.block
+        cdef bint fits = (
+            self.takes(a, 2) and self.takes(x, 1) and is_flag(trans) and is_small_int(overwrite_y)
+            and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)
+        )
+        if fits:
+            block.m = cnp.PyArray_DIM(a, <int>trans != 0)
+            block.n = 1
+            block.k = cnp.PyArray_DIM(a, <int>trans == 0)
+            fits = spans(x, offx, incx, block.k) and (
+                is_small_int(offy) and is_small_int(incy) and offy == 0 and incy == 1 if y is None
+                else self.takes(y, 1) and spans(y, offy, incy, block.m)
+            )
+        if not fits:
+            if y is None or not overwrite_y:
+                return "operands need SciPy's conversions"
+            return self.delegate(self.gemv_name, (alpha, a, x, beta, y, offx, incx, offy, incy, trans), y)
+        if y is None:
+            y = allocate(1, &block.m, NULL, dtype_of(self.kind))
+            block.beta = Scalar(0, 0)
+        elif not (overwrite_y and self.is_writable(y)):
+            y = y.copy()
+        x = stepped(x, offx, incx, block.k)
+        written = stepped(y, offy, incy, block.m)
+        block.a = matrix_of(a, trans)
+        block.b = matrix_of(x, PLAIN)
+        block.c = matrix_of(written, PLAIN)
+        self.multiply(self.gemv_name, &product, started)
+        return y
+
+    def axpy(self, x, y, n=None, a=1.0, offx=0, incx=1, offy=0, incy=1):
+        cdef double started = start_time()
+        cdef Call call = new_call(AUTO)
+        cdef Scalar alpha
+        cdef Py_ssize_t count = 0
+        if self.takes(x, 1) and self.takes(y, 1) and self.parse(&alpha, a) and spans(x, offx, incx, 1):
+            if n is None:
+                count = (cnp.PyArray_DIM(x, 0) - <int>offx) // magnitude(<int>incx)
+            elif is_small_int(n):
+                count = n
+        if not (count and spans(x, offx, incx, count) and spans(y, offy, incy, count)):
+            if cnp.PyArray_ISWRITEABLE(y if isinstance(y, ndarray) else np.asarray(y)):
+                return "operands need SciPy's conversions"
+            return self.delegate(self.axpy_name, (x, np.array(y), n, a, offx, incx, offy, incy), None)
+        # SciPy writes in place only into a contiguous y.
+        if not cnp.PyArray_ISCARRAY(y):
+            y = y.copy()
+        status = run_axpy(alpha, stepped(x, offx, incx, count), stepped(y, offy, incy, count), &call)
+        conclude(status, &call, self.axpy_name, self.dtype, started)
+        return y

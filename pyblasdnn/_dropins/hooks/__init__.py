@@ -1,0 +1,1 @@
+"""How a call is caught. Only this folder knows NumPy's, OpenBLAS's and CPython's insides."""

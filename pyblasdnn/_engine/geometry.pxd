@@ -1,0 +1,66 @@
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport MAX_DIMS, Matrix, Status, View
+from pyblasdnn._runtime.team cimport team_size
+
+
+# The axes that several arrays of one shape share, merged where all of them allow it,
+# outermost first in the memory order of the first array. There are at least two.
+cdef struct Axes:
+    int ndim
+    Py_ssize_t shape[MAX_DIMS]
+    int origin[MAX_DIMS]  # the arrays' own axis that has this one's stride, or -1 for padding
+
+
+# Axes cut into tiles that span two of them: the last, and `row_axis`.
+cdef struct Grid:
+    Axes axes
+    int row_axis
+    bint crossed  # some array runs along `row_axis`, so the tile is a transpose
+    Py_ssize_t tile_rows, tile_cols
+
+
+cdef struct Tile:
+    Py_ssize_t rows, cols
+    Py_ssize_t position[MAX_DIMS]
+
+
+ctypedef Status (*TileTask)(void* job, const Tile* tile) noexcept nogil
+
+cdef bint bounds(const View* view, char** low, char** high) noexcept nogil
+cdef bint overlaps(const View* first, const View* second) noexcept nogil
+cdef bint same_place(const View* first, const View* second) noexcept nogil
+cdef bint may_overlap_itself(const View* view) noexcept nogil
+cdef void memory_order(const View* view, int* order) noexcept nogil
+cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strides) noexcept nogil
+cdef bint is_dense_like(const View* view, const View* like) noexcept nogil
+cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil
+cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexcept nogil
+cdef void cut_tiles(Grid* grid, Py_ssize_t items, Py_ssize_t crossed_cols) noexcept nogil
+cdef Status for_each_tile(const Grid* grid, TileTask task, void* job, int threads) noexcept nogil
+
+
+cdef inline Py_ssize_t stride_of(const View* view, const Axes* axes, int axis) noexcept nogil:
+    return view.strides[axes.origin[axis]] if axes.origin[axis] >= 0 else view.itemsize
+
+
+cdef inline Matrix tile_of(const View* view, const Grid* grid, const Tile* tile) noexcept nogil:
+    cdef char* data = view.data
+    cdef int axis
+    for axis in range(grid.axes.ndim):
+        data += tile.position[axis] * stride_of(view, &grid.axes, axis)
+    return Matrix(
+        data, stride_of(view, &grid.axes, grid.row_axis), stride_of(view, &grid.axes, grid.axes.ndim - 1),
+        0, view.kind, False,
+    )
+
+
+cdef inline int threads_for(double amount, Py_ssize_t threshold) noexcept nogil:
+    """The whole team, or 1. A large team needs more work to repay waking it."""
+    if amount < threshold:
+        return 1
+    cdef int threads = team_size()
+    return threads if amount * 8 >= <double>threshold * threads else 1
+
+
+cdef inline int threads_for_bytes(double size) noexcept nogil:
+    return threads_for(size, tuned.min_parallel_bytes)

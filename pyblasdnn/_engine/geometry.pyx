@@ -1,0 +1,215 @@
+"""Geometry: overlap, memory order, and the cutting of arrays into tiles."""
+
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up
+from pyblasdnn._runtime.team cimport run_tasks
+
+
+cdef struct Walk:
+    const Grid* grid
+    TileTask task
+    void* job
+    Py_ssize_t tiles, tiles_per_task
+    Py_ssize_t extent[MAX_DIMS]
+
+
+cdef bint bounds(const View* view, char** low, char** high) noexcept nogil:
+    """False if the view is empty."""
+    cdef int axis
+    cdef Py_ssize_t reach
+    low[0] = view.data
+    high[0] = view.data + view.itemsize
+    for axis in range(view.ndim):
+        if view.shape[axis] == 0:
+            return False
+        reach = (view.shape[axis] - 1) * view.strides[axis]
+        low[0] += min(reach, 0)
+        high[0] += max(reach, 0)
+    return True
+
+
+cdef bint overlaps(const View* first, const View* second) noexcept nogil:
+    """Whether the address ranges meet. A false alarm costs only a copy."""
+    cdef char* low[2]
+    cdef char* high[2]
+    return (
+        bounds(first, &low[0], &high[0]) and bounds(second, &low[1], &high[1])
+        and low[0] < high[1] and low[1] < high[0]
+    )
+
+
+cdef bint same_place(const View* first, const View* second) noexcept nogil:
+    """Whether each item of one lies exactly on the same item of the other."""
+    cdef int axis
+    for axis in range(first.ndim):
+        if first.shape[axis] > 1 and first.strides[axis] != second.strides[axis]:
+            return False
+    return first.data == second.data and first.itemsize == second.itemsize
+
+
+cdef bint may_overlap_itself(const View* view) noexcept nogil:
+    """False for every slice of a dense array."""
+    cdef int order[MAX_DIMS]
+    cdef Py_ssize_t reach = view.itemsize, stride
+    cdef int i
+    cdef bint suspect = False
+    memory_order(view, order)
+    for i in range(view.ndim - 1, -1, -1):
+        stride = magnitude(view.strides[order[i]])
+        if view.shape[order[i]] == 0:
+            return False
+        suspect |= view.shape[order[i]] > 1 and stride < reach
+        reach += (view.shape[order[i]] - 1) * stride
+    return suspect
+
+
+cdef void memory_order(const View* view, int* order) noexcept nogil:
+    """The axes, outermost first. One of length 1 or stride 0 says nothing, and stays put."""
+    cdef int places[MAX_DIMS]
+    cdef int axis, i, count = 0
+    for axis in range(view.ndim):
+        order[axis] = axis
+        if view.shape[axis] == 1 or view.strides[axis] == 0:
+            continue
+        places[count] = axis
+        i = count
+        while i and magnitude(view.strides[order[places[i - 1]]]) < magnitude(view.strides[axis]):
+            order[places[i]] = order[places[i - 1]]
+            i -= 1
+        order[places[i]] = axis
+        count += 1
+
+
+cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strides) noexcept nogil:
+    """The strides of a dense array with the shape and memory order of `like`."""
+    cdef int order[MAX_DIMS]
+    cdef int i
+    memory_order(like, order)
+    for i in range(like.ndim - 1, -1, -1):
+        strides[order[i]] = itemsize
+        itemsize *= like.shape[order[i]]
+
+
+cdef bint is_dense_like(const View* view, const View* like) noexcept nogil:
+    cdef Py_ssize_t strides[MAX_DIMS]
+    cdef View dense = view[0]
+    dense_strides(like, view.itemsize, strides)
+    dense.strides = strides
+    return same_place(view, &dense)
+
+
+cdef inline bint continues(const View* view, int outer, int inner) noexcept nogil:
+    return view.strides[outer] == view.strides[inner] * view.shape[inner]
+
+
+cdef void pad_axes(Axes* axes) noexcept nogil:
+    if axes.ndim == 0:
+        axes.shape[0] = 1
+        axes.origin[0] = -1
+    if axes.ndim < 2:
+        axes.shape[1] = axes.shape[0]
+        axes.origin[1] = axes.origin[0]
+        axes.ndim = 2
+        axes.shape[0] = 1
+        axes.origin[0] = -1
+
+
+cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil:
+    cdef int order[MAX_DIMS]
+    cdef int i, axis
+    cdef Py_ssize_t other
+    cdef bint merges
+    memory_order(first, order)
+    axes.ndim = 0
+    for i in range(first.ndim):
+        axis = order[i]
+        if first.shape[axis] == 1:
+            continue
+        merges = axes.ndim and continues(first, axes.origin[axes.ndim - 1], axis)
+        for other in range(count):
+            merges = merges and continues(&others[other], axes.origin[axes.ndim - 1], axis)
+        if not merges:
+            axes.shape[axes.ndim] = 1
+            axes.ndim += 1
+        axes.shape[axes.ndim - 1] *= first.shape[axis]
+        axes.origin[axes.ndim - 1] = axis
+    pad_axes(axes)
+
+
+cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexcept nogil:
+    """Span the axis along which a source runs, so that whole cache lines are read."""
+    cdef Axes* axes = &grid.axes
+    pad_axes(axes)
+    cdef int axis, last = axes.ndim - 1, longest = 0
+    cdef Py_ssize_t i, stride, smallest
+    grid.row_axis = last - 1
+    grid.crossed = False
+    for i in range(count):
+        smallest = magnitude(stride_of(&sources[i], axes, last))
+        for axis in range(last):
+            stride = magnitude(stride_of(&sources[i], axes, axis))
+            if 0 < stride < smallest and axes.shape[axis] > 1:
+                smallest = stride
+                grid.row_axis = axis
+                grid.crossed = True
+        if grid.crossed:
+            break
+    if axes.shape[grid.row_axis] * axes.shape[last] < tuned.small_plane:
+        for axis in range(last):
+            if axes.shape[axis] >= axes.shape[longest]:
+                longest = axis
+        grid.row_axis = longest
+        grid.crossed = False
+
+
+cdef void cut_tiles(Grid* grid, Py_ssize_t items, Py_ssize_t crossed_cols) noexcept nogil:
+    """Tiles of at most `items`: as wide as they can be, or for a transpose `crossed_cols` wide."""
+    cdef Py_ssize_t rows = grid.axes.shape[grid.row_axis], cols = grid.axes.shape[grid.axes.ndim - 1]
+    cdef Py_ssize_t widest = max(crossed_cols, items // rows) if grid.crossed else items
+    grid.tile_cols = min(cols, widest, round_up(even_part(cols, widest), 32))
+    grid.tile_rows = min(rows, max(1, items // grid.tile_cols))
+    if 16 < grid.tile_rows < rows:
+        grid.tile_rows -= grid.tile_rows % 16
+
+
+cdef Status walk_tiles(void* job, Py_ssize_t index) noexcept nogil:
+    cdef const Walk* walk = <Walk*>job
+    cdef const Grid* grid = walk.grid
+    cdef const Py_ssize_t* shape = &grid.axes.shape[0]
+    cdef Py_ssize_t first = index * walk.tiles_per_task, rest = first, along
+    cdef int axis, last = grid.axes.ndim - 1
+    cdef Tile tile
+    cdef Status status = OK
+    for axis in range(last, -1, -1):
+        along = ceil_div(shape[axis], walk.extent[axis])
+        tile.position[axis] = rest % along * walk.extent[axis]
+        rest //= along
+    for _ in range(min(walk.tiles_per_task, walk.tiles - first)):
+        tile.rows = min(grid.tile_rows, shape[grid.row_axis] - tile.position[grid.row_axis])
+        tile.cols = min(grid.tile_cols, shape[last] - tile.position[last])
+        if status == OK:
+            status = walk.task(walk.job, &tile)
+        for axis in range(last, -1, -1):
+            tile.position[axis] += walk.extent[axis]
+            if tile.position[axis] < shape[axis]:
+                break
+            tile.position[axis] = 0
+    return status
+
+
+cdef Status for_each_tile(const Grid* grid, TileTask task, void* job, int threads) noexcept nogil:
+    cdef Walk walk
+    cdef int axis
+    walk.grid = grid
+    walk.task = task
+    walk.job = job
+    walk.tiles = 1
+    for axis in range(grid.axes.ndim):
+        walk.extent[axis] = grid.tile_rows if axis == grid.row_axis else 1
+    walk.extent[grid.axes.ndim - 1] = grid.tile_cols
+    for axis in range(grid.axes.ndim):
+        walk.tiles *= ceil_div(grid.axes.shape[axis], walk.extent[axis])
+    walk.tiles_per_task = walk.tiles
+    if threads > 1:
+        walk.tiles_per_task = ceil_div(walk.tiles, threads * tuned.tasks_per_thread)
+    return run_tasks(walk_tiles, &walk, ceil_div(walk.tiles, walk.tiles_per_task), threads)

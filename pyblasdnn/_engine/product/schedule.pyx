@@ -1,0 +1,202 @@
+"""Shares a product among the team, as runs of matrices or as tiles of one.
+
+The bounds depend on the shapes and the thread count alone, so results repeat bit for bit
+whichever thread takes which task.
+"""
+
+from libc.math cimport sqrt
+
+from pyblasdnn._backends cimport blas
+from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
+from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._engine.product.route cimport Product, Route, item_work, matrix_count
+from pyblasdnn._engine.product.staging cimport multiply_staged
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport (
+    OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, size_of, transposed,
+)
+from pyblasdnn._runtime.team cimport run_tasks
+
+
+cdef enum:
+    MIRROR_SIDE = 32
+
+cdef struct Schedule:
+    const Product* product
+    const Route* route
+    Py_ssize_t matrices, task_matrices
+    Py_ssize_t tile_rows, tile_cols, down, across
+
+
+cdef inline Status compute(const Block* block, const Route* route) noexcept nogil:
+    if route.a or route.b or route.c:
+        return multiply_staged(block, route)
+    return route.leaf(block, &route.blocking)
+
+
+cdef void finish(const Block* tile, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left) noexcept nogil:
+    if epilogue.col_scales:
+        epilogue.row_scales += top
+        epilogue.col_scales += left
+    if epilogue.bias:
+        epilogue.bias += left
+    if epilogue.residual:
+        epilogue.residual += top * epilogue.residual_row + left * sizeof(float)
+    simd.finish(tile.c.data, tile.c.data, tile.c.row_stride, tile.m, tile.n, &epilogue)
+
+
+cdef Status compute_tile(const Schedule* schedule, Block tile, Py_ssize_t index) noexcept nogil:
+    cdef const Route* route = schedule.route
+    cdef Py_ssize_t top = index % schedule.down, left = index // schedule.down
+    if route.by_rows:
+        top = index // schedule.across
+        left = index % schedule.across
+    top = top * schedule.tile_rows
+    left = left * schedule.tile_cols
+    tile.m = min(schedule.tile_rows, tile.m - top)
+    tile.n = min(schedule.tile_cols, tile.n - left)
+    tile.a = corner(tile.a, top, 0)
+    tile.c = corner(tile.c, top, left)
+    if route.blocking.panel_step:
+        tile.b.data += left // route.col_unit * route.blocking.panel_step
+    else:
+        tile.b = corner(tile.b, 0, left)
+    cdef Status status = compute(&tile, route)
+    if route.epilogue:
+        finish(&tile, route.epilogue[0], top, left)
+    return status
+
+
+cdef void mirror(Matrix c, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil:
+    """Copy rows top to bottom of the lower triangle into the upper."""
+    cdef Py_ssize_t i, j, rows
+    while top < bottom:
+        rows = min(<Py_ssize_t>MIRROR_SIDE, bottom - top)
+        j = 0
+        while j < top:
+            copy_matrix(corner(c, j, top), transposed(corner(c, top, j)), min(<Py_ssize_t>MIRROR_SIDE, top - j), rows)
+            j += MIRROR_SIDE
+        for i in range(top + 1, top + rows):
+            copy_matrix(transposed(corner(c, top, i)), corner(c, i, top), 1, i - top)
+        top += rows
+
+
+cdef Status compute_band(const Schedule* schedule, const Block* block, Py_ssize_t index) noexcept nogil:
+    """One of the bands of equal area in the lower triangle of a @ a.T."""
+    cdef Py_ssize_t top = <Py_ssize_t>(block.n * sqrt(index / <double>schedule.down)), i
+    cdef Py_ssize_t bottom = <Py_ssize_t>(block.n * sqrt((index + 1.0) / schedule.down))
+    cdef const Route* route = schedule.route
+    cdef bint staged = route.a or route.b or route.c
+    cdef Status status = OK
+    cdef Block item, band
+    for i in range(block.count if bottom > top else 0):
+        item = band = items_of(block, i, 1)
+        band.m = bottom - top
+        band.n = bottom if staged else top
+        band.a = corner(item.a, top, 0)
+        band.c = corner(item.c, top, 0)
+        if band.n:
+            if status == OK:
+                status = compute(&band, route)
+        if not staged:
+            band.n = band.m
+            band.b = corner(item.b, 0, top)
+            band.c = corner(item.c, top, top)
+            blas.multiply_by_own_transpose(&band, NULL)
+        mirror(item.c, top, bottom)
+    return status
+
+
+cdef Block matrices_from(const Product* product, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+    """As many of those matrices as lie along the innermost axis."""
+    cdef Py_ssize_t rest = first // product.block.count, start = first % product.block.count, at
+    cdef Block block = items_of(&product.block, start, min(stop - first, product.block.count - start))
+    cdef int axis
+    for axis in range(product.ndim - 1, -1, -1):
+        rest, at = rest // product.shape[axis], rest % product.shape[axis]
+        block.a.data += at * product.strides[0][axis]
+        block.b.data += at * product.strides[1][axis]
+        block.c.data += at * product.strides[2][axis]
+    return block
+
+
+cdef Status run_task(void* job, Py_ssize_t index) noexcept nogil:
+    cdef const Schedule* schedule = <Schedule*>job
+    cdef Py_ssize_t tiles = schedule.down * schedule.across
+    cdef Py_ssize_t first = index // tiles * schedule.task_matrices
+    cdef Py_ssize_t stop = min(first + schedule.task_matrices, schedule.matrices)
+    cdef Status status = OK
+    cdef Block block
+    while first < stop and status == OK:
+        block = matrices_from(schedule.product, first, stop)
+        if schedule.route.symmetric:
+            status = compute_band(schedule, &block, index % tiles)
+        else:
+            status = compute_tile(schedule, block, index % tiles)
+        first += block.count
+    return status
+
+
+cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
+    """The grid of `pieces` tiles that reads the least: each tile reads its rows and its columns."""
+    cdef const Block* block = &schedule.product.block
+    cdef Py_ssize_t down, rows, cols
+    cdef double cost, lowest = -1, row_cost = tuned.tile_row_cost, col_cost = tuned.tile_col_cost
+    if block.a.col_stride != size_of(block.a.kind):
+        row_cost += tuned.tile_transposing_cost
+    if block.b.col_stride != size_of(block.b.kind):
+        col_cost += tuned.tile_transposing_cost
+    for down in range(1, pieces + 1):
+        if pieces % down:
+            continue
+        rows = min(block.m, round_up(ceil_div(block.m, down), TILE_ROWS))
+        cols = min(block.n, round_up(ceil_div(block.n, pieces // down), schedule.route.col_unit))
+        cost = <double>rows * cols + row_cost * rows + col_cost * cols
+        if lowest < 0 or cost < lowest:
+            lowest = cost
+            schedule.tile_rows = rows
+            schedule.tile_cols = cols
+
+
+cdef Py_ssize_t pieces_of_each(const Schedule* schedule, double work, int threads) noexcept nogil:
+    """Spare tasks let the others make up for a slow thread, but each tile packs anew."""
+    cdef Py_ssize_t spare = tuned.tiles_per_thread, matrices = schedule.matrices
+    if threads == 1 or matrices >= threads * spare or matrices % threads == 0:
+        return 1
+    cdef double enough = tuned.tile_work if schedule.route.packs else tuned.unpacked_tile_work
+    return threads * max(1, <Py_ssize_t>min(<double>(spare // matrices), work / threads / enough))
+
+
+cdef Status run_route(const Product* product, Route* route) noexcept nogil:
+    cdef const Block* block = &product.block
+    cdef Schedule schedule
+    cdef double work = item_work(block)
+    schedule.matrices = schedule.task_matrices = matrix_count(product)
+    cdef int threads = threads_for(work * schedule.matrices, tuned.min_parallel_work)
+    if threads == 1 and product.ndim == 0 and not (route.symmetric or route.epilogue):
+        return compute(block, route)
+    if route.runs_the_team and schedule.matrices < threads * tuned.tiles_per_thread:
+        route.blocking.threads = threads
+        threads = 1
+
+    schedule.product = product
+    schedule.route = route
+    schedule.tile_rows = block.m
+    schedule.tile_cols = block.n
+    cdef Py_ssize_t pieces = pieces_of_each(&schedule, work, threads)
+    if threads > 1:
+        schedule.task_matrices = max(1, schedule.matrices // (2 * threads * tuned.tiles_per_thread))
+    if pieces > 1:
+        cut_matrix(&schedule, pieces)
+    if route.tile_rows:
+        schedule.tile_rows = round_up(even_part(schedule.tile_rows, route.tile_rows), TILE_ROWS)
+        schedule.tile_cols = round_up(even_part(schedule.tile_cols, route.tile_cols), route.col_unit)
+    schedule.down = ceil_div(block.m, schedule.tile_rows)
+    schedule.across = ceil_div(block.n, schedule.tile_cols)
+    if route.symmetric:
+        schedule.down = pieces
+        schedule.across = 1
+    return run_tasks(
+        run_task, &schedule,
+        ceil_div(schedule.matrices, schedule.task_matrices) * schedule.down * schedule.across, threads,
+    )

@@ -1,0 +1,207 @@
+"""Sums along an axis, in passes: each shortens the axis, so error grows with its logarithm."""
+
+from libc.string cimport memset
+
+from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._engine.geometry cimport threads_for_bytes
+from pyblasdnn._engine.sum.weighted cimport accumulator
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport (
+    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, ceil_div, chose, corner, dense_matrix,
+    even_part, magnitude, matrix_at, size_of,
+)
+from pyblasdnn._runtime.scratch cimport STAGED_A, release, slot_of, temporary, thread_scratch
+from pyblasdnn._runtime.team cimport run_tasks
+
+
+cdef enum:
+    GROUP = 8  # rows added in registers
+    COLUMN_RUN = 128  # rows added into one partial sum
+    ROW_RUN = 4096
+    MOST_PARTIAL_BYTES = 1 << 22
+
+# One pass: sums of `run` items along the axis, into (outer, runs, inner).
+cdef struct Pass:
+    Reduction job
+    Py_ssize_t run, runs, width, widths, task_outer
+    Py_ssize_t target_stride  # from one outer index to the next
+
+
+cdef void divide(char* sums, Kind kind, Py_ssize_t n, double divisor) noexcept nogil:
+    cdef Py_ssize_t i
+    if divisor == 1:
+        return
+    for i in range(n):
+        if kind == KIND_F32:
+            (<float*>sums)[i] /= <float>divisor
+        else:
+            (<double*>sums)[i] /= divisor
+
+
+cdef Status sum_block(
+    const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
+    cdef Matrix staged
+    if job.kind != job.total or source.col_stride != size_of(job.total):
+        if thread_scratch() == NULL:
+            return NO_MEMORY
+        staged = dense_matrix(slot_of(thread_scratch(), STAGED_A), cols, job.total)
+        copy_matrix(staged, source, rows, cols)
+        source = staged
+    simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row_stride, rows, cols)
+    divide(target, job.total, rows, job.divisor)
+    return OK
+
+
+cdef Status sum_rows(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t top = index * step.task_outer
+    cdef Matrix source = matrix_at(job.source + top * job.outer_stride, job.outer_stride, job.length_stride, job.kind)
+    return sum_block(
+        job, job.target + top * step.target_stride, step.target_stride, source,
+        min(step.task_outer, job.outer - top), job.length,
+    )
+
+
+cdef Status sum_runs(void* shared, Py_ssize_t index) noexcept nogil:
+    """Some runs of one long row, taken as rows themselves."""
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t tasks = ceil_div(step.runs, step.task_outer), size = size_of(job.total)
+    cdef Py_ssize_t row = index // tasks, first = index % tasks * step.task_outer
+    cdef Py_ssize_t items = min(step.task_outer * step.run, job.length - first * step.run), whole = items // step.run
+    cdef char* target = job.target + row * step.target_stride + first * size
+    cdef Matrix runs = matrix_at(
+        job.source + row * job.outer_stride, step.run * job.length_stride, job.length_stride, job.kind
+    )
+    cdef Status status = sum_block(job, target, size, corner(runs, first, 0), whole, step.run) if whole else OK
+    if status == OK and items % step.run:
+        return sum_block(job, target + whole * size, size, corner(runs, first + whole, 0), 1, items % step.run)
+    return status
+
+
+cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t left = index % step.widths * step.width, run = index // step.widths % step.runs
+    cdef Py_ssize_t top = index // step.widths // step.runs * step.task_outer, outer, row
+    cdef Py_ssize_t cols = min(step.width, job.inner - left), size = size_of(job.total)
+    cdef Py_ssize_t stop = min(job.length, (run + 1) * step.run)
+    cdef bint direct = accumulator(job.kind) == job.total and job.inner_stride == size_of(job.kind)
+    cdef char* scratch = thread_scratch()
+    cdef const char* rows[GROUP]
+    cdef char* target
+    cdef Matrix source, group
+    cdef int i, count
+    if scratch == NULL:
+        return NO_MEMORY
+    for outer in range(top, min(top + step.task_outer, job.outer)):
+        target = job.target + outer * step.target_stride + (run * job.inner + left) * size
+        source = matrix_at(
+            job.source + outer * job.outer_stride, job.length_stride, job.inner_stride, job.kind
+        )
+        row = run * step.run
+        while row < stop:
+            count = min(<Py_ssize_t>GROUP, stop - row)
+            group = corner(source, row, left)
+            if not direct:
+                group = dense_matrix(slot_of(scratch, STAGED_A), cols, job.total)
+                copy_matrix(group, corner(source, row, left), count, cols)
+            for i in range(count):
+                rows[i] = group.data + i * group.row_stride
+            simd.add[<int>group.kind](
+                target, target if row > run * step.run else NULL, rows, NULL, count, cols
+            )
+            row += count
+        divide(target, job.total, cols, job.divisor)
+    return OK
+
+
+cdef Pass plan_pass(Reduction job) noexcept nogil:
+    cdef Pass step
+    step.job = job
+    if job.inner == 1:
+        step.run = min(job.length, <Py_ssize_t>ROW_RUN)
+        step.width = 1
+    else:
+        # Integers are exact, so only the sharing of work cuts their runs.
+        step.run = even_part(job.length, COLUMN_RUN * (8 if job.total == KIND_I64 else 1))
+        step.width = even_part(job.inner, tuned.column_width)
+    step.runs = ceil_div(job.length, step.run)
+    step.widths = ceil_div(job.inner, step.width)
+    step.task_outer = max(1, tuned.sum_task_items // (step.run * step.width))
+    step.target_stride = step.runs * job.inner * size_of(job.total)
+    return step
+
+
+cdef Status run_pass(Pass* step) noexcept nogil:
+    cdef const Reduction* job = &step.job
+    cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total))
+    cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
+    if job.inner > 1:
+        return run_tasks(sum_columns, step, bands * step.runs * step.widths, threads)
+    if step.runs > 1:
+        return run_tasks(sum_runs, step, job.outer * ceil_div(step.runs, step.task_outer), threads)
+    return run_tasks(sum_rows, step, bands, threads)
+
+
+cdef Py_ssize_t rows_to_fold(const Reduction* job) noexcept nogil:
+    if job.inner == 1 or job.length_stride != job.inner * job.inner_stride:
+        return 1
+    cdef Py_ssize_t rows = min(tuned.folded_width // job.inner, job.length // GROUP)
+    return max(1, rows - rows % 8 if rows > 8 else rows)
+
+
+cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
+    cdef Py_ssize_t fold = rows_to_fold(&job), spare = job.length % fold, size = size_of(job.total)
+    cdef Reduction first = job, rest = job
+    first.length = job.length // fold
+    first.inner = job.inner * fold
+    first.length_stride *= fold
+    cdef Pass step = plan_pass(first)
+    if step.runs * fold == 1:
+        return run_pass(&step)
+
+    # The partial sums, followed by the rows that folding left over.
+    rest.length = step.runs * fold + spare
+    rest.kind = job.total
+    rest.inner_stride = size
+    rest.length_stride = job.inner * size
+    step.target_stride = rest.outer_stride = rest.length * rest.length_stride
+    cdef Py_ssize_t slab = min(job.outer, max(1, MOST_PARTIAL_BYTES // rest.outer_stride)), top = 0, i
+    cdef Matrix sums, rows
+    cdef Call partials = call[0]
+    partials.temporaries = NULL
+    step.job.target = rest.source = temporary(&partials, slab * rest.outer_stride)
+    step.job.divisor = 1
+    cdef Status status = OK if rest.source else NO_MEMORY
+    while top < job.outer and status == OK:
+        step.job.outer = rest.outer = min(slab, job.outer - top)
+        step.job.source = job.source + top * job.outer_stride
+        rest.target = job.target + top * job.inner * size
+        for i in range(rest.outer if spare else 0):
+            sums = dense_matrix(rest.source + i * rest.outer_stride, job.inner, job.total)
+            rows = matrix_at(step.job.source + i * job.outer_stride, job.length_stride, job.inner_stride, job.kind)
+            copy_matrix(corner(sums, rest.length - spare, 0), corner(rows, job.length - spare, 0), spare, job.inner)
+        status = run_pass(&step) or reduce_in_passes(rest, call)
+        top += slab
+    return release(&partials, status)
+
+
+cdef Status reduce(Reduction job, Call* call) noexcept nogil:
+    """The target does not overlap the source."""
+    if job.outer * job.inner == 0:
+        return OK
+    if job.length == 0:
+        memset(job.target, 0, job.outer * job.inner * size_of(job.total))
+        divide(job.target, job.total, job.outer * job.inner, job.divisor)
+        return OK
+    if job.inner == 1 and job.outer > 1 and 0 < magnitude(job.outer_stride) < magnitude(job.length_stride):
+        job.inner = job.outer
+        job.inner_stride = job.outer_stride
+        job.outer = 1
+    chose(call, NATIVE, "column_sums", "oneDNN's reduction is a slow running sum")
+    if job.inner == 1:
+        call.kernel = "row_sums"
+    return reduce_in_passes(job, call)

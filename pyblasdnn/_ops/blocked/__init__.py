@@ -1,0 +1,1 @@
+"""Tensors in oneDNN's named layouts."""

@@ -1,0 +1,154 @@
+"""The packed weights behind `nn.Linear`, and the call that applies them."""
+
+cimport cython
+cimport numpy as cnp
+from libc.string cimport memcpy
+from numpy cimport ndarray
+
+import numpy as np
+
+from pyblasdnn._engine.geometry cimport overlaps
+from pyblasdnn._engine.layer.linear cimport Weights, apply, plan_weights, repack
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._ops.arrays cimport allocate, as_target, check_result, dtype_of, has_shape, kind_of, shape_of, view_of
+from pyblasdnn._ops.layers cimport as_dense_float32, is_dense_float32, real_input, transfer
+from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
+from pyblasdnn._ops.products cimport run
+from pyblasdnn._runtime.operands cimport (
+    ACTIVATION_NONE, AUTO, KIND_F32, MAX_DIMS, OK, UNSUPPORTED, Call, Epilogue, Status, View, dense_matrix, new_call,
+    transposed,
+)
+from pyblasdnn._runtime.tracing cimport start_time
+
+cnp.import_array()
+
+# In the order of the Activation enum.
+ACTIVATIONS = (None, "relu", "gelu", "gelu_tanh", "silu", "tanh", "sigmoid")
+
+
+def as_float32(value, name):
+    """The values as a C-ordered float32 array, which may be `value` itself."""
+    cdef Call call = new_call(AUTO)
+    return as_dense_float32(real_input(value, name), &call)
+
+
+cdef inline const float* floats_of(array) noexcept:
+    return NULL if array is None else <float*>cnp.PyArray_DATA(array)
+
+
+@cython.final
+cdef class PackedLayer:
+    """Takes a C-ordered (out, in) weight in its storage dtype, and float32 scales and bias."""
+
+    cdef Weights weights
+    cdef Epilogue epilogue
+    cdef ndarray storage
+    cdef readonly object scales, bias, activation, dtype
+    cdef readonly Py_ssize_t in_features, out_features
+
+    def __cinit__(self, ndarray weight not None, scales, bias, activation):
+        self.out_features, self.in_features = shape_of(weight)
+        self.scales = scales
+        self.bias = bias
+        self.activation = activation
+        self.dtype = weight.descr
+        self.epilogue = Epilogue(
+            ACTIVATIONS.index(activation), False, NULL, floats_of(scales), floats_of(bias), NULL, 0
+        )
+        if self.in_features == 0:
+            # One column of zeros gives the same sums, and the engine no special case.
+            weight = np.zeros((self.out_features, 1), self.dtype)
+        self.weights = Weights(NULL, kind_of(weight), weight.shape[1], weight.shape[0], NULL)
+        self.storage = np.zeros(plan_weights(&self.weights) + 64, np.uint8)
+        self.weights.data = <char*>cnp.PyArray_DATA(self.storage)
+        self.weights.data += -<size_t>self.weights.data % 64
+        if not self.exchange(weight, False):
+            raise RuntimeError("oneDNN could not pack the weights")
+
+    cdef bint exchange(self, ndarray plain, bint to_plain) except -1:
+        cdef Call call = new_call(AUTO)
+        cdef Status status
+        cdef char* data = <char*>cnp.PyArray_DATA(plain)
+        with nogil:
+            status = repack(
+                &self.weights, transposed(dense_matrix(data, self.weights.k, self.weights.kind)), to_plain
+            )
+        if status != OK and status != UNSUPPORTED:
+            raise_for(status, &call, "Linear", self.dtype)
+        return status == OK
+
+    @property
+    def nbytes(self):
+        return self.storage.nbytes
+
+    def weight(self):
+        """Read the weight back, as it was given."""
+        cdef Call call = new_call(AUTO)
+        cdef Epilogue unscaled
+        k = self.weights.k
+        n = self.weights.n
+        plain = np.empty((n, k), self.dtype)
+        if not self.exchange(plain, True):
+            # int8 products are exact, so rows of the identity pick the weights out.
+            ones = np.ones(n, np.float32)
+            unscaled = Epilogue(ACTIVATION_NONE, False, NULL, floats_of(ones), NULL, NULL, 0)
+            for top in range(0, k, 512):
+                identity = np.eye(min(512, k - top), k, top, np.float32)
+                picked = np.empty((len(identity), n), np.float32)
+                self.run(identity, picked, unscaled, &call)
+                plain[:, top:top + 512] = np.rint(picked.T)
+        return plain[:, :self.in_features]
+
+    cdef int run(self, ndarray x, ndarray y, Epilogue epilogue, Call* call) except -1:
+        cdef Py_ssize_t k = self.weights.k, n = self.weights.n, rows = cnp.PyArray_SIZE(x) // k
+        cdef char* source = <char*>cnp.PyArray_DATA(x)
+        cdef char* target = <char*>cnp.PyArray_DATA(y)
+        state = release_gil((rows + 8.0) * k * n, tuned.min_nogil_work)
+        cdef Status status = apply(
+            &self.weights, dense_matrix(source, k, KIND_F32), dense_matrix(target, n, KIND_F32),
+            rows if n else 0, epilogue, call,
+        )
+        retake_gil(state)
+        return raise_for(status, call, "Linear", self.dtype) if status != OK else 0
+
+    def __call__(self, x, residual, out):
+        cdef double started = start_time()
+        cdef Call call = new_call(AUTO)
+        cdef ndarray source = real_input(x, "x"), target, written, added = None
+        cdef View read = view_of(source), result = read, view
+        cdef Py_ssize_t shape[MAX_DIMS]
+        cdef Epilogue epilogue = self.epilogue
+        if read.ndim == 0 or read.shape[read.ndim - 1] != self.in_features:
+            raise ValueError(
+                f"x has shape {shape_of(source)}, but the weight has shape "
+                f"{(self.out_features, self.in_features)}"
+            )
+        result.shape = <Py_ssize_t*>memcpy(shape, read.shape, read.ndim * sizeof(Py_ssize_t))
+        shape[read.ndim - 1] = self.out_features
+        if out is None:
+            out = target = allocate(result.ndim, shape, NULL, dtype_of(KIND_F32))
+        else:
+            target = as_target(out, "out")
+            check_result(target, "out", &result, dtype_of(KIND_F32), False)
+        result = view_of(target)
+        cdef bint direct = is_dense_float32(target)
+        if residual is not None:
+            added = as_dense_float32(real_input(residual, "residual"), &call)
+            view = view_of(added)
+            if not has_shape(&view, result.ndim, shape):
+                raise ValueError(
+                    f"residual has shape {shape_of(added)}, but the result has shape {shape_of(target)}"
+                )
+            epilogue.residual = view.data
+            epilogue.residual_row = self.out_features * sizeof(float)
+            direct = direct and not overlaps(&view, &result)
+        source = as_dense_float32(source, &call) if self.in_features else np.zeros((*shape_of(source)[:-1], 1), "f4")
+        read = view_of(source)
+        written = target
+        if not direct or overlaps(&read, &result):
+            written = allocate(result.ndim, shape, NULL, dtype_of(KIND_F32))
+        self.run(source, written, epilogue, &call)
+        if written is not target:
+            transfer(target, written, &call)
+        conclude(OK, &call, "Linear", self.dtype, started)
+        return out

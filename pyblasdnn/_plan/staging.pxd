@@ -1,4 +1,0 @@
-from pyblasdnn._plan.route cimport Route
-from pyblasdnn._runtime.operands cimport Block, Status
-
-cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil

@@ -1,1 +1,0 @@
-# For Cython code: see cython_api.pxd.
