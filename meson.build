@@ -4,8 +4,10 @@ project(
   'cython',
   version: '0.1.0',
   meson_version: '>=1.6',
-  default_options: ['buildtype=release', 'optimization=2', 'c_std=gnu11'],
+  default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'c_std=gnu11'],
 )
+
+assert(host_machine.endian() == 'little', 'only little-endian CPUs are supported')
 
 cc = meson.get_compiler('c')
 py = import('python').find_installation(pure: false)
@@ -16,6 +18,7 @@ add_project_arguments(
   '-Xcdivision=True',
   '-Xcpow=True',
   '-Xauto_pickle=False',
+  '-Xfreethreading_compatible=True',
   language: 'cython',
 )
 add_project_arguments('-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', language: 'c')
@@ -26,7 +29,7 @@ numpy = declare_dependency(
     py, '-c', 'import numpy; print(numpy.get_include())', check: true,
   ).stdout().strip(),
 )
-# Linked even where the linker sees no use, since symbols come from it at run time.
+# For its settings alone: we start no OpenMP thread.
 openmp = dependency('openmp')
 system_libraries = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
 

@@ -1,33 +1,15 @@
-"""Multiply, add, join, split and transpose NumPy arrays fast, on BLAS and oneDNN."""
+"""Makes NumPy programs faster on a CPU, with no edits."""
 
-# isort: off
-# First, so that it decides how the OpenMP runtime is loaded.
-try:
-    from pyblasdnn._runtime import openmp_loader as _openmp_loader  # noqa: F401
-except ModuleNotFoundError as _error:
-    raise ImportError(
-        "this is pyblasdnn's source tree, which holds no compiled modules. Run Python from another "
-        "directory, or develop with `make dev` and the Python in .venvs/dev."
-    ) from _error
-# isort: on
+import sys as _sys
+from importlib import import_module as _import_module
 
-from pyblasdnn import blas, nn
-from pyblasdnn import numpy as numpy
-from pyblasdnn._config import VERSION as _VERSION
-from pyblasdnn._config import show_config
-from pyblasdnn._dropins.patching import patch
-from pyblasdnn._ops.blocked.memory import Memory
-from pyblasdnn._ops.array_sums import axpy, rowwise_add
-from pyblasdnn._ops.array_sums import sum as sum
-from pyblasdnn._ops.transpose_fill import fill, transpose
-from pyblasdnn._ops.concat_split import concat, split
-from pyblasdnn._ops.products import batched_gemm, gemm, gemv
-from pyblasdnn._ops.axis_sums import colwise_sum, rowwise_mean, rowwise_sum
-from pyblasdnn._runtime.team import get_num_threads, set_num_threads
-from pyblasdnn._runtime.tracing import trace
-from pyblasdnn.numpy import matmul
+TYPE_CHECKING = False  # importing `typing` would slow the start of every `pyblasdnn run`
+if TYPE_CHECKING:
+    from pyblasdnn import blas, nn
+    from pyblasdnn import numpy as numpy
+    from pyblasdnn._public import *  # noqa: F403
 
-__version__ = _VERSION
+__version__ = "0.1.0"
 
 # `sum` and `numpy` stay out, so that a star import hides neither the built-in nor NumPy.
 __all__ = [
@@ -52,12 +34,57 @@ __all__ = [
     "split",
     "trace",
     "transpose",
-]
+]  # noqa: F405
 
-# Pickles then name the public place, and survive a move of the private modules.
-for _public in (
-    Memory, axpy, batched_gemm, colwise_sum, concat, fill, gemm, gemv, get_num_threads, patch,
-    rowwise_add, rowwise_mean, rowwise_sum, set_num_threads, show_config, split, sum, trace,
-    transpose,
-):  # fmt: skip
-    _public.__module__ = __name__
+_SUBMODULES = ("blas", "nn", "numpy")
+
+
+def _load_public() -> None:
+    # First, since under `pyblasdnn run` importing NumPy applies the patch, which needs our modules whole.
+    _import_module("numpy")
+    try:
+        public = _import_module("pyblasdnn._public")
+    except ModuleNotFoundError as error:
+        if not (error.name or "").startswith("pyblasdnn."):
+            raise
+        raise ImportError(
+            "this is pyblasdnn's source tree, which holds no compiled modules. Run Python from another "
+            "directory, or develop with `make dev` and the Python in .venvs/dev."
+        ) from error
+    globals().update({name: getattr(public, name) for name in public.__all__})
+
+
+def __getattr__(name: str) -> object:
+    """The submodules load when first used, since `blas` brings SciPy's, and `numpy` an import hook."""
+    if name in _SUBMODULES:
+        _load_public()
+        return _import_module(f"{__name__}.{name}")
+    if name in __all__ or name == "sum":
+        _load_public()
+        return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *_SUBMODULES})
+
+
+def load_ipython_extension(shell: object) -> None:
+    """``%load_ext pyblasdnn`` patches NumPy until ``%unload_ext pyblasdnn``."""
+    _import_module("pyblasdnn._cli.notebook").switch_on(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    _import_module("pyblasdnn._cli.notebook").switch_off(shell)
+
+
+def _is_launching() -> bool:
+    """Whether this process is the `pyblasdnn` command, which starts another Python and needs no NumPy itself."""
+    program = _sys.argv[0] if _sys.argv else ""
+    if program == "-m":
+        program = "".join(_sys.orig_argv[-len(_sys.argv) :][:1]).removeprefix("-m")
+    return program.rpartition("/")[2] == __name__
+
+
+if not _is_launching():
+    _load_public()

@@ -1,17 +1,17 @@
 """What this build runs on."""
 
 import numpy
-import scipy
 
+from pyblasdnn import __version__
 from pyblasdnn._backends.native.kernels import LEVELS
 from pyblasdnn._backends.onednn import library
-from pyblasdnn._runtime.openmp_loader import WAIT_POLICY
-from pyblasdnn._runtime.team import get_num_threads
-
-VERSION = "0.1.0"
+from pyblasdnn._dropins.patching import limitations, parts_on
+from pyblasdnn._engine.tuning_tables import MEASURED_ON
+from pyblasdnn._runtime.team import IDLE_WORKERS_YIELD, get_num_threads
 
 
 def configuration() -> dict[str, str]:
+    import scipy
     from threadpoolctl import threadpool_info
 
     found = {
@@ -20,13 +20,14 @@ def configuration() -> dict[str, str]:
         if pool["user_api"] == "blas"
     }
     return {
-        "pyblasdnn": VERSION,
+        "pyblasdnn": __version__,
         "NumPy": numpy.__version__,
         "SciPy": scipy.__version__,
         "BLAS": ", ".join(sorted(found)) or "not identified",
         "oneDNN": library.VERSION or "not in this build; BLAS and native kernels serve every call",
-        "native kernels": LEVELS[-1],
-        "threads": f"{get_num_threads()} (OpenMP, wait policy: {WAIT_POLICY})",
+        "native kernels": f"{LEVELS[-1]}, tuned on {MEASURED_ON[LEVELS[-1]]}",
+        "threads": f"{get_num_threads()} (idle workers {'make a short spin, then ' * IDLE_WORKERS_YIELD}sleep)",
+        "patch": "; ".join(filter(None, [", ".join(parts_on()) or "not applied", limitations()])),
     }
 
 

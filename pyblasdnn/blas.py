@@ -15,23 +15,20 @@ from scipy.linalg import blas as _scipy
 
 from pyblasdnn._dropins.wrapper import DropIn as _DropIn
 from pyblasdnn._dropins.attempts.scipy_blas import Routines as _Routines
+from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
 
 __all__ = list(_scipy.__all__)
 
-_SIGNATURES = {
-    "gemm": ("alpha a b beta c trans_a trans_b overwrite_c", 3),
-    "gemv": ("alpha a x beta y offx incx offy incy trans overwrite_y", 3),
-    "axpy": ("x y n a offx incx offy incy", 2),
-}
 _ours: dict[int, _DropIn] = {}
 
 
 def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
     routines = _Routines(prefix, dtype, _scipy)
     made = []
-    for name, signature in _SIGNATURES.items():
+    for name in ("gemm", "gemv", "axpy"):
         original = getattr(_scipy, prefix + name)
-        made.append(_DropIn(__name__, prefix + name, original, getattr(routines, name), *signature))
+        interceptor = _Interceptor(prefix + name, getattr(routines, name), "any", "scipy")
+        made.append(_DropIn(__name__, prefix + name, original, interceptor))
         _ours[id(original)] = made[-1]
     return made
 

@@ -2,11 +2,15 @@
 
 cimport cython
 
+from pyblasdnn._backends cimport blas
 from pyblasdnn._ops cimport nogil_calls
 from pyblasdnn._ops.nogil_calls cimport Stack
 from pyblasdnn._runtime cimport operands
 from pyblasdnn._runtime.operands cimport Kind, Scalar, View, view_at
 from pyblasdnn._runtime.scratch cimport release, temporary
+
+# It cannot be loaded inside a nogil call. If it fails, our own kernels serve.
+blas.load()
 
 
 cdef inline Kind kind_of(const item* _x) noexcept nogil:

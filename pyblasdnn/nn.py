@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyblasdnn._ops import linear_layer as _packed
+from pyblasdnn._ops.arrays import parse_dtype as _parse_dtype
 from pyblasdnn._ops.layers import gelu, layer_norm, softmax
 from pyblasdnn._ops.pickling import check_format as _check_format
 
@@ -15,16 +15,16 @@ __all__ = ["Linear", "gelu", "layer_norm", "softmax"]
 gelu.__module__ = layer_norm.__module__ = softmax.__module__ = __name__
 
 _FORMAT = 1
-_STORAGE = {"float32": np.float32, "bfloat16": ml_dtypes.bfloat16, "int8": np.int8}
+_STORAGE = ("float32", "bfloat16", "int8")
 
 
 def _storage_name(dtype: DTypeLike | None) -> str:
     try:
-        name = "float32" if dtype is None else np.dtype(dtype).name
+        name = "float32" if dtype is None else _parse_dtype(dtype).name
     except TypeError:
         name = None
     if name not in _STORAGE:
-        raise ValueError(f"dtype must be None or one of {tuple(_STORAGE)}, not {dtype!r}")
+        raise ValueError(f"dtype must be None or one of {_STORAGE}, not {dtype!r}")
     return name
 
 
@@ -63,9 +63,10 @@ class Linear:
         if storage == "int8" and values.ndim == 2:
             self._pack(*_quantized(values), bias, activation)
         else:
-            self._pack(values.astype(_STORAGE[storage], copy=False), None, bias, activation)
+            self._pack(values.astype(_parse_dtype(storage), copy=False), None, bias, activation)
 
     def _pack(self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any) -> None:
+        weight = weight.view()  # converting the bias may run code that changes the caller's array
         if not isinstance(activation, str | None) or activation not in _packed.ACTIVATIONS:
             raise ValueError(f"activation must be one of {_packed.ACTIVATIONS}, not {activation!r}")
         if weight.ndim != 2:
@@ -114,4 +115,4 @@ class Linear:
         storage = _storage_name(state["dtype"])
         stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"])
         scales = np.asarray(state["scales"]) if storage == "int8" else None
-        self._pack(stored.view(_STORAGE[storage]), scales, state["bias"], state["activation"])
+        self._pack(stored.view(_parse_dtype(storage)), scales, state["bias"], state["activation"])

@@ -16,9 +16,9 @@ settings.load_profile("seeded")
 @pytest.fixture(params=kernels.LEVELS)
 def level(request):
     """Each instruction set that this CPU has."""
-    kernels.use_level(request.param)
+    tuning.use_level(request.param)
     yield request.param
-    kernels.use_level(kernels.LEVELS[-1])
+    tuning.use_level(kernels.LEVELS[-1])
 
 
 @pytest.fixture(params=["serial", "parallel"])

@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack
 
 import numpy as np
+from scipy import special
 
 import pyblasdnn as pb
 import support
@@ -24,7 +25,19 @@ class Draw(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self.special = self.random() < 0.1
+        self.flavour = self.choice(["plain"] * 8 + ["large mean", "huge", "tiny", "signed zeros"])
         self.inputs = []
+
+    def flavoured(self, x):
+        """Huge and tiny values are such that a product of two is still within the dtype's range."""
+        if x.dtype.kind in "biu" or self.flavour == "plain":
+            return x
+        if self.flavour == "signed zeros":
+            return x * np.zeros((), x.dtype)
+        reach = 0 if x.dtype == "f2" else 1e150 if x.real.itemsize == 8 else 1e15
+        if self.flavour == "large mean":
+            return x + np.array(1e4 if reach else 0.5, x.dtype)
+        return x * np.array({"huge": reach or 2, "tiny": 1 / (reach or 100)}[self.flavour], x.dtype)
 
     def side(self, most=40):
         if self.random() < 0.02:
@@ -36,11 +49,13 @@ class Draw(random.Random):
         return tuple(self.side([3000, 3000, 150, 24, 9, 5][rank]) for _ in range(rank))
 
     def array(self, shape, dtype):
-        x = support.values(shape, dtype, self.getrandbits(32))
+        x = np.asarray(self.flavoured(support.values(shape, dtype, self.getrandbits(32))))
         if self.special and x.size and x.dtype.kind not in "biu":
             x.flat[self.randrange(x.size)] = self.choice([np.nan, np.inf, -np.inf])
         if x.ndim and x.size and self.random() < 0.08:
             x = np.broadcast_to(x.take([0], self.randrange(x.ndim)), shape)
+        elif x.ndim >= 2 and x.size and self.random() < 0.08:
+            x = np.ndarray(shape, x.dtype, x.tobytes(), strides=(*x.strides[:-2], x.itemsize, x.itemsize))  # sliding
         else:
             x = held(x, self.choice(LAYOUTS + ["C", "F"] * 3))
         self.inputs.append(x)
@@ -84,13 +99,17 @@ def product(draw):
     other = draw.choice(["int8", "uint8"]) if "int" in dtype else dtype
     if dtype in FLOATS and draw.random() < 0.1:
         other = draw.choice(["float32", "int16", "bool"])
+    if dtype in FLOATS[2:] and draw.random() < 0.1:
+        dtype, other = np.zeros(0, dtype).real.dtype.name, dtype
     kind = np.dtype("int32") if "int" in dtype else np.result_type(dtype, other)
     sides = [draw.side() for _ in range(3)]
     if draw.random() < 0.25:
         sides[draw.randrange(3)] = draw.randint(40, 700)
     m, k, n = [sides[0]] * 3 if sides[0] <= 40 and draw.random() < 0.15 else sides
+    if draw.random() < 0.01 and dtype != "float16":
+        m, k, n = draw.side(4), draw.randint(2000, 40_000), draw.choice([1, 2, 5, 70])
     form = draw.choice([pb.gemm, pb.gemm, pb.gemv, pb.batched_gemm])
-    batch = tuple(draw.side(4) for _ in range(draw.randint(0, 3) * (form is pb.batched_gemm)))
+    batch = tuple(draw.side(4) for _ in range(draw.randint(0, 3) * (form is pb.batched_gemm and k < 2000)))
     batches = [tuple(draw.choice([s, s, 1]) for s in batch[draw.choice([0, 0, 1]) :]) for _ in "ab"]
     flags = [draw.randrange(3), 0 if form is pb.gemv else draw.randrange(3)]
     a = draw.array((*batches[0], *((k, m) if flags[0] else (m, k))), dtype)
@@ -122,6 +141,8 @@ def array_sum(draw):
     backend = draw.backend(*["onednn"] * (kind.name in ("float32", *HALVES)))
     result, before, _ = draw.run(lambda out: pb.sum(arrays, scales=scales, out=out, backend=backend), kind, shape)
     support.assert_sum(result, before, scales)
+    if draw.flavour == "signed zeros" and kind.kind == "f" and not (scales or mixes or draw.special):
+        assert np.array_equal(np.signbit(result), np.all([np.signbit(x) for x in before], 0))
 
 
 def axpy(draw):
@@ -188,9 +209,35 @@ def reduction(draw):
     kind = np.dtype(dtype) if dtype in FLOATS + HALVES else (np.mean if mean else np.sum)(np.ones(1, dtype)).dtype
     result, (x,), _ = draw.run(lambda out: function(x, out=out), kind, kept)
     support.assert_reduction(result, x, axis, mean)
+    if draw.flavour == "signed zeros" and dtype in FLOATS[:2] and x.size and not draw.special:
+        assert not np.signbit(result).any()
+
+
+def layer(draw):
+    shape, dtype = draw.shape(1), draw.choice(FLOATS[:2] * 2 + HALVES)
+    draw.special = False
+    x, axis = draw.array(shape, dtype), draw.randrange(len(shape))
+    function = draw.choice([pb.nn.gelu, pb.nn.softmax, pb.nn.layer_norm])
+    options = {"axis": axis} if function is pb.nn.softmax else {}
+    result, (x,), _ = draw.run(lambda out: function(x, out=out, **options), np.dtype(dtype), shape)
+    if x.size == 0:
+        return
+    wide = x.astype(np.longdouble) if dtype in FLOATS else x.astype("f4").astype(np.longdouble)
+    if function is pb.nn.gelu:
+        expected, sizes = wide * special.ndtr(wide.astype("f8")), np.maximum(abs(wide), 1)
+    elif function is pb.nn.softmax:
+        powers = np.exp(wide - wide.max(axis, keepdims=True))
+        expected, sizes = powers / powers.sum(axis, keepdims=True), 1
+    else:
+        centred = wide - wide[..., :1]
+        centred -= centred.mean(-1, keepdims=True)
+        expected = centred / np.sqrt((centred**2).mean(-1, keepdims=True) + 1e-5)
+        sizes = abs(expected).max(-1, keepdims=True)
+    support.assert_within(result, expected, sizes, 32)
 
 
 OPERATIONS = [product] * 6 + [array_sum, axpy, concat, transpose, transpose, fill, rowwise_add, reduction, reduction]
+OPERATIONS += [layer] * 2
 
 
 def run_case(seed):
@@ -206,8 +253,8 @@ def run_case(seed):
                 swept_rows=7, swept_bytes_per_row=8, swept_result_bytes=1024, move_tile_bytes=256,
                 transpose_tile_bytes=1024, tile_work=16, unpacked_tile_work=1,
             ))  # fmt: skip
-        stack.callback(kernels.use_level, kernels.LEVELS[-1])
-        kernels.use_level(draw.choice(kernels.LEVELS))
+        stack.callback(tuning.use_level, kernels.LEVELS[-1])
+        tuning.use_level(draw.choice(kernels.LEVELS))
         try:
             draw.choice(OPERATIONS)(draw)
         except Exception as error:

@@ -1,6 +1,7 @@
 """References in higher precision, the stated tolerances, and arrays as users hold them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -30,6 +31,8 @@ BACKENDS = [*MOVERS, "blas"]
 WRITEABLE_LAYOUTS = ["C", "F", "padded", "stepped", "reversed", "permuted", "unaligned", "swapped"]
 LAYOUTS = [*WRITEABLE_LAYOUTS, "readonly"]
 GUARD = 0xA5
+# Those that keep small calls from us, and our small calls from the team.
+PATCH_THRESHOLDS = ("min_dropin", "min_elementwise", "min_linalg", "min_parallel", "min_checked", "min_sym", "min_split")
 
 
 def values(shape, dtype, seed=0):
@@ -90,7 +93,9 @@ def eps_of(dtype):
 def assert_within(result, expected, magnitudes, steps):
     """Within `steps` eps of the accumulating type, plus one rounding to a narrower result."""
     narrow = result.dtype.itemsize == 2
-    bound = steps * eps_of("f4" if narrow else result.dtype) * magnitudes
+    accumulating = "f4" if narrow else result.dtype.newbyteorder("=")
+    # Each step may also underflow.
+    bound = steps * (eps_of(accumulating) * magnitudes + 4 * np.finfo(accumulating).smallest_subnormal)
     if narrow:
         tiniest = float(ml_dtypes.finfo(result.dtype.newbyteorder("=")).smallest_subnormal)
         bound = bound + eps_of(result.dtype) * (abs(expected) + bound) / 2 + tiniest
@@ -165,7 +170,7 @@ def threads(count):
     try:
         yield
     finally:
-        team.follow_openmp()
+        team.use_default_threads()
 
 
 def without_thresholds(*prefixes):
@@ -193,12 +198,14 @@ def script(code, *, first="", **environment):
     return python("-c", header + textwrap.dedent(code), **environment).stdout
 
 
-def cython_module(name, source, directory):
-    """Compile and import a module outside the package, against its installed .pxd."""
+def cython_module(name, source, directory, declarations=None):
+    """Compile and import a module outside the package, against its installed .pxd or the folder of another."""
     (directory / f"{name}.pyx").write_text(source)
     # An editable install is not on sys.path, where Cython looks for the .pxd.
-    (directory / "include").mkdir()
-    (directory / "include" / "pyblasdnn").symlink_to(Path(pyblasdnn.__file__).parent)
+    package = directory / "include" / "pyblasdnn"
+    package.mkdir(parents=True)
+    (package / "__init__.py").touch()
+    shutil.copy((declarations or Path(pyblasdnn.__file__).parent) / "cython_api.pxd", package)
     build = (
         "from Cython.Build import cythonize; from setuptools import setup;"
         f"setup(ext_modules=cythonize('{name}.pyx', include_path=['include']), py_modules=[])"

@@ -12,10 +12,11 @@ OK, BAD_ARGUMENT = 0, 1
 ROW_MAJOR, COL_MAJOR, NO_TRANS, TRANS = 101, 102, 111, 112
 
 
-@pytest.fixture(scope="module")
-def user(tmp_path_factory):
+@pytest.fixture(scope="module", params=[None, ROOT / "tests" / "data" / "release_4e1060e"], ids=["now", "release"])
+def user(request, tmp_path_factory):
+    """A module compiled against a release's declarations must run without a rebuild."""
     source = (ROOT / "tests" / "outside" / "user.pyx").read_text()
-    return cython_module("user", source, tmp_path_factory.mktemp("outside"))
+    return cython_module(f"user_{bool(request.param)}", source, tmp_path_factory.mktemp("outside"), request.param)
 
 
 @pytest.mark.parametrize("side", [0, 3, 40, 270])

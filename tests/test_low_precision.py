@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pyblasdnn as pb
+from pyblasdnn._backends.onednn import matmul
 from support import BACKENDS, HALVES, assert_product, held, needs_onednn, values, without_thresholds
 
 SHAPES = [(1, 700, 33), (5, 9, 3), (3, 2500, 40), (70, 600, 90), (500, 30, 490)]
@@ -63,6 +64,37 @@ def test_onednn_primitive_on_values_that_no_cpu_saturates(team, small_int8, layo
         result = pb.batched_gemm(a, b, backend="onednn")
     assert calls[0].kernel == "matmul"
     assert_product(result, a, b)
+
+
+@needs_onednn
+@pytest.mark.parametrize("dtypes", [("i1", "i1"), ("u1", "i1"), ("i1", "u1"), ("u1", "u1")])
+@pytest.mark.parametrize("layout", ["C", "F", "stepped"])
+@pytest.mark.parametrize(("m", "k", "n"), [(1, 70, 33), (490, 30, 500), (9, 4500, 1), (40, 2049, 50)])
+def test_every_pair_of_bytes_runs_on_onednn_and_stays_exact(team, small_int8, dtypes, layout, m, k, n):
+    # oneDNN sees b as int8, less 128 if it was uint8. Values within 4 of zero keep every sum below 2^24.
+    a, b = values((m, k), dtypes[0]), (values((k, n), "i1", 1) // 32).astype(dtypes[1]) + np.array(dtypes[1] == "u1", dtypes[1]) * 127
+    a, b, before = held(a, layout), held(b, layout), values((m, n), "i4")
+    with without_thresholds("min_primitive"), pb.trace() as calls:
+        assert_product(pb.gemm(a, b), a, b)
+        assert_product(pb.gemm(a, b, alpha=-3, beta=7, out=before.copy()), a, b, -3, 7, before)
+    assert [call.kernel for call in calls] == ["matmul"] * 2
+
+
+@needs_onednn
+def test_bfloat16_on_onednns_primitive(team):
+    a, b = values((500, 2100), "bfloat16"), held(values((2100, 20), "bfloat16", 1), "padded")
+    matmul.assume_bfloat16_instructions(True)
+    try:
+        with pb.trace() as calls:
+            assert_product(pb.gemm(a, b, alpha=2), a, b, 2)
+            layer = pb.nn.Linear(a, dtype="bfloat16")
+            assert_product(layer(b.T), b.T, a.T)
+    finally:
+        matmul.assume_bfloat16_instructions(False)
+    assert np.array_equal(layer.__getstate__()["weight"], a.view("u2"))
+    if calls[0].backend == "native":
+        pytest.skip("oneDNN has no bfloat16 below AVX-512")
+    assert [call.kernel for call in calls] == ["matmul", "packed_matmul"]
 
 
 @pytest.mark.parametrize("dtype", HALVES)

@@ -25,7 +25,7 @@ def run_examples(text, names):
         test = doctest.DocTestParser().get_doctest(text, names, "example", None, 0)
         outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     finally:
-        team.follow_openmp()
+        team.use_default_threads()
     assert outcome.attempted > 0 == outcome.failed
 
 

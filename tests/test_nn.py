@@ -183,8 +183,7 @@ def test_functions(level, team, name, shape):
     np.testing.assert_allclose(
         result, reference(x.astype("f8")), rtol=2e-5, atol=2e-5 if name == "layer_norm" else 2e-6
     )
-    if shape == (40, 9, 130):
-        assert calls[0].backend == ("onednn" if HAS_ONEDNN else "native")
+    assert calls[0].backend == "native"
     assert np.array_equal(function(x, out=x), result)
 
 

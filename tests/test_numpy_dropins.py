@@ -199,7 +199,7 @@ def test_subclasses_and_protocols_go_to_numpy():
 
 def test_every_other_name_is_numpys_own():
     ours = {name for name in np.__all__ if getattr(fast, name) is not getattr(np, name)}
-    assert len(ours) == 13
+    assert len(ours) == (27 if hasattr(np, "matvec") else 25)
     assert pb.matmul is fast.matmul
     assert fast.matmul.signature == np.matmul.signature
     assert fast.__version__ == np.__version__
@@ -235,20 +235,4 @@ def test_the_patch_sees_weights_change_and_reaches_einsum():
         weights @= weights
         x.dot(weights)
     assert (weights == 1200).all()
-    assert len(calls) in (2, 3)  # before NumPy 2.4, einsum went through dot
-
-
-@pytest.mark.slow
-def test_run_passes_arguments_and_reports(tmp_path):
-    (tmp_path / "helper.py").write_text("import numpy as np")
-    (tmp_path / "main.py").write_text(
-        "import sys; from helper import np\n"
-        "np.eye(9) @ np.eye(9); np.eye(9, dtype=int) @ np.eye(9, dtype=int)\n"
-        "print(__name__, *sys.argv[1:]); sys.exit(3)"
-    )
-    done = python("-m", "pyblasdnn", "run", "--report", tmp_path / "main.py", "--report", "x", check=False)
-    assert (done.returncode, done.stdout) == (3, "__main__ --report x\n")
-    rows = [line.split()[:3] for line in done.stderr.splitlines()]
-    assert ["matmul", "float64", "accelerated"] in rows
-    assert ["matmul", "int64", "delegated"] in rows
-    assert "this dtype is not accelerated" in done.stderr
+    assert [call.backend for call in calls if call.op in ("matmul", "dot")] == ["native"] * 4

@@ -15,13 +15,10 @@ def test_verbose_mode_shows_the_primitives_and_no_reference_code():
         x = np.ones((64, 64), "f4")
         pb.sum([x, x], backend="onednn"), pb.concat([x, x], backend="onednn")
         pb.split(x, 2, 1, backend="onednn")
-        pb.nn.gelu(x), pb.nn.softmax(x), pb.nn.layer_norm(x)
     """
     executed = [line for line in script(code, ONEDNN_VERBOSE="1").splitlines() if "exec,cpu" in line]
     primitives = [line.split("exec,cpu,")[1].split(",")[:2] for line in executed]
-    assert [name.removesuffix("_v2") for name, _ in primitives] == [
-        "sum", "concat", "reorder", "reorder", "eltwise", "softmax", "layer_normalization",
-    ]  # fmt: skip
+    assert [name.removesuffix("_v2") for name, _ in primitives] == ["sum", "concat", "reorder", "reorder"]
     assert not any(kernel.startswith("ref") for _, kernel in primitives)
 
 

@@ -95,9 +95,12 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("swept", 2, 3001, 200, "C", "f8"),
         ("dots", 7, 300, 1001, "F", "f4"),
         ("dots", 1, 100_003, 1, "C", "f8"),
-        ("gemv", 1, 300, 9001, "C", "f8"),
-        ("gemm", 17, 101, 103, "C", "c16"),
-        ("complex_loops", 2, 2, 2, "C", "c16"),
+        ("swept", 1, 300, 9001, "C", "f8"),
+        ("packed", 17, 101, 103, "C", "c16"),
+        ("swept", 3, 101, 103, "C", "c16"),
+        ("dots", 3, 101, 103, "F", "c8"),
+        ("direct", 2, 2, 2, "C", "c16"),
+        ("loops", 1, 100, 1, "stepped", "f4"),
     ],
 )
 def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype):
@@ -114,12 +117,7 @@ def test_libraries_take_large_products_where_our_kernels_are_untimed(level, dtyp
     a, b = values((260, 500), dtype), values((500, 270), dtype, 1)
     with pb.trace() as calls:
         assert_product(pb.gemm(a, b), a, b)
-    libraries = {
-        ("avx512", "f4"): "sgemm" if HAS_ONEDNN else "packed",
-        ("avx512", "f8"): "gemm",
-        ("baseline", "f8"): "gemm",
-    }
-    assert calls[0].kernel == libraries.get((level, dtype), "packed")
+    assert calls[0].kernel == ("gemm" if level == "baseline" else "packed")
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -244,11 +242,12 @@ def test_a_times_its_transpose_is_exactly_symmetric(level, team, dtype, shape, l
         assert_product(result, a, a.mT)
 
 
-def test_a_large_symmetric_product_does_half_the_work():
+@pytest.mark.parametrize("backend", ["auto", "blas"])
+def test_a_large_symmetric_product_does_half_the_work(level, backend):
     a = values((200, 50), "f8")
     with pb.trace() as calls:
-        pb.gemm(a, a.T)
-    assert calls[0].kernel == "syrk"
+        assert_product(pb.gemm(a, a.T, backend=backend), a, a.T)
+    assert calls[0].kernel == ("syrk" if backend == "blas" or level == "baseline" else "symmetric")
 
 
 @pytest.mark.parametrize(

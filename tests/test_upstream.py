@@ -1,22 +1,43 @@
-"""NumPy's and SciPy's own installed tests, run against the drop-ins."""
+"""NumPy's and SciPy's own installed tests, run against the drop-ins. Those that fail without us do not count."""
 
 import json
 import os
+from typing import NamedTuple
 
 import pytest
 
 from support import ROOT, python
 
+
+class Suite(NamedTuple):
+    through: str
+    modules: list
+    selection: str
+    always_hit: list
+    hit_without_thresholds: list
+
+
+# These need many gigabytes, or minutes.
+NOT_HUGE = "not huge and not big_stride and not large_concatenate and not 2gb and not 4gb and not blas64"
+CORE = "multiarray umath ufunc numeric einsum shape_base mem_overlap"
 SUITES = {
-    "numpy": (
+    "patch": Suite(
+        "patch",
+        [*(f"numpy._core.tests.test_{name}" for name in CORE.split()), "numpy.linalg.tests.test_linalg"],
+        NOT_HUGE,
+        ["matmul", "dot", "sum", "add"],
+        ["einsum", "inner", "vecdot", "concatenate", "copy", "reshape", "ravel", "array", "astype", "where", "max", "exp", "inv", "det"],
+    ),
+    "namespace": Suite(
+        "namespace",
         [f"numpy._core.tests.test_{name}" for name in ("multiarray", "numeric", "einsum", "shape_base", "ufunc")]
         + [f"numpy.lib.tests.test_{name}" for name in ("shape_base", "function_base")],
-        "(matmul or dot or einsum or concatenate or stack or average or test_sum or test_mean)"
-        " and not huge and not big_stride and not large_concatenate and not 2gb",
+        f"(matmul or dot or einsum or concatenate or stack or average or test_sum or test_mean) and {NOT_HUGE}",
         ["matmul", "dot", "concatenate", "stack", "hstack", "vstack", "column_stack"],
         ["tensordot", "sum", "average"],
     ),
-    "scipy": (
+    "scipy": Suite(
+        "namespace",
         ["scipy.linalg.tests.test_blas", "scipy.linalg.tests.test_fblas"],
         "gemm or gemv or axpy or get_blas_funcs",
         [prefix + routine for prefix in "sdcz" for routine in ("gemm", "gemv", "axpy")],
@@ -24,16 +45,37 @@ SUITES = {
     ),
 }
 
+# Each test that cannot pass, by a part of its name, with the reason.
+EXCUSED_IN_NAMESPACE = {
+    "test_c_func_dispatcher_text_signature": "expects __wrapped__ to be NumPy's C function; ours is its dispatcher",
+}
+EXCUSED_WITHOUT_THRESHOLDS = {}
+
+
+def run_suite(folder, *arguments):
+    python(
+        "-m", "pytest", "-q", "-p", "upstream_plugin", "-p", "no:cacheprovider", "-c", os.devnull, "--tb=line",
+        f"--results={folder / 'results.json'}", "-m", "not slow", *arguments,
+        cwd=folder, timeout=3000, check=False, PYTHONPATH=str(ROOT / "tests"),
+    )  # fmt: skip
+    results = json.loads((folder / "results.json").read_text())
+    (folder / "results.json").unlink()
+    return results["hits"], results["outcomes"]
+
 
 @pytest.mark.slow
-@pytest.mark.parametrize("thresholds", [[], ["--no-thresholds"]], ids=["as_shipped", "no_thresholds"])
-@pytest.mark.parametrize("suite", SUITES)
-def test_upstream_suite_passes_on_our_kernels(tmp_path, suite, thresholds):
-    modules, selection, always_hit, hit_without_thresholds = SUITES[suite]
-    python(
-        "-m", "pytest", "-q", "-p", "upstream_plugin", "-p", "no:cacheprovider", "-c", os.devnull,
-        f"--hits={tmp_path / 'hits.json'}", *thresholds, "-k", selection, "--pyargs", *modules,
-        cwd=tmp_path, timeout=1800, PYTHONPATH=str(ROOT / "tests"),
-    )  # fmt: skip
-    hits = json.loads((tmp_path / "hits.json").read_text())
-    assert all(hits.get(name) for name in always_hit + hit_without_thresholds * bool(thresholds)), hits
+@pytest.mark.upstream
+@pytest.mark.parametrize("options", [[], ["--no-thresholds"]], ids=["as_shipped", "no_thresholds"])
+@pytest.mark.parametrize("name", SUITES)
+def test_upstream_suite_passes_on_our_kernels(tmp_path, name, options):
+    suite = SUITES[name]
+    modules = ["--pyargs", *suite.modules]
+    hits, outcomes = run_suite(tmp_path, f"--through={suite.through}", *options, "-k", suite.selection, *modules)
+    assert all(hits.get(op) for op in suite.always_hit + suite.hit_without_thresholds * bool(options)), hits
+    excused = [*(EXCUSED_IN_NAMESPACE if suite.through == "namespace" else ()), *(EXCUSED_WITHOUT_THRESHOLDS if options else ())]
+    failed = {test: text for test, text in outcomes.items() if text != "passed" and not any(map(test.__contains__, excused))}
+    assert len(outcomes) > 50 + len(failed)
+    if failed:
+        functions = {test.rpartition("::")[2].partition("[")[0] or "collected" for test in failed}
+        _, plain = run_suite(tmp_path, "--through=nothing", "-k", " or ".join(functions), *modules)
+        assert not {test: text for test, text in failed.items() if plain.get(test, "passed") == "passed"}

@@ -3,6 +3,9 @@ from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Scalar, 
 # False if the BLAS cannot be held to one thread, and so must be left to run its own.
 cdef bint runs_on_our_team
 
+cdef bint load() except -1
+cdef bint is_usable() noexcept nogil
+cdef void* find_openblas_function(void* library, str name) except? NULL
 cdef bint can_address(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef bint lies_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef Py_ssize_t leading_dimension(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil

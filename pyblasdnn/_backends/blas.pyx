@@ -4,35 +4,49 @@ A row-major matrix is its own transpose in column-major order, so c = a @ b is p
 c.T = b.T @ a.T, as CBLAS does. Callers keep sizes below 2^31: BLAS overflows silently.
 """
 
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.limits cimport INT_MAX
+from libc.stdint cimport int64_t
 from libc.string cimport memset
 from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
 
-from scipy.linalg cimport cython_blas as fortran
-
 import os
+import sys
+from importlib import import_module
 
-from scipy.linalg import cython_blas
-
-from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_blas_threads, enter_library, leave_library
+from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_scipy_blas, enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, items_of, size_of, transposed,
+    KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, is_complex, items_of, part_kind,
+    size_of, transposed,
 )
+from pyblasdnn._runtime.resources cimport can_start_threads, has_room, is_address_space_limited
+from pyblasdnn._runtime.team cimport team_size
 
-# Fortran passes everything by address, so one signature serves all four dtypes.
+# Fortran passes everything by address, so one signature serves all four dtypes. On a little-endian CPU, a BLAS
+# with 32-bit integers finds the same values in our 64-bit ones, so it serves both builds of SciPy too.
+ctypedef int64_t Size
 ctypedef void (*Gemm)(
-    char*, char*, int*, int*, int*, void*, void*, int*, void*, int*, void*, void*, int*
+    char*, char*, Size*, Size*, Size*, void*, void*, Size*, void*, Size*, void*, void*, Size*
 ) noexcept nogil
 ctypedef void (*Gemv)(
-    char*, int*, int*, void*, void*, int*, void*, int*, void*, void*, int*
+    char*, Size*, Size*, void*, void*, Size*, void*, Size*, void*, void*, Size*
 ) noexcept nogil
-ctypedef void (*Syrk)(char*, char*, int*, int*, void*, void*, int*, void*, void*, int*) noexcept nogil
-ctypedef void (*Axpy)(int*, void*, void*, int*, void*, int*) noexcept nogil
+ctypedef void (*Syrk)(char*, char*, Size*, Size*, void*, void*, Size*, void*, void*, Size*) noexcept nogil
+ctypedef void (*Axpy)(Size*, void*, void*, Size*, void*, Size*) noexcept nogil
 
-cdef Gemm[4] gemms = [<Gemm>fortran.sgemm, <Gemm>fortran.dgemm, <Gemm>fortran.cgemm, <Gemm>fortran.zgemm]
-cdef Gemv[4] gemvs = [<Gemv>fortran.sgemv, <Gemv>fortran.dgemv, <Gemv>fortran.cgemv, <Gemv>fortran.zgemv]
-cdef Syrk[4] syrks = [<Syrk>fortran.ssyrk, <Syrk>fortran.dsyrk, <Syrk>fortran.csyrk, <Syrk>fortran.zsyrk]
-cdef Axpy[4] axpys = [<Axpy>fortran.saxpy, <Axpy>fortran.daxpy, <Axpy>fortran.caxpy, <Axpy>fortran.zaxpy]
+ctypedef int (*SetLocalThreads)(int) noexcept nogil
+
+cdef enum:
+    ROOM_FOR_A_THREAD = 128 << 20  # OpenBLAS retries for ever when it cannot map its buffer
+    ROOM_TO_LOAD = 256 << 20
+
+cdef Gemm gemms[4]
+cdef Gemv gemvs[4]
+cdef Syrk syrks[4]
+cdef Axpy axpys[4]
+cdef SetLocalThreads set_local_threads = NULL
+cdef bint is_loaded = False
+cdef bint runs_on_our_team = False
 
 cdef union Number:
     float single[2]
@@ -41,7 +55,7 @@ cdef union Number:
 # A matrix as Fortran reads it.
 cdef struct Operand:
     char operation
-    int leading
+    Size leading
 
 
 cdef inline Number number(Scalar value, Kind kind) noexcept nogil:
@@ -79,8 +93,20 @@ cdef Operand operand(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     return Operand(<char>b"C" if x.conjugate else <char>b"T", leading_dimension(transposed(x), cols, rows))
 
 
+cdef int enter_blas() noexcept nogil:
+    """Hold it to one thread. Only MKL has a count for each calling thread; the guard holds OpenBLAS's."""
+    enter_library(True)
+    return set_local_threads(1) if set_local_threads else 0
+
+
+cdef void leave_blas(int found) noexcept nogil:
+    if set_local_threads:
+        set_local_threads(found)
+    leave_library(True)
+
+
 cdef void gemm(const Block* item) noexcept nogil:
-    cdef int m = item.m, n = item.n, k = item.k, ldc = leading_dimension(item.c, m, n)
+    cdef Size m = item.m, n = item.n, k = item.k, ldc = leading_dimension(item.c, m, n)
     cdef Operand a = operand(item.a, m, k), b = operand(item.b, k, n)
     cdef Number alpha = number(item.alpha, item.c.kind), beta = number(item.beta, item.c.kind)
     gemms[item.c.kind - KIND_F32](
@@ -93,8 +119,8 @@ cdef void gemv(const Block* item) noexcept nogil:
     """One row of a times b."""
     cdef Kind kind = item.c.kind
     cdef Operand b = operand(item.b, item.k, item.n)
-    cdef int rows = item.n, cols = item.k, one = 1
-    cdef int x_step = leading_dimension(transposed(item.a), item.k, 1)
+    cdef Size rows = item.n, cols = item.k, one = 1
+    cdef Size x_step = leading_dimension(transposed(item.a), item.k, 1)
     cdef Number alpha = number(item.alpha, kind), beta = number(item.beta, kind)
     if b.operation != b"N":
         rows, cols = cols, rows
@@ -112,27 +138,27 @@ cdef Status multiply(const Block* block, const Blocking* _blocking) noexcept nog
     """c lies by rows, and BLAS can address a and b."""
     cdef Py_ssize_t index
     cdef Block item
-    enter_library(True)
+    cdef int found = enter_blas()
     for index in range(block.count):
         item = items_of(block, index, 1)
         if item.m == 1 and not item.a.conjugate:
             gemv(&item)
         else:
             gemm(&item)
-    leave_library(True)
+    leave_blas(found)
     return OK
 
 
 cdef Status multiply_by_own_transpose(const Block* block, const Blocking* _blocking) noexcept nogil:
     """The lower triangle of one c = alpha * a @ a.T."""
-    cdef int n = block.n, k = block.k, ldc = leading_dimension(block.c, n, n)
+    cdef Size n = block.n, k = block.k, ldc = leading_dimension(block.c, n, n)
     cdef Operand b = operand(block.b, k, n)
     cdef Number alpha = number(block.alpha, block.c.kind), beta = number(block.beta, block.c.kind)
-    enter_library(True)
+    cdef int found = enter_blas()
     syrks[block.c.kind - KIND_F32](
         "U", &b.operation, &n, &k, &alpha, block.b.data, &b.leading, &beta, block.c.data, &ldc
     )
-    leave_library(True)
+    leave_blas(found)
     return OK
 
 
@@ -140,29 +166,91 @@ cdef void axpy(
     Kind kind, Py_ssize_t n, Scalar alpha, char* x, Py_ssize_t x_step, char* y, Py_ssize_t y_step
 ) noexcept nogil:
     """Steps are in items, and positive."""
-    cdef int count = n, incx = x_step, incy = y_step
+    cdef Size count = n, incx = x_step, incy = y_step
     cdef Number scale = number(alpha, kind)
-    enter_library(True)
-    axpys[kind - KIND_F32](&count, &scale, x, &incx, y, &incy)
-    leave_library(True)
+    cdef Py_ssize_t part, parts = 1
+    if is_complex(kind) and alpha.imag == 0:
+        # The complex routine would mix an infinite part into the other.
+        kind = part_kind(kind)
+        if x_step == y_step == 1:
+            count *= 2
+        else:
+            parts = 2
+            incx *= 2
+            incy *= 2
+    cdef int found = enter_blas()
+    for part in range(parts):
+        axpys[kind - KIND_F32](&count, &scale, x + part * size_of(kind), &incx, y + part * size_of(kind), &incy)
+    leave_blas(found)
 
 
-cdef bint find_thread_controls() except -1:
+cdef bint find_thread_controls(path) except -1:
+    global set_local_threads
     # A lookup through SciPy's module finds the BLAS that it links, and not NumPy's.
-    cdef void* module = dlopen(os.fsencode(cython_blas.__file__), RTLD_LAZY)
-    cdef void* getter
-    cdef void* setter
-    for get_name, set_name in (
-        (b"scipy_openblas_get_num_threads", b"scipy_openblas_set_num_threads"),
-        (b"openblas_get_num_threads", b"openblas_set_num_threads"),
-        (b"MKL_Get_Max_Threads", b"MKL_Set_Num_Threads"),
-    ):
-        getter = dlsym(module, get_name)
-        setter = dlsym(module, set_name)
-        if getter and setter:
-            control_blas_threads(<GetThreads>getter, <SetThreads>setter)
-            return True
-    return False
+    cdef void* module = dlopen(os.fsencode(path), RTLD_LAZY)
+    cdef void* getter = find_openblas_function(module, "get_num_threads")
+    cdef void* setter = find_openblas_function(module, "set_num_threads")
+    if getter and setter:
+        control_scipy_blas(<GetThreads>getter, <SetThreads>setter)
+        return True
+    set_local_threads = <SetLocalThreads>dlsym(module, "MKL_Set_Num_Threads_Local")
+    return set_local_threads != NULL
 
 
-cdef bint runs_on_our_team = find_thread_controls()
+cdef void* find_openblas_function(void* library, str name) except? NULL:
+    """Wheels add a prefix, and builds with 64-bit integers a suffix."""
+    cdef void* found = NULL
+    for pattern in ("scipy_openblas_{}", "scipy_openblas_{}64_", "openblas_{}", "openblas_{}64_"):
+        if found == NULL:
+            found = dlsym(library, pattern.format(name).encode())
+    return found
+
+
+cdef object import_cython_blas():
+    """OpenBLAS starts its threads as it loads, and ends the process if it cannot."""
+    name, setting = "scipy.linalg.cython_blas", "OPENBLAS_NUM_THREADS"
+    cdef int cpus = os.cpu_count() or 1
+    if name in sys.modules:
+        return import_module(name)
+    if not has_room(<size_t>ROOM_TO_LOAD + <size_t>ROOM_FOR_A_THREAD * cpus):
+        raise MemoryError
+    if can_start_threads(cpus - 1):
+        return import_module(name)
+    os.putenv(setting, "1")
+    try:
+        return import_module(name)
+    finally:
+        os.unsetenv(setting)
+        if setting in os.environ:
+            os.putenv(setting, os.environ[setting])
+
+
+cdef void* routine(module, name) except NULL:
+    capsule = module.__pyx_capi__[name]
+    return PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
+
+
+cdef bint load() except -1:
+    """Load SciPy's BLAS, which takes a third of a second. Returns whether it is there."""
+    global is_loaded, runs_on_our_team
+    cdef int index
+    if is_loaded:
+        return True
+    try:
+        module = import_cython_blas()
+    except (ImportError, MemoryError):
+        return False
+    for index, letter in enumerate("sdcz"):
+        gemms[index] = <Gemm>routine(module, letter + "gemm")
+        gemvs[index] = <Gemv>routine(module, letter + "gemv")
+        syrks[index] = <Syrk>routine(module, letter + "syrk")
+        axpys[index] = <Axpy>routine(module, letter + "axpy")
+    runs_on_our_team = find_thread_controls(module.__file__)
+    is_loaded = True
+    return True
+
+
+cdef bint is_usable() noexcept nogil:
+    if not is_loaded:
+        return False
+    return not is_address_space_limited() or has_room(<size_t>ROOM_FOR_A_THREAD * (team_size() + 1))

@@ -1,13 +1,22 @@
-"""The counted, reversible patch of np.matmul."""
+"""The counted, reversible patch of NumPy."""
 
 import os
 import threading
+from collections.abc import Iterable
 from typing import Self
 
-from pyblasdnn._dropins.hooks.matmul_loop import set_installed
+import numpy as np
+
+from pyblasdnn._dropins.hooks import versions
+from pyblasdnn._dropins.hooks.catching import Hook
+from pyblasdnn._dropins.parts import PARTS, chosen_parts
+from pyblasdnn._dropins.registry import ROWS, Row
 
 _lock = threading.RLock()
 _active: set["Patch"] = set()
+_parts_on: set[str] = set()
+_hooks: dict[str, list[Hook]] = {}
+_left_off: dict[str, str] = {}
 os.register_at_fork(
     before=_lock.acquire,
     after_in_parent=_lock.release,
@@ -15,16 +24,55 @@ os.register_at_fork(
 )
 
 
+def _hooks_of(row: Row) -> list[Hook]:
+    """Made once. A call that is not as we expect is left to NumPy, and `limitations` says so."""
+    if isinstance(row.caught, str) or not (versions.is_tested() or row.name == "matmul"):
+        return []
+    if row.name not in _hooks:
+        try:
+            _hooks[row.name] = list(row.caught(row.name, row.interceptor()))
+        except (AttributeError, LookupError) as error:
+            _hooks[row.name], _left_off[row.name] = [], str(error)
+    return _hooks[row.name]
+
+
+def _follow_handles() -> None:
+    """A part is on while any live handle asks for it."""
+    wanted = {part for handle in _active for part in handle._parts}
+    for row in ROWS:
+        if row.part in wanted - _parts_on:
+            for hook in _hooks_of(row):
+                hook.install()
+        elif row.part in _parts_on - wanted:
+            for hook in _hooks.get(row.name, ()):
+                hook.remove()
+    _parts_on.clear()
+    _parts_on.update(wanted)
+
+
+def parts_on() -> list[str]:
+    return [part for part in PARTS if part in _parts_on]
+
+
+def limitations() -> str:
+    """What the patch leaves off on this NumPy, or an empty string."""
+    if not versions.is_tested():
+        return f"NumPy {np.__version__} is untested, so the patch keeps only `@` and leaves the rest off"
+    return "; ".join(f"{name} is off: {reason}" for name, reason in _left_off.items())
+
+
 class Patch:
-    """One hold on the patch, which lasts until every hold is undone."""
+    """One hold on some parts of the patch, each of which lasts until every hold on it is undone."""
+
+    def __init__(self, parts: set[str]) -> None:
+        self._parts = parts
 
     def undo(self) -> None:
         """Give up this hold. A second call does nothing."""
         with _lock:
             if self in _active:
                 _active.remove(self)
-                if not _active:
-                    set_installed(False)
+                _follow_handles()
 
     def __enter__(self) -> Self:
         return self
@@ -33,8 +81,11 @@ class Patch:
         self.undo()
 
 
-def patch() -> Patch:
-    """Run ``a @ b`` and `numpy.matmul` on pyblasdnn's kernels, in every thread, from now on.
+def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = None) -> Patch:
+    """Make NumPy faster, in every thread and under every name, from now on.
+
+    `only` and `skip` list parts: "products", "sums", "moves", "elementwise", "linalg",
+    "memory" and "pools". All are on by default.
 
     Returns a handle that is a context manager and has ``undo()``. Patches nest.
 
@@ -43,9 +94,8 @@ def patch() -> Patch:
     >>> calls[0].backend
     'native'
     """
-    handle = Patch()
+    handle = Patch(chosen_parts(only, skip))
     with _lock:
-        if not _active:
-            set_installed(True)
         _active.add(handle)
+        _follow_handles()
     return handle

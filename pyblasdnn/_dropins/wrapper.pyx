@@ -4,13 +4,18 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 
-from sys import intern
+from pyblasdnn._dropins.interceptor cimport (
+    Interceptor, PyObject_Vectorcall, PyVectorcall_NARGS, is_declined, keyword_count,
+)
+from pyblasdnn._dropins.size_tests cimport ANY_SIZE, DOT_SIZE, JOIN_SIZE, MATMUL_SIZE, SizeTest, is_large
+from pyblasdnn._runtime.posix cimport clock
+from pyblasdnn._runtime.tracing cimport open_traces
 
-from pyblasdnn._engine.tuning cimport tuned
-from pyblasdnn._ops.arrays cimport PyArray_CheckExact
-from pyblasdnn._runtime.tracing cimport clock, open_traces, record
+from pyblasdnn._dropins.declined import Declined
 
 cnp.import_array()
+
+cdef object too_small = Declined.TOO_SMALL
 
 
 cdef extern from "Python.h":
@@ -21,37 +26,24 @@ cdef extern from "Python.h":
     }
     """
     void enable_vectorcall(PyTypeObject*, Py_ssize_t offset)
-    object PyObject_Vectorcall(object, PyObject**, size_t, PyObject* keywords)
     object PyVectorcall_Call(object, tuple, dict)
-    Py_ssize_t PyVectorcall_NARGS(size_t)
 
 
 @cython.final
 cdef class DropIn:
-    """Wraps `original` as `module.name`, with its attributes, signature and docstring.
-
-    `attempt` returns the result, or a str with the reason to call the original. It sees only
-    calls that fit `parameters`, its own names in order. Those before "/" are positional, and
-    the first `required` have no default. If it `reduces` its first argument, a small array is
-    delegated without a call to it, since parsing its keywords would cost as much as all the rest.
-    """
+    """Wraps `original` as `module.name`, with its attributes, signature and docstring."""
 
     cdef void* entry  # packing arguments into a tuple would cost as much as a tiny product
-    cdef object original, attempt, owner
-    cdef tuple parameters
-    cdef Py_ssize_t required, positional_only
-    cdef bint reduces
+    cdef object original
+    cdef Interceptor interceptor
+    cdef bint tests_size
     cdef dict __dict__
 
-    def __init__(self, module, name, original, attempt, str parameters, required, reduces=False):
-        names = parameters.split()
-        self.positional_only = names.index("/") if "/" in names else 0
-        self.parameters = tuple([intern(name) for name in names if name != "/"])
+    def __init__(self, module, name, original, Interceptor interceptor not None):
         self.original = original
-        self.attempt = attempt
-        self.required = required
-        self.reduces = reduces
-        self.owner = "scipy" if module.endswith("blas") else "numpy"
+        self.interceptor = interceptor
+        # Called directly, our products and joins are the quicker at any size.
+        self.tests_size = interceptor.size_test not in (ANY_SIZE, MATMUL_SIZE, DOT_SIZE, JOIN_SIZE)
         self.__module__ = module
         self.__name__ = name
         self.__qualname__ = name
@@ -79,38 +71,20 @@ cdef class DropIn:
     def __repr__(self):
         return f"<{self.__module__}.{self.__name__}, in place of {self.original!r}>"
 
-    cdef inline bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept:
-        cdef Py_ssize_t place, supplied = min(count, self.required), known = len(self.parameters)
-        if keywords:
-            for keyword in <tuple>keywords:
-                for place in range(max(count, self.positional_only), known):
-                    if self.parameters[place] is keyword:
-                        supplied += place < self.required
-                        break
-                else:
-                    return False
-        return supplied == self.required and count <= known
-
-
-cdef inline bint is_small(a) noexcept:
-    return PyArray_CheckExact(a) and cnp.PyArray_SIZE(<cnp.ndarray>a) < tuned.min_dropin_sum_items
-
 
 cdef object call(DropIn self, PyObject** args, size_t flagged_count, PyObject* keywords):
-    cdef Py_ssize_t i, count = PyVectorcall_NARGS(flagged_count)
-    outcome = "rare or invalid arguments"
-    if self.reduces and count and is_small(<object>args[0]):
-        outcome = "too small to gain"
-    elif self.fits(count, keywords):
-        outcome = PyObject_Vectorcall(self.attempt, args, flagged_count, keywords)
-        if type(outcome) is not str:
+    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count)
+    cdef SizeTest test = self.interceptor.size_test
+    if self.tests_size and count and not is_large(test, args[0], args + 1, count - 1 + keyword_count(keywords)):
+        outcome = too_small
+    else:
+        outcome = self.interceptor.try_call(NULL, args, count, keywords)
+        if not is_declined(outcome):
             return outcome
     if not open_traces:
         return PyObject_Vectorcall(self.original, args, flagged_count, keywords)
-    dtypes = [getattr(<object>args[i], "dtype", None) for i in range(count)]
     cdef double started = clock()
     try:
         return PyObject_Vectorcall(self.original, args, flagged_count, keywords)
     finally:
-        dtype = next((found for found in dtypes if found is not None), None)
-        record(self.__name__, self.owner, self.__name__, 0, outcome, dtype, started)
+        self.interceptor.note_declined(self.__name__, outcome, NULL, args, count, started)

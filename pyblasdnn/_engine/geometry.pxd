@@ -4,7 +4,7 @@ from pyblasdnn._runtime.team cimport team_size
 
 
 # The axes that several arrays of one shape share, merged where all of them allow it,
-# outermost first in the memory order of the first array. There are at least two.
+# outermost first.
 cdef struct Axes:
     int ndim
     Py_ssize_t shape[MAX_DIMS]
@@ -33,6 +33,10 @@ cdef bint may_overlap_itself(const View* view) noexcept nogil
 cdef void memory_order(const View* view, int* order) noexcept nogil
 cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strides) noexcept nogil
 cdef bint is_dense_like(const View* view, const View* like) noexcept nogil
+cdef void append_merged(
+    Axes* axes, const int* order, int length, const View* first, const View* others, Py_ssize_t count
+) noexcept nogil
+cdef void pad_axes(Axes* axes) noexcept nogil
 cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil
 cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexcept nogil
 cdef void cut_tiles(Grid* grid, Py_ssize_t items, Py_ssize_t crossed_cols) noexcept nogil
@@ -55,11 +59,11 @@ cdef inline Matrix tile_of(const View* view, const Grid* grid, const Tile* tile)
 
 
 cdef inline int threads_for(double amount, Py_ssize_t threshold) noexcept nogil:
-    """The whole team, or 1. A large team needs more work to repay waking it."""
+    """Two threads from `threshold` on, and one more for each half of it, up to the whole team."""
     if amount < threshold:
         return 1
     cdef int threads = team_size()
-    return threads if amount * 8 >= <double>threshold * threads else 1
+    return threads if amount * 2 >= <double>threshold * threads else <int>(amount * 2 / threshold)
 
 
 cdef inline int threads_for_bytes(double size) noexcept nogil:

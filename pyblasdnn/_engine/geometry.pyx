@@ -114,18 +114,18 @@ cdef void pad_axes(Axes* axes) noexcept nogil:
         axes.origin[0] = -1
 
 
-cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil:
-    cdef int order[MAX_DIMS]
-    cdef int i, axis
+cdef void append_merged(
+    Axes* axes, const int* order, int length, const View* first, const View* others, Py_ssize_t count
+) noexcept nogil:
+    """Append the axes that `order` lists. Neighbours become one where every view steps evenly through both."""
+    cdef int i, axis, start = axes.ndim
     cdef Py_ssize_t other
     cdef bint merges
-    memory_order(first, order)
-    axes.ndim = 0
-    for i in range(first.ndim):
+    for i in range(length):
         axis = order[i]
         if first.shape[axis] == 1:
             continue
-        merges = axes.ndim and continues(first, axes.origin[axes.ndim - 1], axis)
+        merges = axes.ndim > start and continues(first, axes.origin[axes.ndim - 1], axis)
         for other in range(count):
             merges = merges and continues(&others[other], axes.origin[axes.ndim - 1], axis)
         if not merges:
@@ -133,6 +133,14 @@ cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize
             axes.ndim += 1
         axes.shape[axes.ndim - 1] *= first.shape[axis]
         axes.origin[axes.ndim - 1] = axis
+
+
+cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil:
+    """All the axes, in the memory order of `first`, and padded to two at least."""
+    cdef int order[MAX_DIMS]
+    memory_order(first, order)
+    axes.ndim = 0
+    append_merged(axes, order, first.ndim, first, others, count)
     pad_axes(axes)
 
 

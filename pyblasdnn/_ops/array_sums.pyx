@@ -8,23 +8,25 @@ import math
 import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
-from pyblasdnn._engine.sum.weighted cimport Addends, accumulator, add_arrays, axpy_run
-from pyblasdnn._engine.sum.weighted cimport axpy as planned_axpy
+from pyblasdnn._engine.sum.axpy cimport axpy_run
+from pyblasdnn._engine.sum.axpy cimport axpy as planned_axpy
+from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate_like, as_input, as_target, cast, check_result, dtype_of, has_shape, kind_of,
     kind_of_number, promoted, repeated, shape_of, view_of, writable_stand_in,
 )
 from pyblasdnn._ops.options cimport (
-    conclude, parse_backend, parse_scalar, parse_sequence, release_gil_for_bytes, retake_gil, wrapped,
+    conclude, parse_backend, parse_scalar, parse_sequence, plain_number, release_gil_for_bytes, retake_gil, wrapped,
 )
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_BOOL, KIND_C64, KIND_C128, KIND_F64, KIND_OTHER, NATIVE, Call, Kind, Scalar, Status, View, byte_count,
-    chose, is_complex, is_float_or_double, is_floating, is_integral, magnitude, new_call, size_of,
+    AUTO, KIND_BOOL, KIND_C64, KIND_C128, KIND_F64, KIND_OTHER, NATIVE, Call, Kind, Scalar, Status, View, accumulator,
+    byte_count, chose, equals, is_complex, is_floating, is_half, is_integral, magnitude, new_call, rounded_for, size_of,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
+from pyblasdnn._ops.arrays import parse_dtype
 from pyblasdnn._ops.blocked.calls import sum_blocked
 from pyblasdnn._ops.blocked.memory import Memory
 
@@ -33,7 +35,9 @@ cnp.import_array()
 
 cdef inline int family(Kind kind) noexcept:
     """Bool, integer, real or complex: a value casts to its own family and those above."""
-    return (kind > KIND_BOOL) + (is_floating(kind)) + is_complex(kind)
+    if is_floating(kind):
+        return 3 if is_complex(kind) else 2
+    return 0 if kind == KIND_BOOL else 1
 
 
 cdef Kind common_kind(list arrays) except KIND_OTHER:
@@ -52,10 +56,11 @@ cdef inline ndarray addable(ndarray x, Kind result, Call* call):
     return cast(x, dtype_of(accumulator(result)), call)
 
 
-cdef object add_into(op, list arrays, Kind kind, ndarray scales, out, Call* call, double started):
-    """`scales` is None, or a row of real parts with or without a row of imaginary ones."""
+cdef object add_into(op, list arrays, Kind kind, ndarray scales, out, ndarray target, Call* call, double started):
+    """`scales` is None, or a row of real parts with or without a row of imaginary ones. `target` views `out`."""
     cdef View first = view_of(arrays[0])
-    cdef ndarray target = allocate_like(&first, dtype_of(kind)) if out is None else as_target(out, "out")
+    if target is None:
+        target = allocate_like(&first, dtype_of(kind))
     check_result(target, "out", &first, dtype_of(kind), True)
     cdef ndarray written = writable_stand_in(target, False, call)
     cdef View result = view_of(written)
@@ -78,9 +83,9 @@ cdef object add_into(op, list arrays, Kind kind, ndarray scales, out, Call* call
 
 
 cdef Kind requested_kind(dtype, Kind natural) except KIND_OTHER:
-    cdef Kind kind = kind_of_number(np.dtype(dtype).num)
+    cdef Kind kind = kind_of_number(dtype.num)
     if kind == KIND_OTHER or family(kind) < family(natural):
-        raise TypeError(f"cannot add {dtype_of(natural)} values into dtype {np.dtype(dtype)}")
+        raise TypeError(f"cannot add {dtype_of(natural)} values into dtype {dtype}")
     return kind
 
 
@@ -129,13 +134,18 @@ def sum(arrays, *, scales=None, dtype=None, out=None, backend="auto"):
         scales = parse_sequence(scales, "scales")
         if len(scales) != len(given):
             raise ValueError(f"scales has {len(scales)} values for {len(given)} arrays")
-    cdef View first, view
-    first.ndim = 0
-    first.shape = NULL
-    for place, value in enumerate(given):
-        if type(value) is not ndarray and isinstance(value, Memory):
+        scales = [plain_number(value, "each of scales") for value in scales]
+    if dtype is not None:
+        dtype = parse_dtype(dtype)
+    cdef Py_ssize_t place
+    for place in range(len(given)):
+        if type(given[place]) is not ndarray and isinstance(given[place], Memory):
             return sum_blocked(sum, given, out, scales=scales, dtype=dtype, backend=backend)
-        array = as_input(value, "an item of arrays")
+        given[place] = as_input(given[place], "an item of arrays")
+    cdef ndarray array, target = None if out is None else as_target(out, "out")
+    cdef View first = view_of(given[0]), view
+    for place in range(len(given)):
+        array = given[place]
         if cnp.PyArray_SIZE(array) == 0:
             continue
         view = view_of(array)
@@ -149,14 +159,14 @@ def sum(arrays, *, scales=None, dtype=None, out=None, backend="auto"):
         kept.append(array)
         places.append(place)
     if not kept:
-        kept = [as_input(given[0], "arrays[0]")]
+        kept = given[:1]
         scales = None
     cdef Kind kind = common_kind(kept)
     if scales is not None:
         kind, scales = scale_table([scales[place] for place in places], kind, dtype)
     elif dtype is not None:
         kind = requested_kind(dtype, kind)
-    return add_into("sum", kept, kind, scales, out, &call, started)
+    return add_into("sum", kept, kind, scales, out, target, &call, started)
 
 
 def rowwise_add(x, vector, *, out=None):
@@ -171,6 +181,7 @@ def rowwise_add(x, vector, *, out=None):
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
     cdef ndarray rows = as_input(x, "x"), row = as_input(vector, "vector")
+    cdef ndarray target = None if out is None else as_target(out, "out")
     cdef View whole = view_of(rows), part = view_of(row)
     if whole.ndim == 0 or not has_shape(&part, whole.ndim - 1, whole.shape + 1):
         if whole.ndim == 0 or shape_of(row) != (math.prod(shape_of(rows)[1:]),):
@@ -179,19 +190,20 @@ def rowwise_add(x, vector, *, out=None):
     cdef Kind kind = common_kind([rows, row])
     # Copied before it is spread over the rows, so that overlap with `out` costs only this.
     row = cnp.PyArray_NewCopy(addable(row, kind, &call), cnp.NPY_CORDER)
-    return add_into("rowwise_add", [rows, repeated(row, whole.shape[0])], kind, None, out, &call, started)
+    return add_into("rowwise_add", [rows, repeated(row, whole.shape[0])], kind, None, out, target, &call, started)
 
 
 cdef Status run_axpy(Scalar alpha, ndarray x, ndarray y, Call* call) noexcept:
     """Both are clean and of one shape."""
     cdef View source = view_of(x), target = view_of(y)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(y), size = n * target.itemsize
-    if (
-        call.requested == AUTO and size < tuned.min_nogil_bytes and source.kind == target.kind
-        and is_float_or_double(target.kind) and alpha.real != 0 and magnitude(source.data - target.data) >= size
-        and cnp.PyArray_IS_C_CONTIGUOUS(x) and cnp.PyArray_IS_C_CONTIGUOUS(y)
-    ):
-        axpy_run(target.kind, n, alpha.real, source.data, target.data)
+    cdef bint is_small = call.requested == AUTO and size < tuned.min_nogil_bytes
+    cdef bint has_own_kernel = source.kind == target.kind and not is_half(target.kind)
+    cdef bint are_runs = cnp.PyArray_IS_C_CONTIGUOUS(x) and cnp.PyArray_IS_C_CONTIGUOUS(y)
+    cdef bint are_apart = magnitude(source.data - target.data) >= size
+    alpha = rounded_for(alpha, target.kind)
+    if is_small and has_own_kernel and are_runs and are_apart and not equals(alpha, 0):
+        axpy_run(target.kind, n, alpha, source.data, target.data)
         return chose(call, NATIVE, "add", "too small to repay a call to BLAS")
     state = release_gil_for_bytes(size)
     cdef Status status = planned_axpy(alpha, &source, &target, call)

@@ -8,6 +8,7 @@ from pyblasdnn._runtime.operands cimport Call, Kind, View, view_at
 
 cdef extern from "numpy/arrayobject.h":
     bint PyArray_CheckExact(object)
+    object PyArray_Scalar(void* data, dtype, object base)
 
 
 cdef Kind kind_of_number(int type_number) noexcept
@@ -17,10 +18,9 @@ cdef bint holds_raw_bytes(dtype element) except -1
 cdef ndarray converted_input(value, name)
 cdef ndarray cast(ndarray array, element, Call* call)
 cdef ndarray as_target(value, name)
+cdef list as_targets(list values, name)
 cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1
 cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call)
-cdef int check_apart(list targets) except -1
-cdef bint any_overlap(list targets, list inputs) except -1
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element)
 cdef ndarray repeated(ndarray row, Py_ssize_t count)
 cdef ndarray allocate_like(const View* like, dtype element)
@@ -58,6 +58,11 @@ cdef inline bint has_shape(const View* view, int ndim, const Py_ssize_t* shape) 
         if view.shape[axis] != shape[axis]:
             return False
     return True
+
+
+cdef inline object scalar_of(ndarray array):
+    """The item of a 0-d array, as a NumPy scalar."""
+    return PyArray_Scalar(PyArray_DATA(array), array.descr, array)
 
 
 cdef inline tuple shape_of(ndarray array):

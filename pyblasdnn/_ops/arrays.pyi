@@ -1,6 +1,8 @@
 from typing import Any
 
-from numpy.typing import ArrayLike, NDArray
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+def parse_dtype(value: DTypeLike) -> np.dtype: ...
 def to_ndarray(value: ArrayLike, name: str) -> NDArray: ...
 def checked_targets(outs: list[Any], results: list[NDArray], widens: bool) -> list[NDArray]: ...

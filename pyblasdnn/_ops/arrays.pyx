@@ -2,18 +2,20 @@
 
 cimport numpy as cnp
 from cpython.object cimport PyTypeObject
+from cpython.pycapsule cimport PyCapsule_IsValid
 from cpython.ref cimport Py_INCREF
 from numpy cimport dtype, ndarray
 
 import sys
-from bisect import bisect_left
-from itertools import accumulate
+from contextlib import suppress
+from importlib import import_module
 
-import ml_dtypes
 import numpy as np
 
-from pyblasdnn._engine.geometry cimport bounds, dense_strides, may_overlap_itself
-from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
+from pyblasdnn._ops.overlap import check_apart
+
+from pyblasdnn._engine.geometry cimport dense_strides, may_overlap_itself
+from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, invariant, is_half
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -24,7 +26,7 @@ cdef extern from "numpy/arrayobject.h":
     )
     cnp.npy_uint64 PyDataType_FLAGS(dtype)
     enum:
-        NPY_ITEM_REFCOUNT, NPY_ITEM_IS_POINTER
+        NPY_ITEM_REFCOUNT, NPY_ITEM_IS_POINTER, NPY_USERDEF
 
 cnp.import_array()
 
@@ -32,25 +34,44 @@ cnp.import_array()
 cdef enum:
     BUILTIN_TYPES = 24
 
-# In the order of Kind.
-cdef list DTYPES = [None] + [
-    np.dtype(name) for name in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 bfloat16 f4 f8 c8 c16".split()
+# In the order of Kind. ml_dtypes changes NumPy's table of types, so bfloat16 waits until someone uses it.
+cdef list DTYPES = [
+    np.dtype(name) if name != "-" else None for name in "- ? i1 u1 i2 u2 i4 u4 i8 u8 f2 - f4 f8 c8 c16".split()
 ]
-cdef int BFLOAT16 = np.dtype(ml_dtypes.bfloat16).num
+cdef int bfloat16_number = -1
 cdef Kind KINDS[BUILTIN_TYPES]
 
 for _dtype in map(np.dtype, "?bBhHiIlLqQefdFD"):
-    KINDS[<int>_dtype.num] = <Kind><int>DTYPES.index(_dtype, 1)
+    KINDS[<int>_dtype.num] = <Kind><int>[getattr(known, "str", None) for known in DTYPES].index(_dtype.str)
 
 
 cdef Kind kind_of_number(int type_number) noexcept:
     if 0 <= type_number < BUILTIN_TYPES:
         return KINDS[type_number]
-    return KIND_BF16 if type_number == BFLOAT16 else KIND_OTHER
+    if bfloat16_number < 0 and type_number >= NPY_USERDEF:
+        recognise_bfloat16(type_number)
+    return KIND_BF16 if type_number == bfloat16_number else KIND_OTHER
+
+
+cdef void recognise_bfloat16(int type_number) noexcept:
+    """Runs no Python code, since the caller may have read arrays' fields."""
+    global bfloat16_number
+    bfloat16 = getattr(sys.modules.get("ml_dtypes"), "bfloat16", None)
+    if bfloat16 is not None and np.dtype(bfloat16).num == type_number:
+        DTYPES[KIND_BF16] = np.dtype(bfloat16)
+        bfloat16_number = type_number
 
 
 cdef dtype dtype_of(Kind kind):
+    invariant(DTYPES[kind] is not None)
     return <dtype>DTYPES[kind]
+
+
+def parse_dtype(value):
+    """`np.dtype`, which knows the name "bfloat16" only once ml_dtypes is loaded."""
+    if isinstance(value, str) and value == "bfloat16":
+        import_module("ml_dtypes")
+    return np.dtype(value)
 
 
 cdef dtype promoted(dtypes):
@@ -58,7 +79,7 @@ cdef dtype promoted(dtypes):
     try:
         return np.result_type(*dtypes)
     except np.exceptions.DTypePromotionError:
-        return np.result_type(*[DTYPES[KIND_F32] if d.num == BFLOAT16 else d for d in dtypes])
+        return np.result_type(*[DTYPES[KIND_F32] if kind_of_number(d.num) == KIND_BF16 else d for d in dtypes])
 
 
 cdef bint holds_raw_bytes(dtype element) except -1:
@@ -69,21 +90,42 @@ cdef bint holds_raw_bytes(dtype element) except -1:
     )
 
 
-cdef object exposed(value, name):
-    """The value, or its memory if it is a DLPack tensor."""
+cdef bint is_dlpack_tensor(value, name) except -1:
     masked = sys.modules.get("numpy.ma")
     if masked and isinstance(value, masked.MaskedArray):
         raise TypeError(f"{name} is a masked array, whose mask would be lost")
-    if isinstance(value, ndarray) or not hasattr(value, "__dlpack__"):
-        return value
-    try:
-        return np.from_dlpack(value)
-    except (BufferError, RuntimeError) as error:
-        raise TypeError(f"{name} is a tensor that NumPy cannot view: {error}") from error
+    return not isinstance(value, ndarray) and hasattr(value, "__dlpack__")
 
 
 cdef ndarray converted_input(value, name):
-    return np.asarray(exposed(value, name))
+    if not is_dlpack_tensor(value, name):
+        return np.asarray(value)
+    try:
+        return np.from_dlpack(value)
+    except Exception as error:  # each exporter has its own way to refuse
+        refusal = error
+    with suppress(RuntimeError, TypeError):
+        array = np.asarray(value)
+        if array.ndim or not array.dtype.hasobject:
+            return array
+    raise TypeError(f"{name} is a tensor that NumPy cannot view: {refusal}") from refusal
+
+
+cdef ndarray converted_target(value, name):
+    """Only DLPack 1.0 can say that a tensor is read-only, and some versions of NumPy trust the older kind."""
+    if is_dlpack_tensor(value, name):
+        try:
+            if PyCapsule_IsValid(value.__dlpack__(max_version=(1, 0)), "dltensor_versioned"):
+                return np.from_dlpack(value)
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(f"{name} is a tensor that NumPy cannot view: {error}") from error
+        except TypeError:
+            pass
+        raise ValueError(f"{name} may be read-only: its DLPack export cannot say")
+    try:
+        return np.asarray(value, copy=False)
+    except ValueError:
+        raise TypeError(f"{name} is written in place, so it must be an array, not {type(value).__name__}") from None
 
 
 cdef ndarray cast(ndarray array, element, Call* call):
@@ -102,18 +144,8 @@ cdef bint overlaps_itself(array) except -1:
 
 
 cdef ndarray as_target(value, name):
-    """A view of something to write into."""
-    cdef ndarray target
-    if PyArray_CheckExact(value):
-        target = <ndarray>value
-    else:
-        value = exposed(value, name)
-        try:
-            target = np.asarray(value, copy=False)
-        except ValueError:
-            raise TypeError(
-                f"{name} is written in place, so it must be an array, not {type(value).__name__}"
-            ) from None
+    """A view of something to write into. Convert it after the other arguments, and before reading any fields."""
+    cdef ndarray target = <ndarray>value if PyArray_CheckExact(value) else converted_target(value, name)
     if not cnp.PyArray_ISWRITEABLE(target):
         raise ValueError(f"{name} is read-only")
     cdef View view = view_of(target)
@@ -122,6 +154,12 @@ cdef ndarray as_target(value, name):
             f"{name} overlaps itself: shape {shape_of(target)}, strides {(<object>target).strides}"
         )
     return target
+
+
+cdef list as_targets(list values, name):
+    """All are converted before any is checked, since converting one may change another."""
+    targets = [value if PyArray_CheckExact(value) else converted_target(value, name) for value in values]
+    return [as_target(target, name) for target in targets]
 
 
 cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1:
@@ -145,41 +183,6 @@ cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call):
         return aligned_native(target, call)
     call.copied_bytes += cnp.PyArray_NBYTES(target)
     return np.empty_like(target, target.descr.newbyteorder("="))
-
-
-cdef list spans(list arrays):
-    """(first address, end, index) of each array that is not empty, in address order."""
-    cdef char* low
-    cdef char* high
-    cdef View view
-    found = []
-    for index, array in enumerate(arrays):
-        view = view_of(array)
-        if bounds(&view, &low, &high):
-            found.append((<size_t>low, <size_t>high, index))
-    found.sort()
-    return found
-
-
-cdef int check_apart(list targets) except -1:
-    reaching = []
-    for low, high, index in spans(targets):
-        reaching = [(end, other) for end, other in reaching if end > low]
-        for _, other in reaching:
-            if np.shares_memory(targets[index], targets[other]):
-                raise ValueError(f"out[{other}] and out[{index}] overlap")
-        reaching.append((high, index))
-    return 0
-
-
-cdef bint any_overlap(list targets, list inputs) except -1:
-    read = spans(inputs)
-    reach = list(accumulate([high for _, high, _ in read], max))
-    for low, high, _ in spans(targets):
-        before = bisect_left(read, (high,))
-        if before and reach[before - 1] > low:
-            return True
-    return False
 
 
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element):
@@ -229,7 +232,7 @@ def to_ndarray(value, name):
 def checked_targets(list outs, list results, bint widens):
     """Views of `outs`, each of which can take its result."""
     cdef View like
-    targets = [as_target(out, "out") for out in outs]
+    targets = as_targets(outs, "out")
     for target, result in zip(targets, results):
         like = view_of(result)
         check_result(target, "out", &like, result.dtype, widens)

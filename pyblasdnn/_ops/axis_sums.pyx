@@ -7,15 +7,15 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._engine.geometry cimport dense_strides, is_dense_like, overlaps
-from pyblasdnn._engine.reduce.any_axes cimport sum_over_axes
-from pyblasdnn._engine.sum.weighted cimport accumulator
+from pyblasdnn._engine.reduce.any_axes cimport reduce_axes
+from pyblasdnn._engine.reduce.one_axis cimport MEAN, TOTAL, Reducer
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate_like, as_input, as_target, check_result, dtype_of, is_aligned_native, kind_of, view_of,
 )
-from pyblasdnn._ops.options cimport conclude, raise_for, release_gil_for_bytes, retake_gil
+from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, KIND_I64, KIND_OTHER, KIND_U8, KIND_U16, KIND_U32, KIND_U64, MAX_DIMS, OK, Call, Kind, Status, View,
-    byte_count, is_floating, new_call, view_at,
+    AUTO, KIND_F64, KIND_I64, KIND_OTHER, KIND_U8, KIND_U16, KIND_U32, KIND_U64, MAX_DIMS, Call, Kind, Status, View,
+    accumulator, byte_count, is_floating, new_call, view_at,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
@@ -44,31 +44,37 @@ cdef View kept_axes(const View* view, uint64_t axes, Py_ssize_t* shape, Py_ssize
     return kept
 
 
-cdef ndarray reduce_axes(ndarray x, uint64_t axes, Kind total, bint mean, ndarray hint, Call* call):
-    """Sum a clean array over the axes whose bits are set: into `hint` if that suits."""
+cdef bint can_receive(ndarray target, ndarray x, uint64_t axes) noexcept:
+    """Whether the engine can write the result there. The reduced axes may be kept, with length 1."""
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef Py_ssize_t strides[MAX_DIMS]
-    cdef View source = view_of(x), kept = kept_axes(&source, axes, shape, strides), target
-    if hint is not None:
-        target = view_of(hint)
-    if hint is None or not (
-        target.kind == total and is_aligned_native(hint) and is_dense_like(&target, &kept)
-        and not overlaps(&target, &source)
-    ):
-        hint = allocate_like(&kept, dtype_of(total))
-        target = view_of(hint)
+    cdef Py_ssize_t own_shape[MAX_DIMS]
+    cdef Py_ssize_t own_strides[MAX_DIMS]
+    cdef View source = view_of(x), kept = kept_axes(&source, axes, shape, strides), view = view_of(target)
+    cdef int axis, count = 0
+    if view.ndim > kept.ndim:
+        for axis in range(view.ndim):
+            if not axes >> axis & 1:
+                own_shape[count] = view.shape[axis]
+                own_strides[count] = view.strides[axis]
+                count += 1
+        view = view_at(view.data, count, view.kind, view.itemsize, own_shape, own_strides)
+    return is_aligned_native(target) and is_dense_like(&view, &kept) and not overlaps(&view, &source)
+
+
+cdef Status run_reduction(ndarray target, ndarray x, uint64_t axes, Reducer reducer, Call* call) noexcept:
+    cdef View source = view_of(x), view = view_of(target)
     state = release_gil_for_bytes(byte_count(&source))
-    cdef Status status = sum_over_axes(target.data, total, &source, axes, mean, call)
+    cdef Status status = reduce_axes(view.data, view.kind, &source, axes, reducer, call)
     retake_gil(state)
-    if status != OK:
-        raise_for(status, call, "sum", x.descr)
-    return hint
+    return status
 
 
 cdef object reduce_rows(op, x, uint64_t axes, bint mean, out):
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
-    cdef ndarray source = as_input(x, "x"), target = None
+    cdef ndarray source = as_input(x, "x")
+    cdef ndarray target = None if out is None else as_target(out, "out"), sums = target
     if source.ndim == 0:
         raise ValueError("x must have at least one dimension, not shape ()")
     if kind_of(source) == KIND_OTHER:
@@ -78,10 +84,14 @@ cdef object reduce_rows(op, x, uint64_t axes, bint mean, out):
     cdef Py_ssize_t strides[MAX_DIMS]
     cdef View view = view_of(source), kept = kept_axes(&view, axes, shape, strides)
     if out is not None:
-        target = as_target(out, "out")
         check_result(target, "out", &kept, dtype_of(kind), True)
-    sums = reduce_axes(aligned_native(source, &call), axes, accumulator(kind), mean, target, &call)
-    conclude(OK, &call, op, dtype_of(kind), started)
+    if not is_aligned_native(source):
+        source = aligned_native(source, &call)
+        view = view_of(source)
+        kept = kept_axes(&view, axes, shape, strides)
+    if out is None or kind_of(target) != accumulator(kind) or not can_receive(target, source, axes):
+        sums = allocate_like(&kept, dtype_of(accumulator(kind)))
+    conclude(run_reduction(sums, source, axes, MEAN if mean else TOTAL, &call), &call, op, dtype_of(kind), started)
     if sums is target:
         return out
     if out is None and accumulator(kind) == kind:

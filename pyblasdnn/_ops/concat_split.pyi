@@ -20,7 +20,7 @@ def concat(
     out: NDArray | Memory | None = None,
     backend: _Backend = "auto",
 ) -> NDArray | Memory: ...
-def part_sizes(num_or_sections: _Sizes, length: int) -> list[int]: ...
+
 @overload
 def split(
     x: Memory,

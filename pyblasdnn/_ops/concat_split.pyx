@@ -13,11 +13,11 @@ from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._engine.geometry cimport memory_order
 from pyblasdnn._engine.move cimport join
 from pyblasdnn._ops.arrays cimport (
-    allocate, as_input, as_target, cast, check_apart, check_result, is_aligned_native, kind_of, promoted, shape_of,
+    allocate, as_input, as_target, as_targets, cast, check_result, is_aligned_native, kind_of, promoted, shape_of,
     view_of,
 )
 from pyblasdnn._ops.options cimport (
-    conclude, parse_axis, parse_backend, parse_sequence, release_gil_for_bytes, retake_gil,
+    conclude, parse_axis, parse_backend, parse_sequence, plain_axis, release_gil_for_bytes, retake_gil,
 )
 from pyblasdnn._ops.transpose_fill cimport left_to_numpy, note_numpy
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
@@ -26,6 +26,7 @@ from pyblasdnn._runtime.tracing cimport start_time
 
 from pyblasdnn._ops.blocked.calls import concat_blocked, split_blocked
 from pyblasdnn._ops.blocked.memory import Memory
+from pyblasdnn._ops.overlap import check_apart
 
 cnp.import_array()
 
@@ -111,15 +112,19 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
     cdef bint mixed = False
     if not given:
         raise ValueError("arrays is empty: need at least one array to concat")
-    for value in given:
-        if type(value) is not ndarray and isinstance(value, Memory):
+    axis = plain_axis(axis)
+    cdef Py_ssize_t place
+    for place in range(len(given)):
+        if type(given[place]) is not ndarray and isinstance(given[place], Memory):
             return concat_blocked(concat, given, axis, out, backend)
-        part = as_input(value, "an item of arrays")
+        given[place] = as_input(given[place], "an item of arrays")
+    target = None if out is None else as_target(out, "out")
+    for part in given:
         if not is_placeholder(part):
             parts.append(part)
             mixed |= part.descr is not (<ndarray>parts[0]).descr
     if not parts:
-        parts.append(as_input(given[0], "arrays[0]"))
+        parts.append(given[0])
     first = parts[0]
     if first.ndim == 0:
         raise ValueError("zero-dimensional arrays cannot be joined")
@@ -138,7 +143,6 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
     if out is None:
         target = allocate_in_order(first, shape, element)
     else:
-        target = as_target(out, "out")
         check_result(target, "out", &result, element, False)
     if left_to_numpy("concat", target, first, &call):
         np.concatenate([x.copy() if np.may_share_memory(x, target) else x for x in parts], along, target)
@@ -150,16 +154,21 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
     return target if out is None else out
 
 
-def part_sizes(num_or_sections, length):
+cdef object plain_sections(num_or_sections):
+    """An int, or a list of them."""
+    if np.iterable(num_or_sections):
+        return [int(operator.index(size)) for size in parse_sequence(num_or_sections, "num_or_sections")]
+    if isinstance(num_or_sections, bool) or not hasattr(num_or_sections, "__index__"):
+        raise TypeError(f"num_or_sections must be an integer or sizes, not {num_or_sections!r}")
+    return int(operator.index(num_or_sections))
+
+
+cdef list part_sizes(sizes, length):
     """The size of each part of an axis of `length`."""
-    if not np.iterable(num_or_sections):
-        if isinstance(num_or_sections, bool) or not hasattr(num_or_sections, "__index__"):
-            raise TypeError(f"num_or_sections must be an integer or sizes, not {num_or_sections!r}")
-        count = operator.index(num_or_sections)
-        if count < 1 or length % count:
-            raise ValueError(f"an axis of length {length} does not split into {count} equal parts")
-        return [length // count] * count
-    sizes = [operator.index(size) for size in parse_sequence(num_or_sections, "num_or_sections")]
+    if type(sizes) is int:
+        if sizes < 1 or length % sizes:
+            raise ValueError(f"an axis of length {length} does not split into {sizes} equal parts")
+        return [length // sizes] * sizes
     given = sizes[:]
     if sizes.count(-1) == 1:
         sizes[sizes.index(-1)] = length - sum(sizes) - 1
@@ -180,27 +189,30 @@ def split(x, num_or_sections, axis=0, *, out=None, backend="auto"):
     >>> pyblasdnn.split(np.arange(5), [2, -1])
     [array([0, 1]), array([2, 3, 4])]
     """
+    axis = plain_axis(axis)
+    num_or_sections = plain_sections(num_or_sections)
     if type(x) is not ndarray and isinstance(x, Memory):
         axis = parse_axis(axis, len(x.shape))
         return split_blocked(split, x, part_sizes(num_or_sections, x.shape[axis]), axis, out, backend)
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
     cdef ndarray source = as_input(x, "x")
-    cdef View like = view_of(source)
-    cdef int along = parse_axis(axis, like.ndim)
-    cdef list sizes = part_sizes(num_or_sections, like.shape[along]), parts = []
-    cdef Py_ssize_t shape[MAX_DIMS]
-    like.shape = <Py_ssize_t*>memcpy(shape, like.shape, like.ndim * sizeof(Py_ssize_t))
+    cdef list parts = []
     if out is not None:
         out = parse_sequence(out, "out")
-        if len(out) != len(sizes):
-            raise ValueError(f"out has {len(out)} arrays for {len(sizes)} parts")
+        parts = as_targets(out, "an item of out")
+    cdef View like = view_of(source)
+    cdef int along = parse_axis(axis, like.ndim)
+    cdef list sizes = part_sizes(num_or_sections, like.shape[along])
+    cdef Py_ssize_t shape[MAX_DIMS]
+    like.shape = <Py_ssize_t*>memcpy(shape, like.shape, like.ndim * sizeof(Py_ssize_t))
+    if out is not None and len(out) != len(sizes):
+        raise ValueError(f"out has {len(out)} arrays for {len(sizes)} parts")
     for index, size in enumerate(sizes):
         shape[along] = size
         if out is None:
             parts.append(allocate_in_order(source, shape, source.descr))
         else:
-            parts.append(as_target(out[index], "an item of out"))
             check_result(parts[index], "an item of out", &like, source.descr, False)
     if out is not None:
         check_apart(parts)

@@ -10,13 +10,15 @@ import numpy as np
 from pyblasdnn._engine.geometry cimport overlaps
 from pyblasdnn._engine.layer.linear cimport Weights, apply, plan_weights, repack
 from pyblasdnn._engine.tuning cimport tuned
-from pyblasdnn._ops.arrays cimport allocate, as_target, check_result, dtype_of, has_shape, kind_of, shape_of, view_of
-from pyblasdnn._ops.layers cimport as_dense_float32, is_dense_float32, real_input, transfer
+from pyblasdnn._ops.arrays cimport (
+    aligned_native, allocate, as_target, check_result, dtype_of, has_shape, is_aligned_native, kind_of, shape_of,
+    view_of,
+)
+from pyblasdnn._ops.layers cimport real_input
 from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
-from pyblasdnn._ops.products cimport run
+from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
-    ACTIVATION_NONE, AUTO, KIND_F32, MAX_DIMS, OK, UNSUPPORTED, Call, Epilogue, Status, View, dense_matrix, new_call,
-    transposed,
+    AUTO, KIND_F32, MAX_DIMS, OK, Call, Epilogue, Status, View, dense_matrix, new_call, transposed,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
@@ -24,6 +26,30 @@ cnp.import_array()
 
 # In the order of the Activation enum.
 ACTIVATIONS = (None, "relu", "gelu", "gelu_tanh", "silu", "tanh", "sigmoid")
+
+
+cdef bint is_dense_float32(ndarray x) noexcept:
+    return kind_of(x) == KIND_F32 and cnp.PyArray_IS_C_CONTIGUOUS(x) and is_aligned_native(x)
+
+
+cdef int transfer(ndarray target, ndarray source, Call* call) except -1:
+    cdef Call copy = new_call(AUTO)
+    cdef Status status = OK
+    call.copied_bytes += cnp.PyArray_NBYTES(target)
+    if is_aligned_native(target):
+        status = run_copy(target, aligned_native(source, call), &copy)
+    else:
+        np.copyto(target, source, "unsafe")
+    return raise_for(status, &copy, "copy", target.descr) if status != OK else 0
+
+
+cdef ndarray as_dense_float32(ndarray x, Call* call):
+    """The values as dense float32 in C order."""
+    if is_dense_float32(x):
+        return x
+    cdef ndarray dense = allocate(x.ndim, <Py_ssize_t*>x.shape, NULL, dtype_of(KIND_F32))
+    transfer(dense, x, call)
+    return dense
 
 
 def as_float32(value, name):
@@ -53,19 +79,18 @@ cdef class PackedLayer:
         self.activation = activation
         self.dtype = weight.descr
         self.epilogue = Epilogue(
-            ACTIVATIONS.index(activation), False, NULL, floats_of(scales), floats_of(bias), NULL, 0
+            ACTIVATIONS.index(activation), False, NULL, NULL, floats_of(scales), floats_of(bias), NULL, 0
         )
         if self.in_features == 0:
             # One column of zeros gives the same sums, and the engine no special case.
             weight = np.zeros((self.out_features, 1), self.dtype)
-        self.weights = Weights(NULL, kind_of(weight), weight.shape[1], weight.shape[0], NULL)
+        self.weights = Weights(NULL, kind_of(weight), weight.shape[1], weight.shape[0], NULL, 0, 0)
         self.storage = np.zeros(plan_weights(&self.weights) + 64, np.uint8)
         self.weights.data = <char*>cnp.PyArray_DATA(self.storage)
         self.weights.data += -<size_t>self.weights.data % 64
-        if not self.exchange(weight, False):
-            raise RuntimeError("oneDNN could not pack the weights")
+        self.exchange(weight, False)
 
-    cdef bint exchange(self, ndarray plain, bint to_plain) except -1:
+    cdef int exchange(self, ndarray plain, bint to_plain) except -1:
         cdef Call call = new_call(AUTO)
         cdef Status status
         cdef char* data = <char*>cnp.PyArray_DATA(plain)
@@ -73,9 +98,7 @@ cdef class PackedLayer:
             status = repack(
                 &self.weights, transposed(dense_matrix(data, self.weights.k, self.weights.kind)), to_plain
             )
-        if status != OK and status != UNSUPPORTED:
-            raise_for(status, &call, "Linear", self.dtype)
-        return status == OK
+        return raise_for(status, &call, "Linear", self.dtype) if status != OK else 0
 
     @property
     def nbytes(self):
@@ -83,20 +106,8 @@ cdef class PackedLayer:
 
     def weight(self):
         """Read the weight back, as it was given."""
-        cdef Call call = new_call(AUTO)
-        cdef Epilogue unscaled
-        k = self.weights.k
-        n = self.weights.n
-        plain = np.empty((n, k), self.dtype)
-        if not self.exchange(plain, True):
-            # int8 products are exact, so rows of the identity pick the weights out.
-            ones = np.ones(n, np.float32)
-            unscaled = Epilogue(ACTIVATION_NONE, False, NULL, floats_of(ones), NULL, NULL, 0)
-            for top in range(0, k, 512):
-                identity = np.eye(min(512, k - top), k, top, np.float32)
-                picked = np.empty((len(identity), n), np.float32)
-                self.run(identity, picked, unscaled, &call)
-                plain[:, top:top + 512] = np.rint(picked.T)
+        plain = np.empty((self.weights.n, self.weights.k), self.dtype)
+        self.exchange(plain, True)
         return plain[:, :self.in_features]
 
     cdef int run(self, ndarray x, ndarray y, Epilogue epilogue, Call* call) except -1:
@@ -114,7 +125,9 @@ cdef class PackedLayer:
     def __call__(self, x, residual, out):
         cdef double started = start_time()
         cdef Call call = new_call(AUTO)
-        cdef ndarray source = real_input(x, "x"), target, written, added = None
+        cdef ndarray source = real_input(x, "x"), written
+        cdef ndarray added = None if residual is None else real_input(residual, "residual")
+        cdef ndarray target = None if out is None else as_target(out, "out")
         cdef View read = view_of(source), result = read, view
         cdef Py_ssize_t shape[MAX_DIMS]
         cdef Epilogue epilogue = self.epilogue
@@ -128,12 +141,11 @@ cdef class PackedLayer:
         if out is None:
             out = target = allocate(result.ndim, shape, NULL, dtype_of(KIND_F32))
         else:
-            target = as_target(out, "out")
             check_result(target, "out", &result, dtype_of(KIND_F32), False)
         result = view_of(target)
         cdef bint direct = is_dense_float32(target)
         if residual is not None:
-            added = as_dense_float32(real_input(residual, "residual"), &call)
+            added = as_dense_float32(added, &call)
             view = view_of(added)
             if not has_shape(&view, result.ndim, shape):
                 raise ValueError(

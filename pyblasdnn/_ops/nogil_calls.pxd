@@ -1,14 +1,17 @@
-from pyblasdnn._runtime.operands cimport Matrix, Scalar, Status, View
+from pyblasdnn._runtime.operands cimport Kind, Scalar, Status, View
 
 
 cdef enum Gathering:
     SUM, CONCAT, SPLIT
 
 
-# `count` matrices of rows x cols, after any transposition.
+# An operand as (count, rows, cols), before any transposition. It holds its own shape and strides.
 cdef struct Stack:
-    Matrix matrix
-    Py_ssize_t count, rows, cols
+    char* data
+    Kind kind
+    Py_ssize_t shape[3]
+    Py_ssize_t strides[3]
+    int transposition
     bint valid
 
 

@@ -3,10 +3,12 @@
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.move cimport join
 from pyblasdnn._engine.product cimport multiply as product
-from pyblasdnn._engine.product.route cimport Product, last_axes
+from pyblasdnn._engine.product.building cimport FITS, attach_result, factor_of, shape_product
+from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._engine.sum cimport weighted
+from pyblasdnn._engine.sum.axpy cimport axpy as planned_axpy
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BAD_ARGUMENT, NO_MEMORY, OK, Call, Scalar, Status, View, is_complex, is_integral, item_count, new_call,
+    AUTO, BAD_ARGUMENT, NO_MEMORY, OK, Call, Scalar, Status, View, is_integral, item_count, new_call, part_kind,
     size_of, view_at,
 )
 from pyblasdnn._runtime.scratch cimport temporary
@@ -17,72 +19,55 @@ cdef bint is_aligned(const View* view) noexcept nogil:
     cdef int axis
     for axis in range(view.ndim):
         bits |= view.strides[axis] if view.shape[axis] > 1 else 0
-    return item_count(view) == 0 or bits % (view.itemsize >> is_complex(view.kind)) == 0
+    return item_count(view) == 0 or bits % size_of(part_kind(view.kind)) == 0
 
 
 cdef Stack stack_of(const View* view, int transposition) noexcept nogil:
     """A vector is one column, and a matrix a stack of one."""
     cdef Stack x
-    x.matrix = last_axes(view, transposition)
-    x.valid = is_aligned(view)
-    x.count = 1
-    x.rows = view.shape[0]
-    x.cols = 1
-    if view.ndim > 1:
-        x.rows = view.shape[view.ndim - 2]
-        x.cols = view.shape[view.ndim - 1]
-    if view.ndim == 3:
-        x.count = view.shape[0]
-        x.matrix.stack_stride = view.strides[0] if view.shape[0] > 1 else 0
-    if transposition:
-        x.rows, x.cols = x.cols, x.rows
-    x.valid &= 0 <= transposition <= 2 and min(x.count, x.rows, x.cols) >= 0
-    x.valid &= view.data != NULL or item_count(view) == 0
+    cdef int axis, own
+    x.data = view.data
+    x.kind = view.kind
+    x.transposition = transposition
+    x.valid = is_aligned(view) and 0 <= transposition <= 2 and (view.data != NULL or item_count(view) == 0)
+    for axis in range(3):
+        own = axis if view.ndim == 3 else axis - 1
+        x.shape[axis] = view.shape[own] if 0 <= own < view.ndim else 1
+        x.strides[axis] = view.strides[own] if 0 <= own < view.ndim else view.itemsize
+        x.valid = x.valid and x.shape[axis] >= 0
     return x
 
 
-cdef bint is_target(Stack x) noexcept nogil:
-    cdef Py_ssize_t[3] shape = [x.count, x.rows, x.cols]
-    cdef Py_ssize_t[3] strides = [x.matrix.stack_stride, x.matrix.row_stride, x.matrix.col_stride]
-    cdef View view = view_at(x.matrix.data, 3, x.matrix.kind, size_of(x.matrix.kind), shape, strides)
-    return x.valid and not may_overlap_itself(&view)
+cdef inline View view_of_stack(Stack* x) noexcept nogil:
+    return view_at(x.data, 3, x.kind, size_of(x.kind), x.shape, x.strides)
 
 
 cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexcept nogil:
     cdef Product job
     cdef Call call = new_call(AUTO)
-    if not (
-        a.valid and b.valid and is_target(c) and a.count in (1, c.count) and b.count in (1, c.count)
-        and a.rows == c.rows and a.cols == b.rows and b.cols == c.cols
+    cdef View result = view_of_stack(&c)
+    if not (a.valid and b.valid and c.valid) or may_overlap_itself(&result):
+        return BAD_ARGUMENT
+    if (
+        shape_product(&job, factor_of(view_of_stack(&a), a.transposition),
+        factor_of(view_of_stack(&b), b.transposition)) != FITS
     ):
         return BAD_ARGUMENT
-    job.block.m = c.rows
-    job.block.n = c.cols
-    job.block.k = a.cols
-    job.block.count = 1
-    job.block.a = a.matrix
-    job.block.b = b.matrix
-    job.block.c = c.matrix
+    if job.shape[0] not in (1, c.shape[0]) or job.block.m != c.shape[1] or job.block.n != c.shape[2]:
+        return BAD_ARGUMENT
+    job.shape[0] = c.shape[0]
     job.block.alpha = alpha
     job.block.beta = beta
-    job.ndim = 1
-    job.shape[0] = c.count
-    job.strides[0][0] = a.matrix.stack_stride
-    job.strides[1][0] = b.matrix.stack_stride
-    job.strides[2][0] = c.matrix.stack_stride
+    attach_result(&job, result)
     return product.multiply(&job, &call)
 
 
-cdef inline View column(Stack* x) noexcept nogil:
-    return view_at(x.matrix.data, 1, x.matrix.kind, size_of(x.matrix.kind), &x.rows, &x.matrix.row_stride)
-
-
 cdef Status axpy(Scalar alpha, Stack x, Stack y) noexcept nogil:
-    cdef View source = column(&x), target = column(&y)
+    cdef View source = view_of_stack(&x), target = view_of_stack(&y)
     cdef Call call = new_call(AUTO)
-    if not (x.valid and is_target(y) and x.rows == y.rows):
+    if not (x.valid and y.valid and x.shape[1] == y.shape[1]) or may_overlap_itself(&target):
         return BAD_ARGUMENT
-    return weighted.axpy(alpha, &source, &target, &call)
+    return planned_axpy(alpha, &source, &target, &call)
 
 
 cdef Status add(const View* total, View* parts, Py_ssize_t count, const double* scales) noexcept nogil:

@@ -12,6 +12,8 @@ cdef extern from "Python.h":
 
 cdef Backend parse_backend(backend) except *
 cdef int parse_flag(flag, name) except -1
+cdef object plain_number(value, name)
+cdef object plain_axis(axis)
 cdef int parse_scalar(Scalar* result, value, name) except -1
 cdef int parse_axis(axis, int ndim) except -1
 cdef double wrapped(value, int bits, name) except? -0.5

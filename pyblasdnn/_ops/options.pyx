@@ -7,6 +7,7 @@ import operator
 
 import numpy as np
 
+from pyblasdnn._backends cimport blas
 from pyblasdnn._runtime.operands cimport AUTO, NO_MEMORY, UNSUPPORTED, Backend, Call, Scalar, Status
 
 from pyblasdnn._runtime.tracing import BACKEND_NAMES
@@ -17,6 +18,8 @@ cdef Backend parse_backend(backend) except *:
         return AUTO
     if not isinstance(backend, str) or backend not in BACKEND_NAMES:
         raise ValueError(f"backend must be one of {BACKEND_NAMES}, not {backend!r}")
+    if backend == "blas" and not blas.load():
+        raise MemoryError("SciPy's BLAS could not be loaded")
     return BACKEND_NAMES.index(backend)
 
 
@@ -36,26 +39,37 @@ cdef int parse_flag(flag, name) except -1:
     raise error(f"{name} must be a bool, 0, 1, 2, 'N', 'T' or 'C', not {flag!r}")
 
 
-cdef int parse_scalar(Scalar* result, value, name) except -1:
-    """Returns whether the value's type is complex."""
-    if type(value) is float:
-        result.real = PyFloat_AS_DOUBLE(value)
-        result.imag = 0
-        return False
+cdef object plain_number(value, name):
+    """An int, float or complex. Converting may run any Python code, so it comes before arrays' fields are read."""
+    if type(value) is float or type(value) is int:
+        return value
+    if isinstance(value, (int, np.integer)):
+        return int(value)
     try:
-        if type(value) is int:
-            result.real = PyLong_AsDouble(value)
-            result.imag = 0
-            return False
         if isinstance(value, (str, bytes)) or np.ndim(value):
             raise TypeError
-        number = complex(value)
+        return complex(value) if np.iscomplexobj(value) else complex(value).real
     except OverflowError:
         raise ValueError(f"{name} is too large for a float") from None
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}") from None
-    result[0] = Scalar(number.real, number.imag)
-    return np.iscomplexobj(value)
+
+
+cdef int parse_scalar(Scalar* result, value, name) except -1:
+    """Returns whether the value's type is complex."""
+    if type(value) is float:
+        result[0] = Scalar(PyFloat_AS_DOUBLE(value), 0)
+        return False
+    if type(value) is complex:
+        result[0] = Scalar(value.real, value.imag)
+        return True
+    if type(value) is not int:
+        return parse_scalar(result, plain_number(value, name), name)
+    try:
+        result[0] = Scalar(PyLong_AsDouble(value), 0)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
+    return False
 
 
 cdef double wrapped(value, int bits, name) except? -0.5:
@@ -69,11 +83,17 @@ cdef double wrapped(value, int bits, name) except? -0.5:
     return whole
 
 
+cdef object plain_axis(axis):
+    """An int. Converting may run any Python code, so it comes before arrays' fields are read."""
+    if type(axis) is int:
+        return axis
+    if isinstance(axis, bool) or not hasattr(axis, "__index__"):
+        raise TypeError(f"axis must be an integer, not {type(axis).__name__}")
+    return int(operator.index(axis))
+
+
 cdef int parse_axis(axis, int ndim) except -1:
-    if type(axis) is not int:
-        if isinstance(axis, bool) or not hasattr(axis, "__index__"):
-            raise TypeError(f"axis must be an integer, not {type(axis).__name__}")
-        axis = operator.index(axis)
+    """`axis` is an int."""
     if not -ndim <= axis < ndim:
         raise np.exceptions.AxisError(axis, ndim)
     return axis + ndim if axis < 0 else axis

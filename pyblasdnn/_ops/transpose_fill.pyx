@@ -51,7 +51,7 @@ def transpose(x, axes=None, *, out=None, backend="auto"):
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
     x = as_input(x, "x")
-    cdef ndarray source, target
+    cdef ndarray source, target = None if out is None else as_target(out, "out")
     try:
         source = x.transpose(axes)
     except np.exceptions.AxisError:
@@ -62,8 +62,7 @@ def transpose(x, axes=None, *, out=None, backend="auto"):
     if out is None:
         target = allocate(view.ndim, view.shape, NULL, source.descr)
     else:
-        target = as_target(out, "out")
-        check_result(target, "out", &view, source.descr, False)
+        check_result(as_target(target, "out"), "out", &view, source.descr, False)
     if left_to_numpy("transpose", target, source, &call):
         np.copyto(target, source.copy() if np.may_share_memory(target, source) else source)
         note_numpy("transpose", source.descr, started)
@@ -86,8 +85,10 @@ def fill(x, value):
         target.fill(value)
         note_numpy("fill", target.descr, started)
         return x
-    if not isinstance(value, (float, int)) and (value is None or np.ndim(value)):
-        raise TypeError(f"value must be a scalar, not {type(value).__name__}")
+    if type(value) is not float and type(value) is not int:
+        target = target.view()  # converting the value may run code that changes x
+        if value is None or np.ndim(value):
+            raise TypeError(f"value must be a scalar, not {type(value).__name__}")
     cdef ndarray item = allocate(0, NULL, NULL, target.descr)
     try:
         item.fill(value)

@@ -1,1 +1,1 @@
-"""The thread team, fork handling, scratch memory and tracing."""
+"""The thread team, the guard around library calls, working memory and tracing."""

@@ -2,7 +2,11 @@
 #ifndef PYBLASDNN_OPERANDS_H
 #define PYBLASDNN_OPERANDS_H
 
+#include <assert.h>
 #include <stddef.h>
+
+/* Checked in every build but a release. */
+#define invariant(condition) assert(condition)
 
 typedef enum {
     KIND_OTHER, /* only moved, by item size */
@@ -54,6 +58,7 @@ typedef enum {
 typedef struct {
     Activation activation;
     int from_int32; /* y holds int32 sums on entry */
+    const int *col_offsets; /* taken from those sums first */
     const float *row_scales, *col_scales, *bias;
     const char *residual;
     ptrdiff_t residual_row;

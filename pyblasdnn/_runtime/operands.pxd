@@ -7,6 +7,7 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
         KIND_F16, KIND_BF16, KIND_F32, KIND_F64, KIND_C64, KIND_C128
 
     Py_ssize_t size_of(Kind kind)
+    void invariant(bint condition)
 
     ctypedef struct Matrix:
         char* data
@@ -26,11 +27,12 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
         NOTHING_AHEAD, COLUMNS_AHEAD, PANEL_AHEAD, BAND_AHEAD
 
     ctypedef enum Activation:
-        ACTIVATION_NONE, ACTIVATION_GELU, ACTIVATION_GELU_TANH
+        ACTIVATION_NONE
 
     ctypedef struct Epilogue:
         Activation activation
         bint from_int32
+        const int* col_offsets
         const float* row_scales
         const float* col_scales
         const float* bias
@@ -70,6 +72,7 @@ cdef struct Call:
     const char* kernel
     const char* reason
     Py_ssize_t copied_bytes
+    bint reports_flags  # floating-point flags become warnings, so none may be spurious
     void* temporaries  # a linked list, freed by `release`
 
 
@@ -79,9 +82,8 @@ cdef struct Blocking:
     Lookahead lookahead
     Py_ssize_t panel_step  # nonzero if b comes packed in panels
     bint pack_a, pack_b
+    bint must_finish  # c is read, so a library may not refuse halfway
     bint in_pairs  # each item of a is two int16, and each of b two int8
-    int threads  # above 1 only for a library that runs the team itself
-    const void* packed_layout  # oneDNN's description of a packed b
 
 
 # Computes a block on the calling thread.
@@ -89,7 +91,7 @@ ctypedef Status (*Leaf)(const Block* block, const Blocking* blocking) noexcept n
 
 
 cdef inline Call new_call(Backend requested) noexcept nogil:
-    return Call(requested, NATIVE, "none", "", 0, NULL)
+    return Call(requested, NATIVE, "none", "", 0, False, NULL)
 
 
 cdef inline Status chose(
@@ -132,6 +134,28 @@ cdef inline bint is_half(Kind kind) noexcept nogil:
 
 cdef inline bint is_byte(Kind kind) noexcept nogil:
     return kind == KIND_I8 or kind == KIND_U8
+
+
+cdef inline bint is_single(Kind kind) noexcept nogil:
+    return kind == KIND_F32 or kind == KIND_C64
+
+
+cdef inline Kind part_kind(Kind kind) noexcept nogil:
+    """The kind of a complex number's parts. Any other kind is its own."""
+    if is_complex(kind):
+        return KIND_F32 if kind == KIND_C64 else KIND_F64
+    return kind
+
+
+cdef inline Kind accumulator(Kind kind) noexcept nogil:
+    return KIND_F32 if is_half(kind) else kind
+
+
+cdef inline Scalar rounded_for(Scalar scalar, Kind kind) noexcept nogil:
+    """A scale as arithmetic on `kind` sees it, so that one that rounds to 0 is 0 on every backend."""
+    if is_single(accumulator(kind)):
+        return Scalar(<float>scalar.real, <float>scalar.imag)
+    return scalar
 
 
 cdef inline bint equals(Scalar scalar, double value) noexcept nogil:
@@ -201,3 +225,7 @@ cdef inline Block items_of(const Block* block, Py_ssize_t first, Py_ssize_t coun
     part.b.data += first * part.b.stack_stride
     part.c.data += first * part.c.stack_stride
     return part
+
+
+cdef inline bint is_unscaled(const Block* block) noexcept nogil:
+    return equals(block.alpha, 1) and equals(block.beta, 0)

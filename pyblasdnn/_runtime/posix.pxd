@@ -1,3 +1,6 @@
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+
 cdef extern from "<pthread.h>" nogil:
     ctypedef struct pthread_mutex_t:
         pass
@@ -8,14 +11,17 @@ cdef extern from "<pthread.h>" nogil:
 
     int pthread_mutex_init(pthread_mutex_t*, const void*)
     int pthread_mutex_lock(pthread_mutex_t*)
+    int pthread_mutex_trylock(pthread_mutex_t*)
     int pthread_mutex_unlock(pthread_mutex_t*)
     int pthread_cond_init(pthread_cond_t*, const void*)
     int pthread_cond_wait(pthread_cond_t*, pthread_mutex_t*)
+    int pthread_cond_timedwait(pthread_cond_t*, pthread_mutex_t*, const timespec*)
     int pthread_cond_broadcast(pthread_cond_t*)
     int pthread_key_create(pthread_key_t*, void (*)(void*) noexcept nogil)
     void* pthread_getspecific(pthread_key_t)
     int pthread_setspecific(pthread_key_t, const void*)
     int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
+    int pthread_join(pthread_t, void**)
     int pthread_detach(pthread_t)
     int pthread_atfork(
         void (*)() noexcept nogil, void (*)() noexcept nogil, void (*)() noexcept nogil
@@ -23,7 +29,7 @@ cdef extern from "<pthread.h>" nogil:
 
 cdef extern from "<fenv.h>" nogil:
     enum:
-        FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+        FE_INVALID, FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW
     int fetestexcept(int)
     int feclearexcept(int)
     int feraiseexcept(int)
@@ -31,7 +37,13 @@ cdef extern from "<fenv.h>" nogil:
 
 cdef inline int take_flags() noexcept nogil:
     """Clear and return this thread's floating-point error flags."""
-    cdef int flags = fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+    cdef int flags = fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW)
     if flags:
         feclearexcept(flags)
     return flags
+
+
+cdef inline double clock() noexcept nogil:
+    cdef timespec now
+    clock_gettime(CLOCK_MONOTONIC, &now)
+    return now.tv_sec + 1e-9 * now.tv_nsec

@@ -1,9 +1,9 @@
 from pyblasdnn._runtime.operands cimport Call
+from pyblasdnn._runtime.posix cimport clock
 
 # The traces open in any thread. Callers test this first, so tracing is free when off.
 cdef int open_traces
 
-cdef double clock() noexcept nogil
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1
 cdef int record_call(op, const Call* call, dtype, double started) except -1
 

@@ -1,12 +1,13 @@
 """Records of which kernel served each call."""
 
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+cimport cython
 
 from collections import namedtuple
 from contextlib import contextmanager
 from threading import get_ident
 
 from pyblasdnn._runtime.operands cimport Call
+from pyblasdnn._runtime.posix cimport clock
 
 Record = namedtuple("Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__)
 BACKEND_NAMES = ("auto", "blas", "onednn", "native")
@@ -14,19 +15,14 @@ BACKEND_NAMES = ("auto", "blas", "onednn", "native")
 cdef int open_traces = 0
 # Maps a token to the thread that it listens to (None for all) and its callback.
 cdef dict listeners = {}
-
-
-cdef double clock() noexcept nogil:
-    cdef timespec now
-    clock_gettime(CLOCK_MONOTONIC, &now)
-    return now.tv_sec + 1e-9 * now.tv_nsec
+cdef cython.pymutex lock
 
 
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
     seconds = clock() - started if started else 0.0
     entry = Record(op, backend, kernel, copied_bytes, reason, dtype, seconds)
     this_thread = get_ident()
-    for thread, callback in list(listeners.values()):
+    for thread, callback in listeners.copy().values():
         if thread is None or thread == this_thread:
             callback(entry)
     return 0
@@ -44,18 +40,20 @@ def listening(callback, thread):
     """Pass `callback` a Record for each call of `thread`, or of every thread if it is None."""
     global open_traces
     token = object()
-    listeners[token] = thread, callback
-    open_traces += 1
+    with lock:
+        listeners[token] = thread, callback
+        open_traces = len(listeners)
     try:
         yield
     finally:
-        open_traces -= 1
-        del listeners[token]
+        with lock:
+            del listeners[token]
+            open_traces = len(listeners)
 
 
 @contextmanager
 def trace():
-    """Collect a record of each call that this thread makes, patched ``@`` included.
+    """Collect a record of each call that this thread makes, those under the patch included.
 
     A record has ``op``, ``backend`` ("blas", "onednn", "native", or "numpy" or "scipy"
     for a delegated call), ``kernel``, ``copied_bytes`` (of whole-operand temporaries),

@@ -1,15 +1,25 @@
 """Our own matrix products on one thread: cache blocking around the register kernels."""
 
-from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix, simd
+from pyblasdnn._backends.native.kernels cimport Feed, ProductKernels, copy_matrix, kernels_for, simd
 from pyblasdnn._runtime.operands cimport (
-    COLUMNS_AHEAD, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div, corner,
-    dense_matrix, even_part, is_half, items_of, matrix_at, round_up, size_of,
+    COLUMNS_AHEAD, KIND_F32, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div,
+    corner, dense_matrix, even_part, is_half, items_of, matrix_at, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
 
 cdef Status tiny(const Block* block, const Blocking* _blocking) noexcept nogil:
     kernels_for(block.c.kind).tiny(block)
+    return OK
+
+
+cdef Status loops(const Block* block, const Blocking* _blocking) noexcept nogil:
+    kernels_for(block.c.kind).loops(block)
+    return OK
+
+
+cdef Status across(const Block* block, const Blocking* _blocking) noexcept nogil:
+    kernels_for(block.c.kind).across(block)
     return OK
 
 
@@ -20,6 +30,7 @@ cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
         if thread_scratch() == NULL:
             return NO_MEMORY
         aligned.a = dense_matrix(slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind)
+        aligned.a.conjugate = block.a.conjugate
         copy_matrix(aligned.a, block.a, block.m, block.k)
     kernels_for(block.c.kind).dots(&aligned)
     return OK
@@ -61,7 +72,9 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
     cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row_stride + CACHE_LINE
     cdef Feed feed = feed_of(slab, blocking), packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
     cdef Block part = slab[0]
-    if blocking.pack_b and b.col_stride == size_of(b.kind) and (b.kind == kind or is_half(b.kind) or blocking.in_pairs):
+    cdef bint tile_can_widen = b.kind == kind or (is_half(b.kind) and kind == KIND_F32) or blocking.in_pairs
+    packed.conjugate = b.conjugate
+    if blocking.pack_b and kernels.packs_in_tile and b.col_stride == size_of(b.kind) and tile_can_widen:
         feed.copy = packed.data
         feed.lookahead = PANEL_AHEAD if blocking.panel_step else COLUMNS_AHEAD
         feed.copy_step = packed_step if slab.m > blocking.rows else 0
@@ -81,6 +94,7 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
         if blocking.pack_a:
             # The padding spreads the rows over the cache's sets.
             part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16, kind)
+            part.a.conjugate = slab.a.conjugate
             copy_matrix(part.a, corner(slab.a, i, 0), part.m, slab.k)
         kernels.strips(&part, &feed)
         if feed.copy:

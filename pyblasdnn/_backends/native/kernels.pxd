@@ -1,4 +1,4 @@
-from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matrix
+from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matrix, invariant, is_complex, part_kind
 
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
@@ -13,9 +13,12 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
 
     ctypedef struct ProductKernels:
         Py_ssize_t lanes, panel
+        bint packs_in_tile
         void (*tiny)(const Block*) noexcept nogil
         void (*strips)(const Block*, const Feed*) noexcept nogil
         void (*dots)(const Block*) noexcept nogil
+        void (*loops)(const Block*) noexcept nogil
+        void (*across)(const Block*) noexcept nogil
         void (*sweep)(const Block*, char* buffer) noexcept nogil
         double (*peak)(Py_ssize_t rounds) noexcept nogil
 
@@ -31,9 +34,46 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step,
         Py_ssize_t rows, Py_ssize_t cols,
     ) noexcept nogil
+    ctypedef void (*AddComplex)(
+        void* target, const void* carry, const char** sources, const double* real_scales,
+        const double* imaginary_scales, int count, Py_ssize_t n,
+    ) noexcept nogil
+    ctypedef void (*Conjugate)(void* items, Py_ssize_t n) noexcept nogil
+    ctypedef bint (*PickColumns)(
+        void* target, bint has_values, Matrix source, Py_ssize_t rows, Py_ssize_t cols
+    ) noexcept nogil
+    ctypedef bint (*PickRows)(
+        char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step,
+        Py_ssize_t rows, Py_ssize_t cols,
+    ) noexcept nogil
+    ctypedef void (*Select)(char** data, Py_ssize_t n, const Py_ssize_t* strides) noexcept nogil
+
+    ctypedef enum LayerFunction:
+        GELU, GELU_TANH, SOFTMAX, LAYER_NORM
+
+    ctypedef struct Layer:
+        LayerFunction function
+        Matrix target, source
+        Py_ssize_t rows, cols
+        const void* weight
+        const void* bias
+        double eps
+
+    ctypedef struct LayerKernels:
+        void (*along_rows)(const Layer*) noexcept nogil
+        void (*softmax_across)(const Layer*) noexcept nogil
+
+    ctypedef enum Factoring:
+        SOLVE, DETERMINANT, CHOLESKY
+
+    ctypedef struct Systems:
+        Factoring factoring
+        Py_ssize_t n, cols, count
+        Matrix a, b, result
 
     ctypedef struct Kernels:
-        ProductKernels product_float, product_double, product_pairs
+        ProductKernels product[16]
+        ProductKernels product_pairs
         void (*move)(
             char* target, Py_ssize_t target_row, Py_ssize_t target_col,
             const char* source, Py_ssize_t source_row, Py_ssize_t source_col,
@@ -48,28 +88,41 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         Add add[16]
         AddToRows add_to_rows[16]
         SumRows sum_rows[16]
-        void (*finish)(
-            char* target, const char* source, Py_ssize_t row, Py_ssize_t rows, Py_ssize_t cols,
-            const Epilogue*,
-        ) noexcept nogil
-        float (*largest_magnitude)(const float* x, Py_ssize_t n) noexcept nogil
+        AddComplex add_complex[16]
+        Conjugate conjugate[16]
+        PickColumns pick_columns[2][16]
+        PickRows pick_rows[2][16]
+        Select select[17]
+        void (*finish)(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols, const Epilogue*) noexcept nogil
         float (*quantize)(void* target, Kind kind, const float* x, Py_ssize_t n) noexcept nogil
         Convert round_to_bfloat16
-        void (*softmax)(float* target, const float* x, Py_ssize_t n) noexcept nogil
-        void (*layer_norm)(
-            float* target, const float* x, const float* weight, const float* bias, float eps,
-            Py_ssize_t n,
-        ) noexcept nogil
+        LayerKernels layer[16]
+        unsigned (*factor)(const Systems*, char* buffer) noexcept nogil
 
     ctypedef enum Level:
-        LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512
+        pass
 
 
 cdef Kernels simd
-cdef Level level
 
 cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 
 
 cdef inline bint can_convert(Kind source, Kind target) noexcept nogil:
     return source == target or simd.convert[<int>source][<int>target] != NULL
+
+
+cdef inline const ProductKernels* kernels_for(Kind kind) noexcept nogil:
+    invariant(simd.product[<int>kind].strips != NULL)
+    return &simd.product[<int>kind]
+
+
+cdef inline void add_runs(
+    Kind kind, char* target, const char* carry, const char** sources, const double* scales,
+    const double* imaginary_scales, int count, Py_ssize_t n,
+) noexcept nogil:
+    """target = carry + the sum of the scaled sources, in any kind. The carry and either scales may be NULL."""
+    if imaginary_scales:
+        simd.add_complex[<int>kind](target, carry, sources, scales, imaginary_scales, count, n)
+    else:
+        simd.add[<int>part_kind(kind)](target, carry, sources, scales, count, 2 * n if is_complex(kind) else n)

@@ -1,6 +1,6 @@
 """The vector kernels of the instruction set in use."""
 
-from pyblasdnn._runtime.operands cimport Matrix, corner, dense_matrix, size_of, transposed
+from pyblasdnn._runtime.operands cimport KIND_F32, Matrix, corner, dense_matrix, size_of, transposed
 
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
@@ -15,24 +15,20 @@ cdef enum:
 LEVELS = ("baseline", "avx2", "avx512")[:highest_level() + 1]
 
 cdef Kernels simd
-cdef Level level
 
 
-def use_level(name):
-    """Switch instruction sets, for tests. No call may be running, and no Linear in use."""
-    global level
-    level = LEVELS.index(name)
-    install_level(&simd, level)
+def install_kernels(name):
+    install_level(&simd, LEVELS.index(name))
 
 
 def multiply_add(Py_ssize_t rounds):
     """Keep this thread's float32 units busy, and return the multiply-adds done."""
     with nogil:
-        done = simd.product_float.peak(rounds)
+        done = simd.product[<int>KIND_F32].peak(rounds)
     return done
 
 
-use_level(LEVELS[-1])
+install_kernels(LEVELS[-1])
 
 
 cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
@@ -58,7 +54,7 @@ cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t 
 
 cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     """Convert through a dense patch, which makes one strided side contiguous at a time."""
-    cdef double buffer[RELAY_ITEMS]
+    cdef double buffer[2 * RELAY_ITEMS]
     cdef Py_ssize_t width = min(cols, RELAY_ITEMS // min(rows, <Py_ssize_t>RELAY_SIDE))
     cdef Py_ssize_t height = RELAY_ITEMS // width, i = 0, j, tall, wide
     cdef Matrix patch

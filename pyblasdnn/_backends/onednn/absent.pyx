@@ -19,12 +19,11 @@ cdef Status execute(const Request* _request, const Tensor* _tensors, char** _dat
 
 cdef Status sgemm(
     const Block* _item, char _trans_a, int64_t _lda, char _trans_b, int64_t _ldb, int64_t _ldc,
-    int _threads,
 ) noexcept nogil:
     return UNSUPPORTED
 
 
-cdef const void* preferred_layout(const Tensor* _tensors, int _threads, size_t* _size) noexcept nogil:
+cdef const void* preferred_layout(const Tensor* _tensors, size_t* _size) noexcept nogil:
     return NULL
 
 

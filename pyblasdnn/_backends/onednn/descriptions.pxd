@@ -31,11 +31,7 @@ cdef inline int argument_name(library.Operation operation, int position) noexcep
         return dnnl.DNNL_ARG_DST
     if operation == library.CONCAT or operation == library.SUM:
         return dnnl.DNNL_ARG_MULTIPLE_SRC + position - 1
-    if position == 1:
-        return dnnl.DNNL_ARG_SRC
-    if operation == library.MATMUL:
-        return dnnl.DNNL_ARG_WEIGHTS
-    return dnnl.DNNL_ARG_SCALE if position == 2 else dnnl.DNNL_ARG_SHIFT
+    return dnnl.DNNL_ARG_SRC if position == 1 else dnnl.DNNL_ARG_WEIGHTS
 
 
 cdef inline bint is_reference_code(dnnl.Description description) noexcept nogil:
@@ -50,7 +46,7 @@ cdef inline dnnl.Result describe(
     dnnl.Engine engine, dnnl.Attributes attributes,
 ) noexcept nogil:
     cdef library.Operation operation = request.operation
-    cdef int sources = request.tensor_count - 1, inference = dnnl.dnnl_forward_inference
+    cdef int sources = request.tensor_count - 1
     cdef dnnl.ConstLayout target = layouts[0], source = layouts[1]
     if operation == library.REORDER:
         return dnnl.dnnl_reorder_primitive_desc_create(
@@ -64,21 +60,4 @@ cdef inline dnnl.Result describe(
         return dnnl.dnnl_sum_primitive_desc_create(
             result, engine, target, sources, request.scales, layouts + 1, attributes
         )
-    if operation == library.MATMUL:
-        return dnnl.dnnl_matmul_primitive_desc_create(
-            result, engine, source, layouts[2], NULL, target, attributes
-        )
-    if operation == library.SOFTMAX:
-        return dnnl.dnnl_softmax_forward_primitive_desc_create(
-            result, engine, inference, dnnl.dnnl_softmax_accurate, source, target, 1, attributes
-        )
-    if operation == library.LAYER_NORM:
-        return dnnl.dnnl_layer_normalization_forward_primitive_desc_create(
-            result, engine, inference, source, target, NULL, request.scales[0],
-            dnnl.dnnl_use_scale | dnnl.dnnl_use_shift, attributes,
-        )
-    return dnnl.dnnl_eltwise_forward_primitive_desc_create(
-        result, engine, inference,
-        dnnl.dnnl_eltwise_gelu_erf if operation == library.GELU else dnnl.dnnl_eltwise_gelu_tanh,
-        source, target, 0, 0, attributes,
-    )
+    return dnnl.dnnl_matmul_primitive_desc_create(result, engine, source, layouts[2], NULL, target, attributes)

@@ -19,12 +19,10 @@ cdef extern from "dnnl.h" nogil:
         dnnl_f16, dnnl_bf16, dnnl_f32, dnnl_s32, dnnl_s8, dnnl_u8
     enum:
         dnnl_cpu, dnnl_stream_in_order, dnnl_format_tag_any, dnnl_scratchpad_mode_user
-        dnnl_forward_inference, dnnl_eltwise_gelu_erf, dnnl_eltwise_gelu_tanh
-        dnnl_softmax_accurate, dnnl_use_scale, dnnl_use_shift
         dnnl_query_impl_info_str, dnnl_query_weights_md, dnnl_query_exec_arg_md
         dnnl_cpu_isa_avx512_core_bf16, dnnl_cpu_isa_avx512_core_fp16
         DNNL_ARG_SRC, DNNL_ARG_DST, DNNL_ARG_WEIGHTS, DNNL_ARG_MULTIPLE_SRC
-        DNNL_ARG_SCALE, DNNL_ARG_SHIFT, DNNL_ARG_SCRATCHPAD
+        DNNL_ARG_SCRATCHPAD
 
     ctypedef struct Argument "dnnl_exec_arg_t":
         int arg
@@ -74,18 +72,6 @@ cdef extern from "dnnl.h" nogil:
     Result dnnl_matmul_primitive_desc_create(
         Description*, Engine, ConstLayout source, ConstLayout weights, ConstLayout bias,
         ConstLayout target, Attributes,
-    )
-    Result dnnl_eltwise_forward_primitive_desc_create(
-        Description*, Engine, int propagation, int algorithm, ConstLayout source,
-        ConstLayout target, float alpha, float beta, Attributes,
-    )
-    Result dnnl_softmax_forward_primitive_desc_create(
-        Description*, Engine, int propagation, int algorithm, ConstLayout source,
-        ConstLayout target, int axis, Attributes,
-    )
-    Result dnnl_layer_normalization_forward_primitive_desc_create(
-        Description*, Engine, int propagation, ConstLayout source, ConstLayout target,
-        ConstLayout statistics, float eps, unsigned flags, Attributes,
     )
     Result dnnl_sgemm(
         char trans_a, char trans_b, dnnl_dim_t m, dnnl_dim_t n, dnnl_dim_t k, float alpha,

@@ -9,7 +9,7 @@ cdef enum:
     MAX_SCALES = 16  # the most that its fast sum takes
 
 cdef enum Operation:
-    REORDER, CONCAT, SUM, MATMUL, GELU, GELU_TANH, SOFTMAX, LAYER_NORM
+    REORDER, CONCAT, SUM, MATMUL
 
 
 # Strides are in items. Unused entries are zero, since plans are compared as bytes.
@@ -25,9 +25,8 @@ cdef struct Tensor:
 cdef struct Request:
     Operation operation
     int tensor_count
-    int threads
     bint accepts_reference
-    float scales[MAX_SCALES]  # for LAYER_NORM, eps
+    float scales[MAX_SCALES]
 
 
 cdef bint is_present
@@ -35,17 +34,16 @@ cdef bint is_present
 cdef bint has_instructions_for(Kind kind) noexcept nogil
 cdef Status execute(const Request* request, const Tensor* tensors, char** data) noexcept nogil
 cdef Status sgemm(
-    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc, int threads
+    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil
-cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* size) noexcept nogil
+cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept nogil
 
 
-cdef inline Request new_request(Operation operation, int tensor_count, int threads) noexcept nogil:
+cdef inline Request new_request(Operation operation, int tensor_count) noexcept nogil:
     cdef Request request
     memset(&request, 0, sizeof(Request))
     request.operation = operation
     request.tensor_count = tensor_count
-    request.threads = threads
     return request
 
 

@@ -9,6 +9,8 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, memmove
 from posix.stdlib cimport posix_memalign
 
+cimport openmp
+
 from pyblasdnn._backends.onednn cimport dnnl
 from pyblasdnn._backends.onednn.descriptions cimport (
     argument_name, create_layout, data_type, describe, is_reference_code,
@@ -16,11 +18,12 @@ from pyblasdnn._backends.onednn.descriptions cimport (
 from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
 from pyblasdnn._runtime.operands cimport KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status
 from pyblasdnn._runtime.posix cimport pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock
-from pyblasdnn._runtime.team cimport TeamSettings, lend_team, reclaim_team
+from pyblasdnn._runtime.resources cimport has_room
 
 
 cdef enum:
     CAPACITY = 256
+    ROOM_TO_RUN = 32 << 20  # oneDNN may abort if it cannot map the code that it generates
 
 cdef struct Plan:
     Request request
@@ -40,7 +43,7 @@ cdef struct KnownLayout:
 cdef bint is_present = True
 cdef dnnl.Engine engine
 cdef dnnl.Attributes attributes
-# Taken only inside the gate, so it is never held at a fork.
+# Taken only inside the guard, so it is never held at a fork.
 cdef pthread_mutex_t lock
 cdef Plan* cache[CAPACITY]  # the most recent last
 cdef int cached = 0
@@ -52,6 +55,19 @@ cdef Status translated(dnnl.Result result) noexcept nogil:
     if result == dnnl.dnnl_success:
         return OK
     return NO_MEMORY if result == dnnl.dnnl_out_of_memory else LIBRARY_FAILED
+
+
+cdef int enter_onednn() noexcept nogil:
+    """oneDNN then runs on the calling thread alone, and OpenMP starts no thread."""
+    cdef int found = openmp.omp_get_max_threads()
+    enter_library(False)
+    openmp.omp_set_num_threads(1)
+    return found
+
+
+cdef void leave_onednn(int found) noexcept nogil:
+    openmp.omp_set_num_threads(found)
+    leave_library(False)
 
 
 cdef void destroy(Plan* plan) noexcept nogil:
@@ -167,29 +183,29 @@ cdef Status run(Plan* plan, char** data) noexcept nogil:
 
 cdef Status execute(const Request* request, const Tensor* tensors, char** data) noexcept nogil:
     """Run a primitive. UNSUPPORTED means that oneDNN refused, and nothing was written."""
-    cdef TeamSettings found = lend_team(request.threads)
     cdef Status status = NO_MEMORY
-    enter_library(False)
+    if not has_room(ROOM_TO_RUN):
+        return NO_MEMORY
+    cdef int found = enter_onednn()
     cdef Plan* plan = check_out(request, tensors)
     if plan:
         status = run(plan, data)
         check_in(plan)
-    leave_library(False)
-    reclaim_team(found)
+    leave_onednn(found)
     return status
 
 
 cdef Status sgemm(
-    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc, int threads
+    const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil:
-    cdef TeamSettings found = lend_team(threads)
-    enter_library(False)
+    if not has_room(ROOM_TO_RUN):
+        return NO_MEMORY
+    cdef int found = enter_onednn()
     cdef dnnl.Result result = dnnl.dnnl_sgemm(
         trans_a, trans_b, item.m, item.n, item.k, item.alpha.real, <float*>item.a.data, lda,
         <float*>item.b.data, ldb, item.beta.real, <float*>item.c.data, ldc,
     )
-    leave_library(False)
-    reclaim_team(found)
+    leave_onednn(found)
     return translated(result)
 
 
@@ -211,15 +227,13 @@ cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
     return entry.layout if entry else NULL
 
 
-cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* size) noexcept nogil:
+cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept nogil:
     """The layout that a matmul wants for its weights, and their size in it; or NULL."""
-    cdef Request request = new_request(MATMUL, 3, threads)
+    cdef Request request = new_request(MATMUL, 3)
     cdef dnnl.Layout[3] layouts = [NULL, NULL, NULL]
     cdef dnnl.Description description = NULL
     cdef const void* layout = NULL
-    cdef TeamSettings found = lend_team(threads)
-    cdef int i
-    enter_library(False)
+    cdef int i, found = enter_onednn()
     if not (
         create_layout(&layouts[0], &tensors[0]) or create_layout(&layouts[1], &tensors[1])
         or dnnl.dnnl_memory_desc_create_with_tag(
@@ -233,8 +247,7 @@ cdef const void* preferred_layout(const Tensor* tensors, int threads, size_t* si
         dnnl.dnnl_primitive_desc_destroy(description)
     for i in range(3):
         dnnl.dnnl_memory_desc_destroy(layouts[i])
-    leave_library(False)
-    reclaim_team(found)
+    leave_onednn(found)
     return layout
 
 

@@ -1,13 +1,16 @@
 from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Status
 
+
+cdef enum:
+    # `narrow` takes blocks up to these sizes.
+    NARROW_SIDE = 480
+    NARROW_DEPTH = 2048
+
 cdef Status sgemm(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status narrow(const Block* block, const Blocking* blocking) noexcept nogil
 cdef bint multiplies_exactly(Kind a, Kind b) noexcept nogil
-cdef bint can_take(const Block* block) noexcept nogil
-cdef Status matmul(const Block* block, const Blocking* blocking) noexcept nogil
-cdef const void* weight_layout(
-    Kind kind, Py_ssize_t k, Py_ssize_t n, int threads, size_t* size
-) noexcept nogil
+cdef const void* weight_layout(Kind kind, Py_ssize_t k, Py_ssize_t n, size_t* size) noexcept nogil
+cdef Status multiply_packed(const Block* block, const void* layout) noexcept nogil
 cdef Status reorder_weights(
-    char* packed, const void* layout, Matrix plain, Py_ssize_t k, Py_ssize_t n, bint to_plain,
-    int threads,
+    char* packed, const void* layout, Matrix plain, Py_ssize_t k, Py_ssize_t n, bint to_plain
 ) noexcept nogil

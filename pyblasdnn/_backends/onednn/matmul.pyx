@@ -1,31 +1,35 @@
 """Products on oneDNN: sgemm, which needs no plan, and the low-precision matmul primitive."""
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memset
 
 from pyblasdnn._backends.blas cimport leading_dimension, lies_by_rows
+from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.library cimport Request, Tensor, new_request, row_tensor
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I8, KIND_I32, OK, Block, Blocking, Kind, Matrix, Status, dense_matrix, equals, is_byte, is_half,
-    items_of, transposed,
+    KIND_BF16, KIND_F32, KIND_I8, KIND_I32, KIND_U8, NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Status, ceil_div,
+    corner, dense_matrix, invariant, is_byte, is_half, items_of, magnitude, transposed,
 )
+from pyblasdnn._runtime.scratch cimport PACKED_A, PACKED_B, STAGED_B, STAGED_C, slot_of, thread_scratch
 
 
 cdef enum:
     # 255 * 128 * this stays below 2^31: oneDNN may saturate where we promise to wrap.
     DEEPEST_INT8 = 1 << 16
     # Weights are laid out for this many rows, and serve any other number.
-    TYPICAL_ROWS = 256
-    PROBE_SIDE = 4
+    TYPICAL_ROWS = 128
+    PROBE_SIDE = 32
+    SHIFT = 128  # between a signed byte and an unsigned one
     PROBE_DEPTH = 2051
 
 # 1 or 0 once probed.
 cdef int int8_is_exact = -1
+cdef bint is_bfloat16_assumed = False
 
 
-cdef Status sgemm(const Block* block, const Blocking* blocking) noexcept nogil:
-    """Takes the layouts that BLAS does."""
+cdef Status sgemm(const Block* block, const Blocking* _blocking) noexcept nogil:
+    """Takes the layouts that BLAS does. alpha is 1, since oneDNN would scale an operand first, and ignores a NaN."""
     cdef Py_ssize_t index, m = block.m, n = block.n, k = block.k
     cdef bint plain_a = lies_by_rows(block.a, m, k), plain_b = lies_by_rows(block.b, k, n)
     cdef Py_ssize_t lda = (
@@ -40,7 +44,7 @@ cdef Status sgemm(const Block* block, const Blocking* blocking) noexcept nogil:
         item = items_of(block, index, 1)
         status = status or library.sgemm(
             &item, <char>b"N" if plain_a else <char>b"T", lda, <char>b"N" if plain_b else <char>b"T",
-            ldb, leading_dimension(block.c, m, n), blocking.threads,
+            ldb, leading_dimension(block.c, m, n),
         )
     return status
 
@@ -57,70 +61,130 @@ cdef Tensor dense_tensor(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept no
     return tensor
 
 
-cdef bint can_take(const Block* block) noexcept nogil:
-    """Only dense layouts: oneDNN has been silently wrong on padded ones."""
-    cdef Py_ssize_t m = block.m, n = block.n, k = block.k
-    return (
-        equals(block.alpha, 1) and equals(block.beta, 0) and dense_by_rows(block.c, m, n)
-        and (dense_by_rows(block.a, m, k) or dense_by_rows(transposed(block.a), k, m))
-        and (dense_by_rows(block.b, k, n) or dense_by_rows(transposed(block.b), n, k))
-        and (is_half(block.a.kind) or (block.c.kind == KIND_I32 and k <= DEEPEST_INT8))
-        and max(m * k, k * n, m * n) < 1 << 29  # its kernels hold byte offsets in 32 bits
-    )
-
-
-cdef Status matmul(const Block* block, const Blocking* blocking) noexcept nogil:
-    cdef Request request = new_request(library.MATMUL, 3, blocking.threads)
+cdef Status multiply_dense(const Block* block, const void* layout, bint accepts_reference) noexcept nogil:
+    """One unscaled product, of dense matrices only: oneDNN has been silently wrong on padded ones."""
+    cdef Request request = new_request(library.MATMUL, 3)
     cdef Tensor tensors[3]
-    cdef char* data[3]
-    cdef Py_ssize_t index
-    cdef Status status = OK
-    cdef Block item
     tensors[0] = dense_tensor(block.c, block.m, block.n)
     tensors[1] = dense_tensor(block.a, block.m, block.k)
     tensors[2] = dense_tensor(block.b, block.k, block.n)
-    tensors[2].packed_layout = blocking.packed_layout
-    # Nothing else can read packed weights.
-    request.accepts_reference = blocking.packed_layout != NULL
-    for index in range(block.count):
-        item = items_of(block, index, 1)
-        data[0] = item.c.data
-        data[1] = item.a.data
-        data[2] = item.b.data
-        if status == OK:
-            status = library.execute(&request, tensors, data)
+    tensors[2].packed_layout = layout
+    request.accepts_reference = accepts_reference
+    return library.execute(&request, tensors, [block.c.data, block.a.data, block.b.data])
+
+
+cdef Status multiply_packed(const Block* block, const void* layout) noexcept nogil:
+    return multiply_dense(block, layout, True)  # nothing else can read packed weights
+
+
+cdef Matrix dense_copy(Matrix x, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t spare_cols, char* buffer) noexcept nogil:
+    """In the order that x lies in, with room for more columns."""
+    cdef Matrix copy = dense_matrix(buffer, cols + spare_cols, x.kind)
+    if magnitude(x.row_stride) < magnitude(x.col_stride):
+        copy = transposed(dense_matrix(buffer, rows, x.kind))
+    copy_matrix(copy, x, rows, cols)
+    return copy
+
+
+cdef Matrix shifted(Matrix x, Py_ssize_t rows, Py_ssize_t cols, char spare, char* buffer) noexcept nogil:
+    """Signed bytes as unsigned ones 128 higher, or the other way round, with one more column that holds `spare`."""
+    cdef Matrix copy = dense_copy(x, rows, cols, 1, buffer)
+    cdef Py_ssize_t i
+    for i in range(ceil_div(rows * (cols + 1), sizeof(uint64_t))):
+        (<uint64_t*>buffer)[i] ^= 0x8080808080808080ULL
+    for i in range(rows):
+        corner(copy, i, cols).data[0] = spare
+    copy.kind = KIND_U8 if x.kind == KIND_I8 else KIND_I8
+    return copy
+
+
+cdef Matrix made_dense(Matrix x, Py_ssize_t rows, Py_ssize_t cols, char* buffer) noexcept nogil:
+    if dense_by_rows(x, rows, cols) or dense_by_rows(transposed(x), cols, rows):
+        return x
+    return dense_copy(x, rows, cols, 0, buffer)
+
+
+cdef void undo_shifts(const Block* block, const Block* extended) noexcept nogil:
+    """The spare row of sums is what shifting a added to each row. The spare column holds the sums of a's rows."""
+    cdef int32_t ones[NARROW_SIDE]
+    cdef const char* sources[3]
+    cdef double[3] scales = [1, -1, 0]
+    cdef int32_t added_to_row_sums = 0
+    cdef Py_ssize_t i
+    for i in range(block.n):
+        ones[i] = 1
+    sources[1] = sources[2] = <char*>ones
+    if extended.m > block.m:
+        sources[1] = corner(extended.c, block.m, 0).data
+        added_to_row_sums = SHIFT * block.k
+    else:
+        scales[1] = 0
+    for i in range(block.m):
+        sources[0] = corner(extended.c, i, 0).data
+        if extended.n > block.n:
+            scales[2] = SHIFT * ((<int32_t*>sources[0])[block.n] - added_to_row_sums)
+        simd.add[<int>KIND_I32](corner(block.c, i, 0).data, NULL, sources, scales, 3, block.n)
+
+
+cdef Status narrow(const Block* block, const Blocking* blocking) noexcept nogil:
+    """One unscaled product of halves or bytes, with any strides, into a dense float32 or int32 c.
+
+    Only uint8 times int8 is exact in oneDNN, which rounds the sums of int8 times int8. So the other pairs
+    are shifted to that one.
+    """
+    cdef Block dense = block[0]
+    cdef char* scratch = thread_scratch()
+    invariant(max(block.m, block.n) <= NARROW_SIDE and block.k <= NARROW_DEPTH and block.count == 1)
+    if scratch == NULL:
+        return NO_MEMORY
+    if block.a.kind == KIND_I8:
+        dense.a = transposed(shifted(transposed(block.a), block.k, block.m, <char>SHIFT, slot_of(scratch, PACKED_A)))
+        dense.m += 1
+    else:
+        dense.a = made_dense(block.a, block.m, block.k, slot_of(scratch, PACKED_A))
+    if block.b.kind == KIND_U8:
+        dense.b = shifted(block.b, block.k, block.n, 1, slot_of(scratch, PACKED_B))
+        dense.n += 1
+    else:
+        dense.b = made_dense(block.b, block.k, block.n, slot_of(scratch, PACKED_B))
+    if dense.m == block.m and dense.n == block.n:
+        return multiply_dense(&dense, NULL, blocking.must_finish)
+    dense.c = dense_matrix(slot_of(scratch, STAGED_B), dense.n, KIND_I32)
+    cdef Status status = multiply_dense(&dense, NULL, blocking.must_finish)
+    if status == OK:
+        undo_shifts(block, &dense)
     return status
 
 
-cdef bint probe_int8() noexcept nogil:
-    """Without VNNI, products saturate at 16 bits, and sums above 2^24 are rounded."""
-    cdef char operand[PROBE_SIDE * PROBE_DEPTH]
-    cdef int32_t sums[PROBE_SIDE * PROBE_SIDE]
+cdef int probe_int8() noexcept nogil:
+    """Without VNNI, products saturate at 16 bits, and sums above 2^24 are rounded. -1 if it could not be tried."""
+    cdef char* scratch = thread_scratch()
     cdef Block block
-    cdef Blocking blocking
-    memset(operand, 127, sizeof(operand))
-    block.m = PROBE_SIDE
-    block.n = PROBE_SIDE
+    if scratch == NULL:
+        return -1
+    block.m = block.n = PROBE_SIDE
     block.k = PROBE_DEPTH
-    block.count = 1
-    block.a = dense_matrix(operand, PROBE_DEPTH, KIND_I8)
-    block.b = dense_matrix(operand, PROBE_SIDE, KIND_I8)
-    block.c = dense_matrix(<char*>sums, PROBE_SIDE, KIND_I32)
-    blocking.threads = 1
-    blocking.packed_layout = NULL
-    return matmul(&block, &blocking) == OK and sums[0] == 127 * 127 * PROBE_DEPTH
+    block.a = dense_matrix(slot_of(scratch, PACKED_A), PROBE_DEPTH, KIND_U8)
+    block.b = dense_matrix(slot_of(scratch, PACKED_B), PROBE_SIDE, KIND_I8)
+    block.c = dense_matrix(slot_of(scratch, STAGED_C), PROBE_SIDE, KIND_I32)
+    memset(block.a.data, 255, PROBE_SIDE * PROBE_DEPTH)
+    memset(block.b.data, 127, PROBE_SIDE * PROBE_DEPTH)
+    cdef Status status = multiply_dense(&block, NULL, False)
+    if status == NO_MEMORY:
+        return -1
+    return status == OK and (<int32_t*>block.c.data)[0] == 255 * 127 * PROBE_DEPTH
 
 
 cdef bint multiplies_exactly(Kind a, Kind b) noexcept nogil:
     """Whether the CPU has instructions for these operands, and oneDNN's sums are right."""
     global int8_is_exact
     if is_half(a):
-        return a == b and library.has_instructions_for(a)
-    if not is_byte(a) or b != KIND_I8:
+        return a == b and (library.has_instructions_for(a) or (a == KIND_BF16 and is_bfloat16_assumed))
+    if not (is_byte(a) and is_byte(b)):
         return False
     if int8_is_exact < 0:
         int8_is_exact = probe_int8()
-    return int8_is_exact
+    return int8_is_exact == 1
 
 
 def assume_int8_is_exact(assumed):
@@ -129,29 +193,32 @@ def assume_int8_is_exact(assumed):
     int8_is_exact = -1 if assumed is None else assumed
 
 
-cdef const void* weight_layout(
-    Kind kind, Py_ssize_t k, Py_ssize_t n, int threads, size_t* size
-) noexcept nogil:
-    """The layout for packed weights, or NULL if oneDNN is not to multiply them."""
+def assume_bfloat16_instructions(bint assumed):
+    """Let tests reach the primitive on a CPU with AVX-512, where oneDNN emulates them."""
+    global is_bfloat16_assumed
+    is_bfloat16_assumed = assumed
+
+
+cdef const void* weight_layout(Kind kind, Py_ssize_t k, Py_ssize_t n, size_t* size) noexcept nogil:
+    """The layout for packed weights, or NULL if oneDNN is not to multiply them. int8 weights take uint8 rows."""
     cdef Tensor tensors[3]
-    if not multiplies_exactly(kind, kind) or max(k, n) > DEEPEST_INT8 or k * n >= 1 << 29:
+    if not multiplies_exactly(kind, kind) or k > DEEPEST_INT8:
         return NULL
     tensors[0] = row_tensor(KIND_I32 if kind == KIND_I8 else KIND_F32, TYPICAL_ROWS, n, n)
-    tensors[1] = row_tensor(kind, TYPICAL_ROWS, k, k)
+    tensors[1] = row_tensor(KIND_U8 if kind == KIND_I8 else kind, TYPICAL_ROWS, k, k)
     tensors[2] = row_tensor(kind, k, n, n)
-    return library.preferred_layout(tensors, threads, size)
+    return library.preferred_layout(tensors, size)
 
 
 cdef Status reorder_weights(
-    char* packed, const void* layout, Matrix plain, Py_ssize_t k, Py_ssize_t n, bint to_plain,
-    int threads,
+    char* packed, const void* layout, Matrix plain, Py_ssize_t k, Py_ssize_t n, bint to_plain
 ) noexcept nogil:
-    cdef Request request = new_request(library.REORDER, 2, threads)
+    cdef Request request = new_request(library.REORDER, 2)
     cdef Tensor tensors[2]
-    cdef char* data[2]
     tensors[0] = tensors[1] = dense_tensor(plain, k, n)
-    tensors[<int>to_plain].packed_layout = layout
-    data[<int>to_plain] = packed
-    data[1 - to_plain] = plain.data
     request.accepts_reference = True
-    return library.execute(&request, tensors, data)
+    if to_plain:
+        tensors[1].packed_layout = layout
+        return library.execute(&request, tensors, [plain.data, packed])
+    tensors[0].packed_layout = layout
+    return library.execute(&request, tensors, [packed, plain.data])

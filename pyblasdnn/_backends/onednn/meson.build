@@ -8,24 +8,31 @@ onednn_rpath = []
 if onednn_source == 'bundled'
   locate = [py, meson.project_source_root() / 'tools/onednn_wheel.py']
   onednn_dir = py.get_install_dir() / 'pyblasdnn/_backends/onednn'
-  bundled = {}
-  foreach name : ['libdnnl.so.3', 'LICENSE', 'THIRD-PARTY-PROGRAMS']
-    bundled += {
-      name: custom_target(
-        output: name,
-        command: [
-          'cp', run_command(locate, 'onednn-cpu-gomp', name, check: true).stdout().strip(), '@OUTPUT@',
-        ],
-        install: true,
-        install_dir: onednn_dir,
-        install_tag: 'runtime',
-      ),
-    }
+  foreach name : ['LICENSE', 'THIRD-PARTY-PROGRAMS']
+    custom_target(
+      output: name,
+      command: ['cp', run_command(locate, 'onednn-cpu-gomp', name, check: true).stdout().strip(), '@OUTPUT@'],
+      install: true,
+      install_dir: onednn_dir,
+      install_tag: 'runtime',
+    )
   endforeach
+  # Under its usual name, the loader would take any other copy that the process has loaded.
+  private_name = 'libpyblasdnn_dnnl.so'
+  bundled = custom_target(
+    output: private_name,
+    command: [
+      find_program('patchelf'), '--set-soname', private_name, '--output', '@OUTPUT@',
+      run_command(locate, 'onednn-cpu-gomp', 'libdnnl.so.3', check: true).stdout().strip(),
+    ],
+    install: true,
+    install_dir: onednn_dir,
+    install_tag: 'runtime',
+  )
   header = run_command(locate, 'onednn-devel-cpu-gomp', 'dnnl.h', check: true).stdout().strip()
   onednn = declare_dependency(
     compile_args: '-I' + header.split('/include/')[0] / 'include',
-    link_with: bundled['libdnnl.so.3'],
+    link_with: bundled,
     link_args: '-Wl,-rpath,$ORIGIN',
   )
 elif onednn_source != 'none'

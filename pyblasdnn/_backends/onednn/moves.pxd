@@ -1,4 +1,4 @@
-from pyblasdnn._runtime.operands cimport Call, Status
+from pyblasdnn._runtime.operands cimport Status
 
 
 # One part of a concat or a split: `width` bytes at `offset` in each row of the whole.
@@ -12,7 +12,7 @@ cdef Status reorder(
     const Py_ssize_t* shape, int ndim, int threads,
 ) noexcept nogil
 cdef Status concat(
-    Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads, Call* call
+    Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads
 ) noexcept nogil
 cdef Status reorder_bands(
     Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, bint to_parts, int threads

@@ -4,10 +4,13 @@ Everything moves as bytes. Its typed moves change -0.0, denormals and signalling
 crash on unaligned data.
 """
 
+from libc.string cimport memcpy
+
 from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.library cimport MAX_RANK, Request, Tensor, new_request, row_tensor, vector_tensor
-from pyblasdnn._runtime.operands cimport KIND_U8, MAX_DIMS, NO_MEMORY, OK, Call, Status
-from pyblasdnn._runtime.scratch cimport temporary
+from pyblasdnn._runtime.operands cimport KIND_U8, MAX_DIMS, NO_MEMORY, OK, ONEDNN, Call, Status, ceil_div, new_call
+from pyblasdnn._runtime.scratch cimport release, temporary
+from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
@@ -15,12 +18,26 @@ cdef enum:
     LONGEST_SPAN = 1 << 30  # its kernels hold offsets in 32 bits
 
 
-cdef Status reorder(
+cdef struct Reorder:
+    char* target
+    const Py_ssize_t* target_strides
+    char* source
+    const Py_ssize_t* source_strides
+    const Py_ssize_t* shape
+    int ndim, cut_axis, pieces
+
+cdef struct Concat:
+    Band whole
+    const Band* parts
+    Py_ssize_t count, rows, task_rows
+
+
+cdef Status reorder_alone(
     char* target, const Py_ssize_t* target_strides, char* source, const Py_ssize_t* source_strides,
-    const Py_ssize_t* shape, int ndim, int threads,
+    const Py_ssize_t* shape, int ndim,
 ) noexcept nogil:
     """Copy bytes between positive strides, in halves until oneDNN can take them."""
-    cdef Request request = new_request(library.REORDER, 2, threads)
+    cdef Request request = new_request(library.REORDER, 2)
     cdef Tensor tensors[2]
     cdef Py_ssize_t half[MAX_DIMS]
     cdef Py_ssize_t span, longest = 0, first
@@ -45,12 +62,38 @@ cdef Status reorder(
         request.accepts_reference = True
         return library.execute(&request, tensors, data)
     first = half[widest] = shape[widest] // 2
-    cdef Status status = reorder(target, target_strides, source, source_strides, half, ndim, threads)
+    cdef Status status = reorder_alone(target, target_strides, source, source_strides, half, ndim)
     half[widest] = shape[widest] - first
-    return status or reorder(
+    return status or reorder_alone(
         target + first * target_strides[widest], target_strides,
-        source + first * source_strides[widest], source_strides, half, ndim, threads,
+        source + first * source_strides[widest], source_strides, half, ndim,
     )
+
+
+cdef Status reorder_piece(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Reorder* job = <Reorder*>shared
+    cdef Py_ssize_t shape[MAX_DIMS]
+    cdef Py_ssize_t length = job.shape[job.cut_axis], first = length * index // job.pieces
+    memcpy(shape, job.shape, job.ndim * sizeof(Py_ssize_t))
+    shape[job.cut_axis] = length * (index + 1) // job.pieces - first
+    return reorder_alone(
+        job.target + first * job.target_strides[job.cut_axis], job.target_strides,
+        job.source + first * job.source_strides[job.cut_axis], job.source_strides, shape, job.ndim,
+    )
+
+
+cdef Status reorder(
+    char* target, const Py_ssize_t* target_strides, char* source, const Py_ssize_t* source_strides,
+    const Py_ssize_t* shape, int ndim, int threads,
+) noexcept nogil:
+    """Shared out along the outermost axis that is long enough."""
+    cdef int axis = 0
+    while axis < ndim - 1 and shape[axis] < threads:
+        axis += 1
+    cdef Reorder job = Reorder(
+        target, target_strides, source, source_strides, shape, ndim, axis, min(threads, shape[axis])
+    )
+    return run_tasks(reorder_piece, &job, job.pieces, threads)
 
 
 cdef Status reorder_bands(
@@ -73,22 +116,27 @@ cdef Status reorder_bands(
     return status
 
 
-cdef Status concat(
-    Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads, Call* call
-) noexcept nogil:
-    """The whole and its parts are dense."""
-    cdef Py_ssize_t i
-    if count > MOST_CONCAT_INPUTS or rows * whole.width > LONGEST_SPAN:
-        return reorder_bands(whole, parts, count, rows, False, threads)
-    cdef Request request = new_request(library.CONCAT, count + 1, threads)
-    cdef Tensor* tensors = <Tensor*>temporary(call, (count + 1) * (sizeof(Tensor) + sizeof(char*)))
+cdef Status concat_rows(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Concat* job = <Concat*>shared
+    cdef Py_ssize_t i, top = index * job.task_rows, rows = min(job.task_rows, job.rows - top)
+    cdef Call call = new_call(ONEDNN)
+    cdef Request request = new_request(library.CONCAT, job.count + 1)
+    cdef Tensor* tensors = <Tensor*>temporary(&call, (job.count + 1) * (sizeof(Tensor) + sizeof(char*)))
+    cdef Band band
     if tensors == NULL:
         return NO_MEMORY
-    cdef char** data = <char**>(tensors + count + 1)
-    tensors[0] = row_tensor(KIND_U8, rows, whole.width, whole.width)
-    data[0] = whole.data
-    for i in range(count):
-        tensors[i + 1] = row_tensor(KIND_U8, rows, parts[i].width, parts[i].width)
-        data[i + 1] = parts[i].data
+    cdef char** data = <char**>(tensors + job.count + 1)
+    for i in range(job.count + 1):
+        band = job.parts[i - 1] if i else job.whole
+        tensors[i] = row_tensor(KIND_U8, rows, band.width, band.width)
+        data[i] = band.data + top * band.width
     request.accepts_reference = True
-    return library.execute(&request, tensors, data)
+    return release(&call, library.execute(&request, tensors, data))
+
+
+cdef Status concat(Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil:
+    """The whole and its parts are dense."""
+    if count > MOST_CONCAT_INPUTS or rows * whole.width > LONGEST_SPAN or rows < threads:
+        return reorder_bands(whole, parts, count, rows, False, threads)
+    cdef Concat job = Concat(whole, parts, count, rows, ceil_div(rows, threads))
+    return run_tasks(concat_rows, &job, ceil_div(rows, job.task_rows), threads)

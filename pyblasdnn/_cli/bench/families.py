@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pyblasdnn._backends.native.kernels import LEVELS
 from pyblasdnn._cli.bench import operations as op
 
 F32, F64 = BOTH = ("float32", "float64")
@@ -15,6 +16,7 @@ class Family:
     target: float
     cases: list[op.Operation]
     floor: float = FLOOR
+    is_measurable: bool = True  # False if its target needs instructions that this CPU lacks
 
 
 FAMILIES = [
@@ -29,7 +31,7 @@ FAMILIES = [
     Family("Large float32, any float64 gemm", 0.97, [
         op.product(2048, 2048, 2048, F32), *(op.product(n, n, n, F64) for n in (100, 512, 1024)),
     ]),
-    Family("Skinny float32 gemm", 2, [
+    Family("Skinny float32 gemm", 2 if "avx512" in LEVELS else 1.5, [
         *(op.product(*sides, F32, transposed=transposed)
           for sides in ((16, 768, 3072), (8, 768, 50257), (100_000, 32, 16))
           for transposed in (False, True)),
@@ -75,11 +77,25 @@ FAMILIES = [
     Family("fill, rowwise_add", 0.97, [
         make((4096, 1024), dtype) for make in (op.fill, op.rowwise_add) for dtype in BOTH
     ]),
-    Family("bfloat16, int8 gemm", 1.0, [
-        op.product(1024, 1024, 1024, dtype) for dtype in ("bfloat16", "int8")
-    ]),
+    *(Family(f"{dtype} gemm", 1.0, [op.product(1024, 1024, 1024, dtype)], is_measurable=has_instructions)
+      for dtype, has_instructions in op.HAS_INSTRUCTIONS.items()),
     Family("float16 gemm, against NumPy", 100, [op.product(256, 256, 256, "float16")]),
     *(Family(f"Linear with gelu, {dtype}", target, [
         op.linear(rows, 768, 3072, dtype) for rows in (8, 64, 512)
-    ], floor=target) for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
+    ], target, op.HAS_INSTRUCTIONS.get(dtype, True)) for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
+    Family("Small complex stacks, against NumPy", 3, [
+        op.numpy_product(*sides, dtype, 200_000 // sides[0] ** 2)
+        for sides in ((2, 2, 2), (3, 3, 3), (4, 4, 1), (8, 8, 8)) for dtype in ("complex64", "complex128")
+    ]),
+    Family("Integer products, against NumPy", 10, [
+        op.numpy_product(n, n, n, dtype) for n in (100, 400) for dtype in ("bool", "int16", "int32", "int64")
+    ], floor=10),
+    Family("gelu, softmax, layer_norm", 1, [
+        op.layer_function(name, shape, dtype, axis)
+        for name, shape, axis in (
+            ("gelu", (512, 3072), -1), ("softmax", (4096, 128), -1), ("softmax", (8, 50_000), -1),
+            ("softmax", (10, 50_000), 0), ("layer_norm", (1024, 768), -1),
+        )
+        for dtype in (*BOTH, "float16", "bfloat16")
+    ]),
 ]  # fmt: skip

@@ -4,14 +4,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import prod
+from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401  (for the name "bfloat16")
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
+from scipy.special import ndtr, softmax
 
 Names = dict[str, Any]
 Shape = tuple[int, ...]
+
+_CPU_DETAILS = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
+HAS_INSTRUCTIONS = {"bfloat16": "avx512_bf16" in _CPU_DETAILS, "int8": bool({"avx512_vnni", "avx_vnni"} & set(_CPU_DETAILS))}
+# What a multiply-add costs at the peak, in float32 ones.
+MADD_COSTS = {
+    "float64": 2,
+    "complex64": 4,
+    "complex128": 8,
+    "bfloat16": 0.5 if HAS_INSTRUCTIONS["bfloat16"] else 1,
+    "int8": 0.25 if HAS_INSTRUCTIONS["int8"] else 0.5,
+}
 
 
 @dataclass(frozen=True)
@@ -23,9 +36,10 @@ class Operation:
     statements: dict[str, list[str]]
     is_right: Callable[[Names, Any], bool]
     traffic: float  # bytes read and written
-    float32_madds: float = 0  # a float64 one counts as two
+    float32_madds: float = 0  # of another dtype, as many as take the same time at the peak
     setup: dict[str, str] = field(default_factory=dict)
     larger: Callable[[], "Operation"] | None = None  # about ten times the work
+    written: float = 0  # the part of the traffic that is written without being read first
 
 
 @cache
@@ -108,9 +122,10 @@ def product(
         return product(sides[0], sides[1], sides[2], dtype, transposed=transposed)
 
     label = f"{batch} of " * bool(batch) + f"{m}x{k}x{n}" + " shared" * shared + " b.T" * transposed
-    madds = max(batch, 1) * m * k * n * (2 if dtype == "float64" else 1)
-    traffic = _bytes(dtype, a_shape, b_shape, c_shape)
-    return Operation(f"{label} {dtype}", inputs, statements, is_right, traffic, madds, setup, larger)
+    madds = max(batch, 1) * m * k * n * MADD_COSTS.get(dtype, 1)
+    out_bytes = _bytes("int32" if dtype == "int8" else dtype, c_shape)
+    traffic = _bytes(dtype, a_shape, b_shape) + out_bytes
+    return Operation(f"{label} {dtype}", inputs, statements, is_right, traffic, madds, setup, larger, out_bytes)
 
 
 def gemv(n: int, dtype: str, *, transposed: bool = False) -> Operation:
@@ -146,7 +161,7 @@ def axpy(n: int, dtype: str) -> Operation:
             "torch": ["out.add_(x, alpha=0.5)"],
         },
         lambda v, result: _close(result, 0.5 * v["x"], dtype),
-        3 * _bytes(dtype, (n,)),
+        2 * _bytes(dtype, (n,)),
         setup={"scipy": "axpy = get_blas_funcs('axpy', [x])"},
         larger=lambda: axpy(10 * n, dtype),
     )
@@ -161,6 +176,7 @@ def array_sum(count: int, n: int, dtype: str) -> Operation:
         lambda v, result: _close(result, sum(x.astype("f8") for x in v["xs"]), dtype),
         (count + 1) * _bytes(dtype, (n,)),
         larger=lambda: array_sum(count, 10 * n, dtype),
+        written=_bytes(dtype, (n,)),
     )
 
 
@@ -195,6 +211,7 @@ def join(count: int, shape: Shape, axis: int, dtype: str, *, splits: bool = Fals
         is_right,
         2 * count * _bytes(dtype, shape),
         larger=lambda: join(count, _tenfold(shape), axis, dtype, splits=splits),
+        written=count * _bytes(dtype, shape),
     )
 
 
@@ -210,6 +227,7 @@ def transpose(shape: Shape, axes: Shape, dtype: str) -> Operation:
         lambda v, result: np.array_equal(result, v["x"].transpose(axes)),
         2 * _bytes(dtype, shape),
         larger=lambda: transpose((10 * shape[0], *shape[1:]), axes, dtype),
+        written=_bytes(dtype, shape),
     )
 
 
@@ -223,6 +241,7 @@ def axis_sum(shape: Shape, axis: int, dtype: str) -> Operation:
         lambda v, result: _close(result, v["x"].sum(axis, "f8"), "float16"),
         _bytes(dtype, shape, (shape[1 - axis],)),
         larger=lambda: axis_sum(_tenfold(shape), axis, dtype),
+        written=_bytes(dtype, (shape[1 - axis],)),
     )
 
 
@@ -234,6 +253,7 @@ def fill(shape: Shape, dtype: str) -> Operation:
         lambda _, result: bool((result == 1.5).all()),
         _bytes(dtype, shape),
         larger=lambda: fill(_tenfold(shape), dtype),
+        written=_bytes(dtype, shape),
     )
 
 
@@ -248,6 +268,7 @@ def rowwise_add(shape: Shape, dtype: str) -> Operation:
         lambda v, result: np.array_equal(result, v["x"] + v["v"]),
         2 * _bytes(dtype, shape),
         larger=lambda: rowwise_add(_tenfold(shape), dtype),
+        written=_bytes(dtype, shape),
     )  # fmt: skip
 
 
@@ -270,7 +291,53 @@ def linear(rows: int, k: int, n: int, dtype: str) -> Operation:
         {"ours": ["layer(x)"]} | (peer if dtype == "float32" else {"our float32": ["layer(x)"]}),
         is_right,
         _bytes(dtype, (n, k)) + _bytes("float32", (rows, k), (rows, n)),
-        rows * k * n,
+        rows * k * n * MADD_COSTS.get(dtype, 1),
         {"ours": layer.format(dtype), "our float32": layer.format("float32")},
         lambda: linear(10 * rows, k, n, dtype),
+    )
+
+
+def numpy_product(m: int, k: int, n: int, dtype: str, batch: int = 1) -> Operation:
+    """`matmul` in a dtype that only the drop-ins keep, beside NumPy's. Integers span their range, and wrap."""
+
+    def drawn(*shape: int) -> NDArray:
+        rng = np.random.default_rng(shape)
+        if "complex" in dtype:
+            return (rng.integers(-8, 8, shape) + 1j * rng.integers(-8, 8, shape)).astype(dtype)
+        return rng.random(shape) < 0.05 if dtype == "bool" else rng.integers(-(2**63), 2**63, shape).astype(dtype)
+
+    def is_right(names: Names, result: Any) -> bool:
+        return np.array_equal(result[:, -8:], np.einsum("bik,bkj->bij", names["a"][:, -8:], names["b"]))
+
+    return Operation(
+        f"{batch} of " * (batch > 1) + f"{m}x{k}x{n} {dtype}",
+        lambda: {"a": drawn(batch, m, k), "b": drawn(batch, k, n), "out": np.zeros((batch, m, n), dtype)},
+        {"ours": ["matmul(a, b, out)"], "numpy": ["matmul(a, b, out)"]},
+        is_right,
+        batch * _bytes(dtype, (m, k), (k, n), (m, n)),
+        batch * m * k * n * MADD_COSTS.get(dtype, 0),
+        larger=lambda: numpy_product(m, k, n, dtype, 10 * batch),
+        written=batch * _bytes(dtype, (m, n)),
+    )
+
+
+def layer_function(name: str, shape: Shape, dtype: str, axis: int = -1) -> Operation:
+    def is_right(names: Names, result: Any) -> bool:
+        x = names["x"].astype("f8")
+        if name == "layer_norm":
+            expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * names["w"] + names["w"]
+        else:
+            expected = x * ndtr(x) if name == "gelu" else softmax(x, axis)
+        return _close(result, expected, dtype)
+
+    ours = {"gelu": "x", "softmax": f"x, {axis}", "layer_norm": "x, w, w"}[name]
+    theirs = ours.replace("x, w", "x, w.shape, w")
+    return Operation(
+        f"{name} {_text(shape)}{' axis 0' * (axis == 0)} {dtype}",
+        lambda: {"x": _random(shape, dtype), "w": _random(shape[-1:], dtype, 1)},
+        {"ours": [f"nn.{name}({ours})"], "torch": [f"nn.functional.{name}({theirs})"]},
+        is_right,
+        2 * _bytes(dtype, shape),
+        larger=lambda: layer_function(name, (10 * shape[0], *shape[1:]), dtype, axis),
+        written=_bytes(dtype, shape),
     )

@@ -11,13 +11,10 @@ from typing import Any
 
 # With these set, NumPy runs older kernels, and the ratios would flatter us.
 UNFAIR_SETTINGS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-LIBGOMP_DEFAULT_SPIN = "300000"
 
 
-def environment(for_torch: bool = False) -> dict[str, str]:
-    """PyTorch keeps its own spin, which importing pyblasdnn would shorten."""
-    own = {"GOMP_SPINCOUNT": LIBGOMP_DEFAULT_SPIN} if for_torch else {}
-    return own | {name: value for name, value in os.environ.items() if name not in UNFAIR_SETTINGS}
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in UNFAIR_SETTINGS}
 
 
 def _command(module: str, statement: str, first: str) -> list[str]:
@@ -40,14 +37,14 @@ class Worker:
     """A process that answers with `module.Server(name, *arguments)`, and is stopped between questions."""
 
     def __init__(self, module: str, name: str, *arguments: object) -> None:
-        self.name, is_torch = name, name == "torch"
+        self.name = name
         statement = f"from {__name__} import serve; serve(m.Server(*{(name, *arguments)!r}))"
         self.process = subprocess.Popen(
-            _command(module, statement, "torch" if is_torch else "json"),
+            _command(module, statement, "torch" if name == "torch" else "json"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=environment(is_torch),
+            env=environment(),
         )
 
     def ask(self, *request: object) -> Any:

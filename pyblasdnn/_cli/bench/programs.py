@@ -1,18 +1,25 @@
-"""Whole programs from examples/, with and without pyblasdnn."""
+"""Whole programs, with and without pyblasdnn: the examples, library jobs and mixed loops."""
 
 import runpy
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import geometric_mean, median
+from time import perf_counter
 
 import numpy as np
 from numpy.typing import NDArray
 
 import pyblasdnn
-from pyblasdnn._cli.bench.processes import Worker, race
+from pyblasdnn._cli.bench import jobs, mixed_loops
+from pyblasdnn._cli.bench.processes import Worker, environment, race
 from pyblasdnn._cli.bench.timing import seconds_per_call
+from pyblasdnn._dropins.parts import PARTS
+
+Rows = Iterator[tuple[str, float, str]]
 
 PATCH_TARGETS = {
     "encoder": 1.5,
@@ -27,42 +34,77 @@ TURN_SECONDS = 0.15
 
 
 class Server:
-    """An example's `prepare(*arguments)` returns the function to time."""
+    """`function(*arguments)` in a file returns the step to time. The name says how it is patched."""
 
-    def __init__(self, name: str, path: str, *arguments: str) -> None:
-        sys.path.insert(0, str(Path(path).parent))
-        self.step = runpy.run_path(path)["prepare"](*arguments)
-        if name == "patched":
-            pyblasdnn.patch()
+    def __init__(self, name: str, path: str, function: str, *arguments: str) -> None:
+        if function == "prepare":
+            sys.path.insert(0, str(Path(path).parent))
+        if name.startswith("patched"):
+            pyblasdnn.patch(skip=name.split()[2:])
+        self.step = runpy.run_path(path)[function](*arguments)
 
     def __call__(self, wanted: str) -> object:
         if wanted == "seconds":
             return seconds_per_call(self.step, budget=TURN_SECONDS)
-        result = np.asarray(self.step(), np.float64)
+        result = np.real(self.step()).astype(np.float64)
         return result.reshape(len(result), -1)[:16, :512].tolist()
 
 
-def _started(stack: ExitStack, name: str, path: Path, *arguments: str) -> tuple[Worker, NDArray]:
+def _started(stack: ExitStack, name: str, path: Path | str, *arguments: str) -> tuple[Worker, NDArray]:
     worker = stack.enter_context(closing(Worker(__name__, name, str(path), *arguments)))
     return worker, np.array(worker.ask("result"))
 
 
-def patched_rows(directory: Path, rounds: int) -> Iterator[tuple[str, float, str]]:
+def _ratios(path: Path | str, function: str, rounds: int, *others: str) -> dict[str, float]:
+    """The time of the plain program, and of each other form, over that of the patched one."""
+    with ExitStack() as stack:
+        started = [_started(stack, name, path, function) for name in ("patched", "plain", *others)]
+        np.testing.assert_allclose(started[0][1], started[1][1], rtol=1e-3, atol=1e-3)
+        return race([worker for worker, _ in started], rounds, "seconds")[1]
+
+
+def example_rows(directory: Path, rounds: int) -> Rows:
+    gains = {name: _ratios(directory / f"{name}.py", "prepare", rounds)["plain"] for name in PATCH_TARGETS}
     for name, target in PATCH_TARGETS.items():
-        with ExitStack() as stack:
-            patched, result = _started(stack, "patched", directory / f"{name}.py")
-            plain, expected = _started(stack, "plain", directory / f"{name}.py")
-            np.testing.assert_allclose(result, expected, rtol=1e-3, atol=1e-3)
-            _, ratios = race([patched, plain], rounds, "seconds")
-        yield f"{name} under patch(), times faster", ratios["plain"], f">= {target}"
+        yield f"{name} under patch(), times faster", gains[name], f">= {target}"
+    yield "the examples' geometric mean", geometric_mean(gains.values()), ">= 2"
 
 
-def minilm_rows(directory: Path, rounds: int) -> Iterator[tuple[str, float, str]]:
+def mixed_loop_rows(rounds: int) -> Rows:
+    gains = {name: _ratios(mixed_loops.__file__, name, rounds)["plain"] for name in mixed_loops.NAMES}
+    for name, gain in gains.items():
+        yield f"{name} under patch(), times faster", gain, ">= 0.9"
+    yield "the mixed loops' geometric mean", geometric_mean(gains.values()), ">= 1.15"
+
+
+def small_call_rows(rounds: int) -> Rows:
+    gain = _ratios(mixed_loops.__file__, "small_calls", 5 * rounds)["plain"]
+    yield "a program of small calls under patch(), times faster", gain, ">= 0.97"
+
+
+def startup_rows(rounds: int) -> Rows:
+    def seconds(*launcher: str) -> float:
+        started = perf_counter()
+        subprocess.run([sys.executable, "-P", *launcher, "-c", "import numpy"], check=True, env=environment())
+        return perf_counter() - started
+
+    ratio = median(seconds("-m", "pyblasdnn", "run") / seconds() for _ in range(2 * rounds))
+    yield "`pyblasdnn run` on a script that imports NumPy, times Python's time", ratio, "<= 2"
+
+
+def job_results(name: str, rounds: int, with_parts: bool) -> dict[str, object]:
+    """A part's figure is the time with that part alone left off, over the time with all."""
+    ratios = _ratios(jobs.__file__, name, rounds, *(f"patched without {part}" for part in PARTS if with_parts))
+    gain = ratios.pop("plain")
+    return {"job": name, "gain": gain, "parts": {form.split()[-1]: ratio for form, ratio in ratios.items()}}
+
+
+def minilm_rows(directory: Path, rounds: int) -> Rows:
     if not all(map(find_spec, ("huggingface_hub", "safetensors", "tokenizers"))):
         return
     peers = {"numpy": 4} | ({"torch": 1.3} if find_spec("torch") else {})
     with ExitStack() as stack:
-        forms = {form: _started(stack, form, directory / "minilm/embed.py", form) for form in (*peers, *MINILM_COSINES)}
+        forms = {form: _started(stack, form, directory / "minilm/embed.py", "prepare", form) for form in (*peers, *MINILM_COSINES)}
         _, ratios = race([forms[form][0] for form in ("float32", *peers)], rounds, "seconds")
     for peer, target in peers.items():
         yield f"MiniLM float32, times faster than {peer}", ratios[peer], f">= {target}"

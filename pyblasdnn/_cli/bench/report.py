@@ -1,15 +1,16 @@
-"""The benchmark's results as Markdown tables and as a chart."""
+"""The benchmark's results as Markdown tables."""
 
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 from pyblasdnn._cli.bench.families import FLOOR
+from pyblasdnn._cli.bench.jobs import INTEGER_JOB
 
 Case = dict[str, Any]
+AT_LIMIT = 0.9  # a case at this share of its limit is met, whatever its target
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -22,24 +23,56 @@ def _duration(seconds: float) -> str:
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} us"
 
 
-def _ratio(case: Case) -> float:
+def ratio_of(case: Case) -> float:
     return min(case["ratios"].values())
 
 
-def _families(cases: list[Case]) -> list[tuple[str, float, float, list[float]]]:
-    groups = groupby(cases, itemgetter("family", "target", "floor"))
-    return [(name, target, floor, [_ratio(case) for case in group]) for (name, target, floor), group in groups]
+def by_family(cases: list[Case]) -> list[list[Case]]:
+    return [list(group) for _, group in groupby(cases, itemgetter("family"))]
+
+
+def _share_of_limit(case: Case) -> float:
+    return case["limit_seconds"] / case["seconds"]["ours"]
+
+
+def _family_verdict(cases: list[Case]) -> str:
+    """A case at its limit counts as no less than the target."""
+    target, floor = cases[0]["target"], cases[0]["floor"]
+    if not cases[0]["is_measurable"]:
+        return "not measurable here"
+    ratios = [max(ratio_of(case), target if _share_of_limit(case) >= AT_LIMIT else 0) for case in cases]
+    return "met" if geometric_mean(ratios) >= target - 1e-9 and min(ratios) >= floor else "MISSED"
+
+
+def _family_row(cases: list[Case]) -> list[str]:
+    ratios = [ratio_of(case) for case in cases]
+    figures = f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}", f"{cases[0]['target']:g}"
+    return [cases[0]["family"], *figures, _family_verdict(cases)]
+
+
+def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
+    rows = []
+    for job in jobs:
+        target = ">= 10" if job["job"] == INTEGER_JOB else ">= 0.95"
+        parts = [f"{ratio:.2f}" for ratio in job["parts"].values()]
+        rows.append([job["job"], f"{job['gain']:.2f}", *parts, target, _verdict(job["gain"], target)])
+    if others := [job for job in jobs if job["job"] != INTEGER_JOB]:
+        mean = geometric_mean(job["gain"] for job in others)
+        parts = [f"{geometric_mean(job['parts'][part] for job in others):.2f}" for part in others[0]["parts"]]
+        rows.append(["geometric mean, but for the integer job", f"{mean:.2f}", *parts, ">= 1.6", _verdict(mean, ">= 1.6")])
+    return rows
 
 
 def _case_row(case: Case) -> list[str]:
     ratios, ours = case["ratios"], case["seconds"]["ours"]
+    is_loss = ratio_of(case) < FLOOR and _share_of_limit(case) < AT_LIMIT and case["is_measurable"]
     return [
         case["case"],
         case["kernel"],
         _duration(ours),
         *(f"{ratios[peer]:.2f}" if peer in ratios else "" for peer in ("numpy", "scipy", "torch")),
-        f"{_ratio(case):.2f}" + " LOSS" * (_ratio(case) < FLOOR),
-        f"{case['limit_seconds'] / ours:.0%}",
+        f"{ratio_of(case):.2f}" + " LOSS" * is_loss,
+        f"{_share_of_limit(case):.0%}" if case["limit_seconds"] else "",
     ]
 
 
@@ -49,9 +82,9 @@ def _scaling_rows(cases: list[Case]) -> list[list[str]]:
         group = list(members)
         threads = [case["one_thread_time"] for case in group]
         growth = [c["larger_time"] / c["larger_work"] for c in group]
-        limit = [c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"] for c in group]
+        limit = [c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"] for c in group if c["limit_seconds"]]
         extra = max(case["extra_bytes"] or 0 for case in group) / 2**20
-        rows.append([family, *(f"{geometric_mean(x):.2f}" for x in (threads, growth, limit)), f"{extra:.1f}"])
+        rows.append([family, *(f"{geometric_mean(x):.2f}" if x else "" for x in (threads, growth, limit)), f"{extra:.1f}"])
     return rows
 
 
@@ -67,41 +100,14 @@ def as_markdown(results: dict[str, Any]) -> str:
         ("Case", "Kernel", "Time", "NumPy", "SciPy", "PyTorch", "Fastest peer", "Of limit"): [
             _case_row(case) for case in cases
         ],
-        ("Family", "Ratio", "Worst case", "Target", ""): [
-            [
-                name, f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}", f"{target:g}",
-                "met" if geometric_mean(ratios) >= target and min(ratios) >= floor else "MISSED",
-            ]
-            for name, target, floor, ratios in _families(cases)
-        ],
+        ("Family", "Ratio", "Worst case", "Target", ""): [_family_row(group) for group in by_family(cases)],
         ("Family", "All threads / 1", "Time per work at 10x", "The limit's, at 10x", "Extra MB at 10x"): (
             _scaling_rows([case for case in cases if "larger_time" in case])
         ),
+        ("Job", "Gain", *(results["jobs"][0]["parts"] if results["jobs"] else ()), "Target", ""): _job_rows(results["jobs"]),
         ("Scenario", "Figure", "Target", ""): [
             [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, _verdict(figure, target)]
             for what, figure, target in results["scenarios"]
         ],
     }  # fmt: skip
     return "\n\n".join(_table(header, rows) for header, rows in tables.items() if rows)
-
-
-def draw_chart(results: dict[str, Any], path: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    families = _families(results["cases"])[::-1]
-    figure = Figure(figsize=(8, 1.2 + 0.32 * len(families)), layout="constrained")
-    axes = figure.subplots()
-    for row, (_, target, _, ratios) in enumerate(families):
-        bar = axes.barh(row, geometric_mean(ratios) - 1, left=1, color="#9ecae1")
-        (dots,) = axes.plot(ratios, [row] * len(ratios), ".", color="#08519c")
-        (mark,) = axes.plot(target, row, "|", color="#cb181d", markersize=14)
-    if families:
-        axes.legend([bar, dots, mark], ["geometric mean", "case", "target"], loc="upper right")
-    axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_yticks(range(len(families)), [name for name, *_ in families])
-    axes.set(xlabel="times the speed of the fastest peer", title=results["machine"]["CPU"])
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path)

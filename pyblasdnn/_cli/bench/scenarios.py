@@ -6,15 +6,16 @@ Each function runs in a fresh process, and returns rows of (what, figure, target
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from statistics import median
-from time import perf_counter, sleep
+from statistics import geometric_mean, median
+from time import perf_counter, process_time, sleep
 from timeit import Timer
 from typing import Any
 
 import numpy as np
 from scipy.linalg import blas as scipy_blas
 
-import pyblasdnn
+import pyblasdnn.blas
+import pyblasdnn.numpy
 
 Rows = list[tuple[str, float, str]]
 POOLS_ASLEEP_SECONDS = 0.2
@@ -63,6 +64,45 @@ def idle_pause() -> Rows:
     return rows
 
 
+def _seconds_with_gaps(call: Callable[[], object], gap: float, threads: int) -> float:
+    """The caller computes between calls, as a program does."""
+    pyblasdnn.set_num_threads(threads)
+    spent = []
+    for _ in range(30):
+        resume = perf_counter() + gap
+        while (started := perf_counter()) < resume:
+            pass
+        call()
+        spent.append(perf_counter() - started)
+    return sum(spent[3:])
+
+
+def gaps() -> Rows:
+    """Calls of 0.1 to 0.5 ms on one thread."""
+    threads = pyblasdnn.get_num_threads()
+    if threads == 1:
+        return []
+    square, stack, wide = np.ones((192, 192), "f4"), np.ones((20_000, 4, 4), "f4"), np.ones((600, 600), "f4")
+    calls = {
+        "gemm": partial(pyblasdnn.gemm, square, square, out=square.copy()),
+        "stack": partial(pyblasdnn.batched_gemm, stack, stack, out=stack.copy()),
+        "sum": partial(pyblasdnn.sum, [wide, wide.copy()], out=wide.copy()),
+        "transpose": partial(pyblasdnn.transpose, wide, out=wide.copy()),
+    }
+    sleep(POOLS_ASLEEP_SECONDS)
+    rows = []
+    for name, call in calls.items():
+        for gap in (0.0003, 0.002):
+            gain = median(_seconds_with_gaps(call, gap, 1) / _seconds_with_gaps(call, gap, threads) for _ in range(7))
+            rows.append((f"{name} with gaps of {1e3 * gap:g} ms, times one thread", gain, ">= 1"))
+    mean = geometric_mean(gain for _, gain, _ in rows)
+    sleep(0.05)
+    before = process_time()
+    sleep(0.3)
+    idle = 1e3 * (process_time() - before)
+    return [*rows, ("the geometric mean with gaps", mean, ">= 1.3"), ("idle from 50 to 350 ms, ms of CPU", idle, "<= 1")]
+
+
 def new_shapes() -> Rows:
     rng, store = np.random.default_rng(0), np.ones(300 * 300, "f4")
     pairs = [(store[: m * k].reshape(m, k), store[: k * n].reshape(k, n)) for m, k, n in rng.integers(2, 300, (500, 3))]
@@ -84,7 +124,7 @@ def new_shapes() -> Rows:
 
 
 def delegation() -> Rows:
-    names = {"i": np.ones((2, 2), int), "x": np.ones(4), "y": np.ones(4, "f4")}
+    names = {"i": np.ones((2, 2), "i1"), "x": np.ones(4), "y": np.ones(4, "f4")}
     contests = {
         "matmul(i, i)": (np, pyblasdnn.numpy),
         "dot(x, y)": (np, pyblasdnn.numpy),
@@ -94,19 +134,30 @@ def delegation() -> Rows:
         "daxpy(y, x)": (scipy_blas, pyblasdnn.blas),
     }
 
-    def extra_microseconds(call: str, theirs: object, ours: object, patched: bool = False) -> float:
-        """The least of many short turns each, since the difference is smaller than the noise."""
-        original, delegated = (Timer(call, globals=vars(module) | names) for module in (theirs, ours))
-        before, after = [], []
-        for _ in range(200):
-            before.append(original.timeit(100))
-            with pyblasdnn.patch() if patched else nullcontext():
-                after.append(delegated.timeit(100))
-        return 1e4 * (min(after) - min(before))
-
-    extras = {call: extra_microseconds(call, *modules) for call, modules in contests.items()}
-    extras["i @ i under patch()"] = extra_microseconds("i @ i", np, np, patched=True)
-    return [(f"delegated {call}, us extra", extra, "<= 0.15") for call, extra in extras.items()]
+    return [
+        (f"delegated {call}, us extra", _extra_seconds(call, names, *modules) * 1e6, "<= 0.15")
+        for call, modules in contests.items()
+    ]
 
 
-SCENARIOS = (thread_pools, idle_pause, new_shapes, delegation)
+def _extra_seconds(call: str, names: dict[str, Any], theirs: object, ours: object) -> float:
+    """The least of many short turns each, since the difference is smaller than the noise."""
+    original, delegated = (Timer(call, globals=vars(module) | names) for module in (theirs, ours))
+    before, after = [], []
+    for _ in range(300):
+        before.append(original.timeit(100))
+        with pyblasdnn.patch(skip=["pools"]) if ours is theirs else nullcontext():
+            after.append(delegated.timeit(100))
+    return (min(after) - min(before)) / 100
+
+
+def declining() -> Rows:
+    names = {"x": np.ones((4, 4)), "v": np.ones(4), "large": np.ones((300, 300))}
+    calls = (
+        "x + x", "exp(v)", "dot(x, v)", "x.sum(0)", "x.T.copy()", "large.reshape(-1)", "asarray(large)",
+        "concatenate((v, v))", "einsum('ij,j', x, v)", "x.astype('f4')", "empty(100)",
+    )  # fmt: skip
+    return [(f"{call} under patch(), ns extra", _extra_seconds(call, names, np, np) * 1e9, "<= 30") for call in calls]
+
+
+SCENARIOS = (thread_pools, idle_pause, gaps, new_shapes, delegation, declining)

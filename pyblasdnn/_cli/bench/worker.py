@@ -11,7 +11,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-import pyblasdnn
+import pyblasdnn.nn
 from pyblasdnn._cli.bench import limits
 from pyblasdnn._cli.bench.families import FAMILIES
 from pyblasdnn._cli.bench.operations import Names, Operation
@@ -32,6 +32,10 @@ def _as_tensor(value: Any) -> Any:
     return torch.from_numpy(value)
 
 
+def _as_array(value: Any) -> Any:
+    return value if isinstance(value, np.ndarray) else value.double().numpy()
+
+
 def _memory_status(field: str) -> int:
     lines = Path("/proc/self/status").read_text().splitlines()
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
@@ -45,7 +49,7 @@ class Prepared:
         self.arrays = given = operation.inputs()
         if library == "torch":
             given = {name: _as_tensor(value) for name, value in given.items()}
-        self.names: Names = vars(import_module(MODULES.get(library, "pyblasdnn"))) | given
+        self.names: Names = {"nn": pyblasdnn.nn} | vars(import_module(MODULES.get(library, "pyblasdnn"))) | given
         exec(operation.setup.get(library, ""), self.names)
         self.first_call = min(map(self.check, self.statements))
 
@@ -54,7 +58,7 @@ class Prepared:
         started = perf_counter()
         result = (exec if in_place else eval)(statement, self.names)
         seconds = perf_counter() - started
-        result = self.arrays["out"] if in_place else np.asarray(result)
+        result = self.arrays["out"] if in_place else _as_array(result)
         if not self.operation.is_right(self.arrays, result):
             raise AssertionError(f"wrong result: {statement} on {self.operation.label}")
         return seconds

@@ -1,6 +1,13 @@
+from collections.abc import Callable
 from typing import Any
 
-def matmul(a: object, b: object, out: object = None) -> Any: ...
-def dot(a: object, b: object, out: object = None) -> Any: ...
-def tensordot(a: object, b: object, axes: object = 2) -> Any: ...
-def weighted_sums(weights: object, stack: object) -> Any: ...
+from pyblasdnn._dropins.hooks.loops import LoopServer
+
+MATMUL_LOOP: LoopServer
+
+# Each takes the arguments of the call that it stands in for, and returns its result or a `Declined`.
+matmul: Callable[..., Any]
+vecdot: Callable[..., Any]
+matvec: Callable[..., Any]
+vecmat: Callable[..., Any]
+vdot: Callable[..., Any]

@@ -1,202 +1,241 @@
-"""Attempts at matmul, dot and tensordot. Each returns its result, or a reason to delegate."""
+"""Attempts at matmul and its relatives, and the inner loop that serves the calls of matmul that they decline."""
 
 cimport numpy as cnp
 from numpy cimport ndarray
 
-import math
-
 import numpy as np
 
-from pyblasdnn._dropins.attempts.product_rules cimport reason_to_delegate
-from pyblasdnn._engine.geometry cimport may_overlap_itself
-from pyblasdnn._engine.product.multiply cimport multiply_as_numpy
-from pyblasdnn._engine.product.route cimport PLAIN, TRANSPOSED, Product, last_axes, total_work
-from pyblasdnn._engine.tuning cimport tuned
-from pyblasdnn._ops.arrays cimport PyArray_CheckExact, allocate, has_shape, is_aligned_native, view_of
-from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
-from pyblasdnn._ops.products cimport broadcast_batch
-from pyblasdnn._ops.transpose_fill cimport run_copy
-from pyblasdnn._runtime.operands cimport (
-    AUTO, MAX_DIMS, OK, Block, Call, Scalar, Status, View, is_byte, is_integral, magnitude, new_call,
+from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._dropins.attempts.common cimport (
+    allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+from pyblasdnn._dropins.hooks.loops cimport LoopCall, loop_server, record_from_loop
+from pyblasdnn._engine.geometry cimport may_overlap_itself
+from pyblasdnn._engine.product.building cimport (
+    CONJUGATED, FITS, PLAIN, Factor, attach_result, batch_rank, factor_of, result_shape, shape_product,
+)
+from pyblasdnn._engine.product.chooser cimport suits_blas
+from pyblasdnn._engine.product.multiply cimport multiply_as_numpy
+from pyblasdnn._engine.product.route cimport (
+    LEFT, RESULT, RIGHT, Product, Whole, matrix_count, rows_contiguous, total_work,
+)
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._ops.arrays cimport allocate, dtype_of, has_shape, kind_of_number, scalar_of, view_of
+from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
+from pyblasdnn._runtime.operands cimport (
+    AUTO, KIND_BOOL, KIND_F16, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator, magnitude,
+    new_call, size_of, view_at,
+)
+from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
-
-cdef extern from "numpy/ufuncobject.h":
-    int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
-    enum:
-        NPY_FPE_OVERFLOW, NPY_FPE_UNDERFLOW, NPY_FPE_INVALID
+from pyblasdnn._dropins.declined import Declined
 
 cnp.import_array()
-cnp.import_ufunc()
-
-cdef bint DOT_WARNS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
 
 
-cdef inline object unfit(a, b):
-    if not (PyArray_CheckExact(a) and PyArray_CheckExact(b)):
-        return "not plain ndarrays"
-    if cnp.PyArray_TYPE(a) != cnp.PyArray_TYPE(b):
-        return "mixed dtypes"
-    if not (is_aligned_native(a) and is_aligned_native(b)):
-        return "unaligned or byte-swapped"
-    if cnp.PyArray_NDIM(a) == 0 or cnp.PyArray_NDIM(b) == 0:
-        return "a scalar operand"
-    return None
+cdef enum:
+    LEAST_BOOL_COLS = 16
+
+
+cdef const char* reason_to_decline(const Product* product, Kind result) noexcept nogil:
+    """The name of a `Declined`, or NULL."""
+    cdef const Block* block = &product.block
+    cdef double work = <double>block.m * block.n * block.k
+    cdef Block whole
+    if work == 0 or matrix_count(product) == 0:
+        return "SHAPES"
+    if size_of(result) == 1 or result == KIND_F16:
+        if work < tuned.min_dropin_narrow_work:
+            return "TOO_SMALL"
+    if result == KIND_BOOL:
+        # NumPy stops at the first true term, so a copy of b may cost more than its whole product.
+        if block.n < LEAST_BOOL_COLS or (not rows_contiguous(block.b, block.n) and block.k > 4 * block.m):
+            return "NO_FASTER"
+    elif work >= min(tuned.min_blas_work, tuned.min_blas_gemv_items):
+        whole = block[0]
+        whole.c.kind = result
+        if suits_blas(&whole):
+            return "NO_FASTER"
+    return NULL
+
+
+cdef object unfit_factors(a, b):
+    reason = unfit_operand(a)
+    if reason is None:
+        reason = unfit_operand(b)
+    if reason is None and (cnp.PyArray_NDIM(a) == 0 or cnp.PyArray_NDIM(b) == 0):
+        return Declined.SHAPES
+    return reason
+
+
+cdef Kind common_kind(Kind a, Kind b) except *:
+    """The kind of NumPy's result, or KIND_OTHER if we cannot convert to it."""
+    if a == b:
+        return a
+    cdef Kind kind = kind_of_number(np.promote_types(dtype_of(a), dtype_of(b)).num)
+    return kind if can_convert(a, accumulator(kind)) and can_convert(b, accumulator(kind)) else KIND_OTHER
 
 
 cdef bint batch_is_c_ordered(const Product* product) noexcept:
-    """NumPy gives the result's batch axes the memory order of the operands'."""
     cdef Py_ssize_t outer, stride
-    cdef int operand, axis
-    for operand in range(2):
+    cdef int role, axis
+    for role in range(2):
         outer = 0
         for axis in range(product.ndim):
-            stride = magnitude(product.strides[operand][axis])
+            stride = magnitude(product.strides[role][axis])
             if 0 < outer < stride:
                 return False
             outer = stride or outer
     return True
 
 
-cdef int give_errors(const char* name, int flags) except -1:
-    return PyUFunc_GiveFloatingpointErrors(
-        name,
-        (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0)
-        | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0),
-    )
+cdef ndarray allocate_in_batch_order(Product* product, int ndim, Py_ssize_t* shape, Kind kind):
+    cdef int axes[MAX_DIMS]
+    cdef int axis, role
+    for axis in range(ndim):
+        axes[axis] = axis
+        if axis >= product.ndim:
+            product.strides[<int>LEFT][axis] = product.strides[<int>RIGHT][axis] = 0
+    batches = [
+        array_over(view_at(product.block.a.data, ndim, KIND_BOOL, 1, shape, product.strides[role]), dtype_of(KIND_BOOL),
+        True)
+        for role in range(2)
+    ]
+    return allocate_as_iterator(batches, axes, dtype_of(kind))
 
 
-cdef object multiply_arrays(op, ndarray a, ndarray b, out, bint is_dot):
-    cdef View left = view_of(a), right = view_of(b), result
+cdef object multiply_factors(op, const char* warns_as, Factor a, Factor b, out, Manner manner):
+    """`warns_as` is NULL where NumPy gives no floating-point warnings."""
     cdef Product product
-    cdef Block* block = &product.block
-    cdef bint has_rows = left.ndim > 1, has_cols = right.ndim > 1
-    block.m = left.shape[left.ndim - 2] if has_rows else 1
-    block.k = left.shape[left.ndim - 1]
-    block.n = right.shape[right.ndim - 1] if has_cols else 1
-    block.count = 1
-    block.c.kind = left.kind
-    if block.k != right.shape[right.ndim - 1 - has_cols] or not broadcast_batch(&product, &left, &right):
-        return "shapes do not match"
-    cdef const char* reason = reason_to_delegate(&product)
+    cdef Kind kind = common_kind(a.view.kind, b.view.kind)
+    if kind == KIND_OTHER:
+        return Declined.MIXED_DTYPES
+    if batch_rank(&a) < 0 or batch_rank(&b) < 0 or shape_product(&product, a, b) != FITS:
+        return Declined.SHAPES
+    cdef const char* reason = reason_to_decline(&product, kind)
     if reason:
-        return reason.decode() if open_traces else ""
+        return Declined[reason.decode()]
 
     cdef Py_ssize_t shape[MAX_DIMS]
-    cdef int axis, ndim = product.ndim + has_rows + has_cols, flags
-    for axis in range(product.ndim):
-        shape[axis] = product.shape[axis]
-    shape[product.ndim] = block.m
-    shape[product.ndim + has_rows] = block.n
+    cdef int flags, ndim = result_shape(&product, shape)
     cdef double started = start_time()
+    cdef View result
+    cdef ndarray target
     if out is None:
-        if not (is_dot or batch_is_c_ordered(&product)):
-            return "batch axes are not in C order"
         try:
-            target = allocate(ndim, shape, NULL, a.descr)
-        except MemoryError:
-            return "the result is too large"
+            if manner == AS_DOT or batch_is_c_ordered(&product):
+                target = allocate(ndim, shape, NULL, dtype_of(kind))
+            else:
+                target = allocate_in_batch_order(&product, ndim, shape, kind)
+        except (MemoryError, ValueError):
+            return Declined.NO_MEMORY
     else:
-        if not PyArray_CheckExact(out) or ndim == 0 or not cnp.PyArray_ISBEHAVED(out):
-            return "out is not a plain writeable array"
+        if ndim == 0 or not is_plain_target(out) or (manner == AS_DOT and not cnp.PyArray_IS_C_CONTIGUOUS(out)):
+            return Declined.OUT
         target = out
-        result = view_of(out)
-        if (
-            cnp.PyArray_TYPE(out) != cnp.PyArray_TYPE(a) or not has_shape(&result, ndim, shape)
-            or (not cnp.PyArray_IS_C_CONTIGUOUS(out) and (is_dot or may_overlap_itself(&result)))
-        ):
-            return "out does not match the result"
-    result = view_of(target)
-    block.a = last_axes(&left, PLAIN if has_rows else TRANSPOSED)
-    block.b = last_axes(&right, PLAIN)
-    block.c = last_axes(&result, PLAIN)
-    block.alpha = Scalar(1, 0)
-    block.beta = Scalar(0, 0)
-    block.c.row_stride = result.strides[product.ndim] if has_rows else 0
-    block.c.col_stride = result.strides[ndim - 1] if has_cols else 0
-    for axis in range(product.ndim):
-        product.strides[2][axis] = result.strides[axis]
+        result = view_of(target)
+        if result.kind != kind or not has_shape(&result, ndim, shape):
+            return Declined.OUT
+    attach_result(&product, view_of(target))
 
     cdef Call call = new_call(AUTO)
     state = release_gil(total_work(&product), tuned.min_nogil_work)
     cdef Status status = multiply_as_numpy(&product, &call, &flags)
     retake_gil(state)
-    conclude(status, &call, op, a.descr, started)
-    if flags and (DOT_WARNS or not is_dot):
-        give_errors(<const char*>"dot" if is_dot else <const char*>"matmul", flags)
-    return target if ndim else target[()]
+    conclude(status, &call, op, target.descr, started)
+    if flags and warns_as:
+        give_errors(warns_as, flags)
+    return target if ndim else scalar_of(target)
 
 
-def matmul(a, b, out=None):
-    return unfit(a, b) or multiply_arrays("matmul", a, b, out, False)
-
-
-def dot(a, b, out=None):
-    reason = unfit(a, b)
+def matmul(a, b, /, out=None):
+    reason = unfit_factors(a, b)
     if reason is not None:
         return reason
-    if cnp.PyArray_NDIM(b) > 2:
-        return "b has more than two dimensions"
-    if cnp.PyArray_SIZE(a) == 1 or cnp.PyArray_SIZE(b) == 1:
-        return "a scalar operand"
-    return multiply_arrays("dot", a, b, out, True)
+    return multiply_factors(
+        "matmul", "matmul", factor_of(view_of(a), PLAIN), factor_of(view_of(b), PLAIN), out, AS_UFUNC
+    )
 
 
-cdef object paired_axes(axes, int a_ndim, int b_ndim):
-    """The axes of a and of b to contract, or None if NumPy should judge them."""
-    if type(axes) is int:
-        if not 0 < axes <= min(a_ndim, b_ndim):
-            return None
-        axes = list(range(-axes, 0)), list(range(axes))
-    if type(axes) not in (tuple, list) or len(axes) != 2:
-        return None
-    pair = []
-    for side, ndim in zip(axes, (a_ndim, b_ndim)):
-        side = side if type(side) in (tuple, list) else [side]
-        if not all([type(axis) is int and -ndim <= axis < ndim for axis in side]):
-            return None
-        pair.append([axis % ndim for axis in side])
-        if len(set(pair[-1])) != len(side):
-            return None
-    return pair
+def vecdot(a, b, /, out=None, *, axis=-1):
+    reason = unfit_factors(a, b)
+    if reason is not None:
+        return reason
+    if type(axis) is not int or not -min(a.ndim, b.ndim) <= axis < min(a.ndim, b.ndim):
+        return Declined.ARGUMENTS
+    if axis != -1:
+        a = np.moveaxis(a, axis, -1)
+        b = np.moveaxis(b, axis, -1)
+    return multiply_factors(
+        "vecdot", "vecdot", Factor(view_of(a), True, CONJUGATED), Factor(view_of(b), True, PLAIN), out, AS_UFUNC
+    )
 
 
-cdef object as_matrix(ndarray x, list row_axes, list col_axes):
-    """A view if the axes merge, else a copy made by our transpose."""
+def matvec(a, b, /, out=None):
+    return unfit_factors(a, b) or multiply_factors(
+        "matvec", "matvec", Factor(view_of(a), False, PLAIN), Factor(view_of(b), True, PLAIN), out, AS_UFUNC
+    )
+
+
+def vecmat(a, b, /, out=None):
+    return unfit_factors(a, b) or multiply_factors(
+        "vecmat", "vecmat", Factor(view_of(a), True, CONJUGATED), Factor(view_of(b), False, PLAIN), out, AS_UFUNC
+    )
+
+
+def vdot(a, b, /):
+    reason = unfit_factors(a, b)
+    if reason is not None:
+        return reason
+    if not all([x.ndim == 1 or x.flags.c_contiguous for x in (a, b)]):
+        return Declined.LAYOUT
+    a = a.reshape(-1)
+    b = b.reshape(-1)
+    return multiply_factors(
+        "vdot", NULL, Factor(view_of(a), True, CONJUGATED), Factor(view_of(b), True, PLAIN), None, AS_DOT
+    )
+
+
+cdef inline View loop_operand(
+    const LoopCall* loop, int role, Py_ssize_t rows, Py_ssize_t cols, Whole* whole
+) noexcept nogil:
+    whole.shape[0] = loop.sizes[0]
+    whole.shape[1] = rows
+    whole.shape[2] = cols
+    whole.strides[0] = loop.steps[role]
+    whole.strides[1] = loop.steps[3 + 2 * role]
+    whole.strides[2] = loop.steps[4 + 2 * role]
+    return view_at(loop.data[role], 3, loop.kind, size_of(loop.kind), whole.shape, whole.strides)
+
+
+cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
+    cdef double started = start_time()
     cdef Call call = new_call(AUTO)
-    shape = [math.prod([x.shape[<int>axis] for axis in axes]) for axes in (row_axes, col_axes)]
-    moved = x.transpose(row_axes + col_axes)
-    if moved.ndim > 2 and not (moved.flags.c_contiguous or x.transpose(col_axes + row_axes).flags.c_contiguous):
-        dense = np.empty(moved.shape, moved.dtype)
-        if run_copy(dense, moved, &call) == OK:
-            moved = dense
-    return moved.reshape(shape)
+    cdef Product product
+    cdef Whole a, b, c
+    cdef Py_ssize_t m = loop.sizes[1], k = loop.sizes[2], n = loop.sizes[3]
+    cdef int flags = 0, earlier
+    cdef View result = loop_operand(loop, RESULT, m, n, &c)
+    shape_product(
+        &product, factor_of(loop_operand(loop, LEFT, m, k, &a), PLAIN),
+        factor_of(loop_operand(loop, RIGHT, k, n, &b), PLAIN)
+    )
+    cdef const char* reason = reason_to_decline(&product, loop.kind)
+    if reason == NULL and may_overlap_itself(&result):
+        reason = "OUT"
+    if reason == NULL:
+        attach_result(&product, result)
+        # NumPy reads the flags after its last call to us, so those of earlier calls must stay.
+        earlier = take_flags()
+        if multiply_as_numpy(&product, &call, &flags) != OK:
+            reason = "NO_MEMORY"
+        if flags | earlier:
+            feraiseexcept(flags | earlier)
+    if reason:
+        loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
+    if open_traces:
+        record_from_loop("matmul", loop.kind, &call, reason, started)
 
 
-def tensordot(a, b, axes=2):
-    reason = unfit(a, b)
-    if reason is not None:
-        return reason
-    cdef View left = view_of(a)
-    if cnp.PyArray_NBYTES(a) + cnp.PyArray_NBYTES(b) < tuned.min_dropin_bytes:
-        return "too small to gain"
-    if is_integral(left.kind) and not is_byte(left.kind):
-        return "this dtype is not accelerated"
-    pair = paired_axes(axes, a.ndim, b.ndim)
-    if pair is None or [a.shape[axis] for axis in pair[0]] != [b.shape[axis] for axis in pair[1]]:
-        return "rare or invalid axes"
-    rows = [axis for axis in range(a.ndim) if axis not in pair[0]]
-    cols = [axis for axis in range(b.ndim) if axis not in pair[1]]
-    if min(a.size, b.size) <= 1:
-        return "a scalar operand"
-    result = multiply_arrays("tensordot", as_matrix(a, rows, pair[0]), as_matrix(b, pair[1], cols), None, True)
-    if type(result) is str:
-        return result
-    return result.reshape([a.shape[axis] for axis in rows] + [b.shape[axis] for axis in cols])
-
-
-def weighted_sums(weights, stack):
-    """``weights @ stack`` for `average`, or a reason to delegate."""
-    return multiply_arrays("average", weights, stack, None, False)
+MATMUL_LOOP = loop_server(serve_matmul, 0)

@@ -4,9 +4,11 @@ from typing import final
 
 from numpy.typing import NDArray
 
+from pyblasdnn._dropins.declined import Declined
+
 @final
 class Routines:
-    gemm: Callable[..., NDArray | str]
-    gemv: Callable[..., NDArray | str]
-    axpy: Callable[..., NDArray | str]
+    gemm: Callable[..., NDArray | Declined]
+    gemv: Callable[..., NDArray | Declined]
+    axpy: Callable[..., NDArray | Declined]
     def __init__(self, prefix: str, dtype: str, originals: ModuleType) -> None: ...

@@ -1,4 +1,4 @@
-"""Attempts at SciPy's gemm, gemv and axpy. Each returns its result, or a reason to delegate."""
+"""Attempts at SciPy's gemm, gemv and axpy."""
 
 cimport cython
 cimport numpy as cnp
@@ -7,15 +7,18 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._engine.geometry cimport may_overlap_itself
-from pyblasdnn._engine.product.route cimport PLAIN, Product, last_axes
+from pyblasdnn._engine.product.building cimport FITS, PLAIN, attach_result, factor_of, result_shape, shape_product
+from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._ops.array_sums cimport run_axpy
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, allocate, dtype_of, is_aligned_native, kind_of, kind_of_number, view_of,
 )
+from pyblasdnn._ops.gemm_gemv cimport run_product
 from pyblasdnn._ops.options cimport conclude
-from pyblasdnn._ops.products cimport run
-from pyblasdnn._runtime.operands cimport AUTO, Block, Call, Kind, Matrix, Scalar, View, is_complex, magnitude, new_call
+from pyblasdnn._runtime.operands cimport AUTO, Block, Call, Kind, Scalar, View, is_complex, magnitude, new_call
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
+
+from pyblasdnn._dropins.declined import Declined
 
 cnp.import_array()
 
@@ -45,11 +48,6 @@ cdef inline object stepped(array, Py_ssize_t offset, Py_ssize_t step, Py_ssize_t
         return array
     array = array[offset::magnitude(step)][:n]
     return array if step > 0 else array[::-1]
-
-
-cdef inline Matrix matrix_of(array, int transposition) noexcept:
-    cdef View view = view_of(array)
-    return last_axes(&view, transposition)
 
 
 @cython.final
@@ -108,17 +106,18 @@ cdef class Routines:
         cdef double started = start_time()
         result = self.originals[name](*arguments)
         if open_traces:
-            record(name, "scipy", name, 0, "operands need SciPy's conversions", self.dtype, started)
+            record(name, "scipy", name, 0, Declined.CONVERSIONS.value, self.dtype, started)
         if not self.is_writable(target) or target.shape != result.shape:
             return result
         np.copyto(target, result)
         return target
 
-    cdef int multiply(self, name, Product* product, double started) except -1:
+    cdef int multiply(self, name, Product* product, Scalar alpha, Scalar beta, result, double started) except -1:
         cdef Call call = new_call(AUTO)
-        product.ndim = 0
-        product.block.count = 1
-        return conclude(run(product, &call), &call, name, self.dtype, started)
+        product.block.alpha = alpha
+        product.block.beta = beta
+        attach_result(product, view_of(result))
+        return conclude(run_product(product, &call), &call, name, self.dtype, started)
 
     def gemm(self, alpha, a, b, beta=0.0, c=None, trans_a=0, trans_b=0, overwrite_c=0):
         cdef double started = start_time()
@@ -128,48 +127,41 @@ cdef class Routines:
         cdef Py_ssize_t strides[2]
         a = self.as_matrix(a)
         b = self.as_matrix(b)
+        cdef Scalar scale, kept
+        # Reading a number may run any Python code, so it comes first.
         cdef bint fits = (
-            self.takes(a, 2) and self.takes(b, 2) and is_flag(trans_a) and is_flag(trans_b)
-            and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)
-            and is_small_int(overwrite_c)
+            self.parse(&scale, alpha) and self.parse(&kept, beta) and self.takes(a, 2) and self.takes(b, 2)
+            and is_flag(trans_a) and is_flag(trans_b) and is_small_int(overwrite_c)
+            and shape_product(&product, factor_of(view_of(a), trans_a), factor_of(view_of(b), trans_b)) == FITS
         )
-        if fits:
-            block.m = shape[0] = cnp.PyArray_DIM(a, <int>trans_a != 0)
-            block.n = shape[1] = cnp.PyArray_DIM(b, <int>trans_b == 0)
-            block.k = cnp.PyArray_DIM(a, <int>trans_a == 0)
-            fits = block.k == cnp.PyArray_DIM(b, <int>trans_b != 0) and (
-                c is None or (
-                    self.takes(c, 2) and cnp.PyArray_DIM(c, 0) == block.m and cnp.PyArray_DIM(c, 1) == block.n
-                )
-            )
+        if fits and c is not None:
+            fits = self.takes(c, 2) and cnp.PyArray_DIM(c, 0) == block.m and cnp.PyArray_DIM(c, 1) == block.n
         if not fits:
             if c is None or not overwrite_c:
-                return "operands need SciPy's conversions"
+                return Declined.CONVERSIONS
             return self.delegate(self.gemm_name, (alpha, a, b, beta, c, trans_a, trans_b), c)
         if c is None:
+            result_shape(&product, shape)
             strides[0] = cnp.PyArray_ITEMSIZE(a)
             strides[1] = strides[0] * block.m
-            block.beta = Scalar(0, 0)
+            kept = Scalar(0, 0)
             c = allocate(2, shape, strides, dtype_of(self.kind))
         elif not (overwrite_c and self.is_writable(c)):
             c = c.copy("F")
-        block.a = matrix_of(a, trans_a)
-        block.b = matrix_of(b, trans_b)
-        block.c = matrix_of(c, PLAIN)
-        self.multiply(self.gemm_name, &product, started)
+        self.multiply(self.gemm_name, &product, scale, kept, c, started)
         return c
 
     def gemv(self, alpha, a, x, beta=0.0, y=None, offx=0, incx=1, offy=0, incy=1, trans=0, overwrite_y=0):
         cdef double started = start_time()
         cdef Product product
         cdef Block* block = &product.block
+        cdef Scalar scale, kept
         cdef bint fits = (
-            self.takes(a, 2) and self.takes(x, 1) and is_flag(trans) and is_small_int(overwrite_y)
-            and self.parse(&block.alpha, alpha) and self.parse(&block.beta, beta)
+            self.parse(&scale, alpha) and self.parse(&kept, beta) and self.takes(a, 2) and self.takes(x, 1)
+            and is_flag(trans) and is_small_int(overwrite_y)
         )
         if fits:
             block.m = cnp.PyArray_DIM(a, <int>trans != 0)
-            block.n = 1
             block.k = cnp.PyArray_DIM(a, <int>trans == 0)
             fits = spans(x, offx, incx, block.k) and (
                 is_small_int(offy) and is_small_int(incy) and offy == 0 and incy == 1 if y is None
@@ -177,19 +169,17 @@ cdef class Routines:
             )
         if not fits:
             if y is None or not overwrite_y:
-                return "operands need SciPy's conversions"
+                return Declined.CONVERSIONS
             return self.delegate(self.gemv_name, (alpha, a, x, beta, y, offx, incx, offy, incy, trans), y)
         if y is None:
             y = allocate(1, &block.m, NULL, dtype_of(self.kind))
-            block.beta = Scalar(0, 0)
+            kept = Scalar(0, 0)
         elif not (overwrite_y and self.is_writable(y)):
             y = y.copy()
         x = stepped(x, offx, incx, block.k)
         written = stepped(y, offy, incy, block.m)
-        block.a = matrix_of(a, trans)
-        block.b = matrix_of(x, PLAIN)
-        block.c = matrix_of(written, PLAIN)
-        self.multiply(self.gemv_name, &product, started)
+        shape_product(&product, factor_of(view_of(a), trans), factor_of(view_of(x), PLAIN))
+        self.multiply(self.gemv_name, &product, scale, kept, written, started)
         return y
 
     def axpy(self, x, y, n=None, a=1.0, offx=0, incx=1, offy=0, incy=1):
@@ -197,14 +187,14 @@ cdef class Routines:
         cdef Call call = new_call(AUTO)
         cdef Scalar alpha
         cdef Py_ssize_t count = 0
-        if self.takes(x, 1) and self.takes(y, 1) and self.parse(&alpha, a) and spans(x, offx, incx, 1):
+        if self.parse(&alpha, a) and self.takes(x, 1) and self.takes(y, 1) and spans(x, offx, incx, 1):
             if n is None:
                 count = (cnp.PyArray_DIM(x, 0) - <int>offx) // magnitude(<int>incx)
             elif is_small_int(n):
                 count = n
         if not (count and spans(x, offx, incx, count) and spans(y, offy, incy, count)):
             if cnp.PyArray_ISWRITEABLE(y if isinstance(y, ndarray) else np.asarray(y)):
-                return "operands need SciPy's conversions"
+                return Declined.CONVERSIONS
             return self.delegate(self.axpy_name, (x, np.array(y), n, a, offx, incx, offy, incy), None)
         # SciPy writes in place only into a contiguous y.
         if not cnp.PyArray_ISCARRAY(y):

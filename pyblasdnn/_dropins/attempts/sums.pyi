@@ -1,5 +1,12 @@
+from collections.abc import Callable
 from typing import Any
 
-def sum(a: object, axis: object = None, dtype: object = None, out: object = None, keepdims: object = False) -> Any: ...
-def mean(a: object, axis: object = None, dtype: object = None, out: object = None, keepdims: object = False) -> Any: ...
-def average(a: object, axis: object = None, weights: object = None) -> Any: ...
+# Each takes the arguments of the call that it stands in for, and returns its result or a `Declined`.
+add_reduce: Callable[..., Any]
+maximum_reduce: Callable[..., Any]
+minimum_reduce: Callable[..., Any]
+sum: Callable[..., Any]
+mean: Callable[..., Any]
+var: Callable[..., Any]
+std: Callable[..., Any]
+average: Callable[..., Any]

@@ -1,92 +1,139 @@
-"""gelu, softmax and layer_norm: oneDNN's primitives, on blocks of rows that stay in cache."""
+"""gelu, softmax and layer_norm along any axis, on tiles that stay in cache."""
 
-from libc.string cimport memset
-
-from pyblasdnn._backends.native.kernels cimport simd
-from pyblasdnn._backends.onednn cimport library
-from pyblasdnn._backends.onednn.library cimport (
-    GELU, LAYER_NORM, SOFTMAX, Request, Tensor, new_request, row_tensor, vector_tensor,
+from pyblasdnn._backends.native.kernels cimport SOFTMAX, Layer, copy_matrix, simd
+from pyblasdnn._engine.geometry cimport (
+    Axes, Grid, Tile, append_merged, choose_plane, cut_tiles, for_each_tile, memory_order, merge_axes, overlaps,
+    pad_axes, same_place, stride_of, threads_for_bytes, tile_of,
 )
-from pyblasdnn._engine.geometry cimport threads_for_bytes
+from pyblasdnn._engine.move.copy cimport snapshot
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    ACTIVATION_GELU, ACTIVATION_GELU_TANH, KIND_F32, NATIVE, OK, ONEDNN, UNSUPPORTED, Call, Epilogue, Status, ceil_div,
-    chose, round_up,
+    KIND_F32, MAX_DIMS, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, View, accumulator, ceil_div, chose,
+    dense_matrix, is_half, item_count, new_call, round_up, size_of,
 )
-from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES, release, temporary, thread_scratch
 
 
 cdef enum:
-    LONGEST_ROW = 1 << 14  # oneDNN keeps running sums, which drift on longer rows
-
-# oneDNN gives NaN at infinities, may drop a NaN, and overflows on the cube of more than this.
-cdef float LARGEST_SAFE = 1e12
+    LEAST_ACROSS_BYTES = 256
+    MOST_ACROSS_BYTES = 4096
 
 cdef struct Job:
-    const RowFunction* function
-    Py_ssize_t block_rows
-    bint tries_onednn
-    bint used_onednn
+    Grid grid
+    Layer layer
+    const View* target
+    const View* source
+    Kind compute
 
 
-cdef Status on_onednn(const RowFunction* block) noexcept nogil:
-    cdef Request request = new_request(block.operation, 4 if block.operation == LAYER_NORM else 2, 1)
-    cdef Tensor tensors[4]
-    cdef char** data = [<char*>block.target, <char*>block.source, <char*>block.weight, <char*>block.bias]
-    if not simd.largest_magnitude(block.source, block.rows * block.cols) < LARGEST_SAFE:
-        return UNSUPPORTED
-    tensors[0] = tensors[1] = row_tensor(KIND_F32, block.rows, block.cols, block.cols)
-    tensors[2] = tensors[3] = vector_tensor(KIND_F32, block.cols)
-    request.scales[0] = block.eps
-    return library.execute(&request, tensors, data)
+cdef inline bint can_read(Kind compute, Kind kind) noexcept nogil:
+    return kind == compute or (compute == KIND_F32 and is_half(kind))
 
 
-cdef void natively(const RowFunction* block) noexcept nogil:
-    cdef Py_ssize_t i, cols = block.cols
-    cdef Epilogue epilogue
-    if block.operation == SOFTMAX:
-        for i in range(block.rows):
-            simd.softmax(block.target + i * cols, block.source + i * cols, cols)
-    elif block.operation == LAYER_NORM:
-        for i in range(block.rows):
-            simd.layer_norm(
-                block.target + i * cols, block.source + i * cols, block.weight, block.bias, block.eps, cols
-            )
-    else:
-        memset(&epilogue, 0, sizeof(Epilogue))
-        epilogue.activation = ACTIVATION_GELU if block.operation == GELU else ACTIVATION_GELU_TANH
-        simd.finish(<char*>block.target, <const char*>block.source, 0, 1, block.rows * cols, &epilogue)
+cdef inline bint is_usable(Matrix x, Py_ssize_t cols, Kind compute) noexcept nogil:
+    return can_read(compute, x.kind) and (cols == 1 or x.col_stride == size_of(x.kind))
 
 
-cdef Status apply_to_block(void* shared, Py_ssize_t index) noexcept nogil:
-    cdef Job* job = <Job*>shared
-    cdef RowFunction block = job.function[0]
-    cdef Py_ssize_t top = index * job.block_rows
-    block.rows = min(job.block_rows, block.rows - top)
-    block.target += top * block.cols
-    block.source += top * block.cols
-    cdef Status status = on_onednn(&block) if job.tries_onednn else UNSUPPORTED
-    if status != UNSUPPORTED:
-        job.used_onednn = True
-        return status
-    natively(&block)
+cdef inline Layer layer_on(const Job* job, const Tile* tile) noexcept nogil:
+    cdef Layer layer = job.layer
+    layer.target = tile_of(job.target, &job.grid, tile)
+    layer.source = tile_of(job.source, &job.grid, tile)
+    layer.rows = tile.rows
+    layer.cols = tile.cols
+    return layer
+
+
+cdef Status apply_across(void* shared, const Tile* tile) noexcept nogil:
+    cdef const Job* job = <Job*>shared
+    cdef Layer layer = layer_on(job, tile)
+    simd.layer[<int>job.compute].softmax_across(&layer)
     return OK
 
 
-cdef Status apply_to_rows(const RowFunction* function, Call* call) noexcept nogil:
-    cdef Py_ssize_t items = function.rows * function.cols
+cdef Status apply_along_rows(void* shared, const Tile* tile) noexcept nogil:
+    cdef const Job* job = <Job*>shared
+    cdef Layer layer = layer_on(job, tile)
+    cdef Matrix target = layer.target, staged = dense_matrix(NULL, tile.cols, job.compute)
+    cdef bint stages_source = not is_usable(layer.source, tile.cols, job.compute)
+    cdef bint stages_target = not is_usable(target, tile.cols, job.compute)
+    cdef Py_ssize_t size = tile.rows * staged.row_stride
+    cdef Call call = new_call(NATIVE)
+    if stages_source or stages_target:
+        staged.data = thread_scratch() if size <= SLOT_BYTES else temporary(&call, size)
+        if staged.data == NULL:
+            return NO_MEMORY
+    if stages_source:
+        copy_matrix(staged, layer.source, tile.rows, tile.cols)
+        layer.source = staged
+    if stages_target:
+        layer.target = staged
+    simd.layer[<int>job.compute].along_rows(&layer)
+    if stages_target:
+        copy_matrix(target, staged, tile.rows, tile.cols)
+    return release(&call, OK)
+
+
+cdef void lay_out_rows(Job* job, int axis) noexcept nogil:
+    """Make `axis` the grid's last, and merge the others."""
+    cdef Axes* axes = &job.grid.axes
+    cdef int order[MAX_DIMS]
+    cdef int i, count = 0
+    memory_order(job.target, order)
+    for i in range(job.target.ndim):
+        if order[i] != axis:
+            order[count] = order[i]
+            count += 1
+    axes.ndim = 0
+    append_merged(axes, order, count, job.target, job.source, 1)
+    axes.shape[axes.ndim] = job.target.shape[axis]
+    axes.origin[axes.ndim] = axis
+    axes.ndim += 1
+    pad_axes(axes)
+    job.grid.row_axis = axes.ndim - 2
+    job.grid.crossed = False
+    job.grid.tile_cols = job.target.shape[axis]
+
+
+cdef bint suits_across(const Job* job) noexcept nogil:
+    """A softmax whose rows lie side by side, in both arrays."""
+    cdef const Axes* axes = &job.grid.axes
+    cdef int beside = job.grid.row_axis
+    return (
+        job.layer.function == SOFTMAX and axes.shape[beside] > 1 and can_read(job.compute, job.source.kind)
+        and stride_of(job.source, axes, beside) == job.source.itemsize
+        and stride_of(job.target, axes, beside) == job.target.itemsize
+    )
+
+
+cdef Status apply_function(Layer layer, const View* target, View source, int axis, Call* call) noexcept nogil:
+    cdef Job job
+    cdef Py_ssize_t items = item_count(target), rows, width
     if items == 0:
         return OK
-    cdef int threads = threads_for_bytes(8.0 * items)
-    cdef Py_ssize_t most_rows = max(1, tuned.layer_block_items // function.cols)
-    cdef Py_ssize_t blocks = round_up(ceil_div(function.rows, most_rows), threads)
-    cdef Job job = Job(
-        function, ceil_div(function.rows, blocks),
-        items >= tuned.min_onednn_layer_items and function.cols <= LONGEST_ROW, False,
-    )
-    cdef Status status = run_tasks(apply_to_block, &job, ceil_div(function.rows, job.block_rows), threads)
-    if job.used_onednn:
-        chose(call, ONEDNN, "primitive", "finite float32 rows")
-    else:
-        chose(call, NATIVE, "rows", "too small, too long or not finite for oneDNN")
-    return status
+    if overlaps(target, &source) and not same_place(target, &source):
+        if snapshot(&source, target, source.kind, call) != OK:
+            return NO_MEMORY
+    job.layer = layer
+    job.target = target
+    job.source = &source
+    job.compute = accumulator(target.kind)
+    cdef int threads = threads_for_bytes(4.0 * items * size_of(job.compute))
+    cdef Py_ssize_t tile_items = min(tuned.layer_block_items, ceil_div(items, 2 * threads - 1))
+    chose(call, NATIVE, "rows", "oneDNN's loses accuracy on long rows, large means and infinities")
+    if axis < 0:
+        merge_axes(&job.grid.axes, target, &source, 1)
+        choose_plane(&job.grid, &source, 1)
+        cut_tiles(&job.grid, tile_items, tuned.transposed_add_cols)
+        return release(call, for_each_tile(&job.grid, apply_along_rows, &job, threads))
+    lay_out_rows(&job, axis)
+    rows = job.grid.axes.shape[job.grid.row_axis]
+    job.grid.tile_rows = min(rows, max(1, tile_items // job.grid.tile_cols))
+    if not suits_across(&job):
+        return release(call, for_each_tile(&job.grid, apply_along_rows, &job, threads))
+    width = job.grid.tile_rows * target.itemsize
+    if width < LEAST_ACROSS_BYTES:
+        # No tile fits the cache, so long runs of memory matter more.
+        width = min(<Py_ssize_t>MOST_ACROSS_BYTES, ceil_div(rows * target.itemsize, threads))
+    job.grid.tile_rows = min(rows, round_up(width, CACHE_LINE) // target.itemsize)
+    call.kernel = "across"
+    return release(call, for_each_tile(&job.grid, apply_across, &job, threads))

@@ -1,12 +1,13 @@
 from pyblasdnn._runtime.operands cimport Call, Epilogue, Kind, Matrix, Status
 
 
-# A k x n matrix, packed in oneDNN's layout or in our panels.
+# A k x n matrix, packed in our panels, or as slabs of columns that each have oneDNN's layout.
 cdef struct Weights:
     char* data
     Kind kind
     Py_ssize_t k, n
     const void* layout
+    Py_ssize_t slab_cols, slab_bytes
 
 
 cdef size_t plan_weights(Weights* weights) noexcept nogil

@@ -1,23 +1,30 @@
 """Products with weights that were packed once, and a fused epilogue."""
 
-from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
+from libc.string cimport memset
+
+from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, kernels_for, simd
 from pyblasdnn._backends.onednn cimport matmul
-from pyblasdnn._engine.geometry cimport threads_for_bytes
+from pyblasdnn._engine.geometry cimport threads_for, threads_for_bytes
 from pyblasdnn._engine.product.chooser cimport start_route
 from pyblasdnn._engine.product.native_routes cimport block_for_panels
-from pyblasdnn._engine.product.route cimport Product, Route
+from pyblasdnn._engine.product.route cimport Product, Route, item_work
 from pyblasdnn._engine.product.schedule cimport finish, run_route
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I8, KIND_I16, KIND_I32, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Epilogue, Kind,
-    Matrix, Scalar, Status, ceil_div, chose, corner, dense_matrix, even_part, matrix_at, round_up, size_of,
+    KIND_F32, KIND_I8, KIND_I16, KIND_I32, KIND_U8, NATIVE, NO_MEMORY, OK, ONEDNN, Block, Call, Epilogue, Kind, Matrix,
+    Scalar, Status, ceil_div, chose, corner, dense_matrix, even_part, matrix_at, new_call, round_up, size_of,
 )
-from pyblasdnn._runtime.scratch cimport release, temporary
+from pyblasdnn._runtime.scratch cimport CACHE_LINE, release, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks, team_size
 
 
-# A step before or after the product, shared out by rows.
+cdef enum:
+    SLAB_COLS = 256
+    SLAB_TASK_ROWS = 128
+
+# A band of rows on its way through the layer.
 cdef struct RowStep:
+    const Weights* weights
     Block block
     Matrix x
     Epilogue epilogue
@@ -29,7 +36,16 @@ cdef inline int grouping(const Weights* weights) noexcept nogil:
 
 
 cdef inline Py_ssize_t panel_bytes(const Weights* weights) noexcept nogil:
-    return round_up(weights.k, grouping(weights)) * simd.product_float.panel * size_of(weights.kind)
+    return round_up(weights.k, grouping(weights)) * kernels_for(KIND_F32).panel * size_of(weights.kind)
+
+
+cdef inline Py_ssize_t slab_count(const Weights* weights) noexcept nogil:
+    return ceil_div(weights.n, weights.slab_cols)
+
+
+cdef inline int* col_offsets(const Weights* weights) noexcept nogil:
+    """What it adds to each sum that oneDNN is given int8 rows as uint8. They follow the slabs."""
+    return <int*>(weights.data + slab_count(weights) * weights.slab_bytes)
 
 
 cdef size_t plan_weights(Weights* weights) noexcept nogil:
@@ -37,23 +53,48 @@ cdef size_t plan_weights(Weights* weights) noexcept nogil:
     cdef size_t size = 0
     weights.layout = NULL
     if weights.kind != KIND_F32 and weights.k * weights.n >= max(1, tuned.min_primitive_weights):
-        weights.layout = matmul.weight_layout(weights.kind, weights.k, weights.n, team_size(), &size)
+        weights.slab_cols = round_up(even_part(weights.n, SLAB_COLS), 16)
+        weights.layout = matmul.weight_layout(weights.kind, weights.k, weights.slab_cols, &size)
     if weights.layout:
-        return size
-    return ceil_div(weights.n, simd.product_float.panel) * panel_bytes(weights)
+        weights.slab_bytes = round_up(size, CACHE_LINE)
+        return slab_count(weights) * weights.slab_bytes + weights.n * sizeof(int)
+    return ceil_div(weights.n, kernels_for(KIND_F32).panel) * panel_bytes(weights)
+
+
+cdef Status repack_slabs(const Weights* weights, Matrix plain, bint to_plain) noexcept nogil:
+    """Through a dense slab, since the last one is padded with zeros."""
+    cdef Call call = new_call(ONEDNN)
+    cdef Py_ssize_t index, j, p, cols, k = weights.k, size = k * weights.slab_cols * size_of(weights.kind)
+    cdef Matrix part, slab = dense_matrix(temporary(&call, size), weights.slab_cols, weights.kind)
+    cdef Status status = OK if slab.data else NO_MEMORY
+    for index in range(slab_count(weights)):
+        if status != OK:
+            break
+        part = corner(plain, 0, index * weights.slab_cols)
+        cols = min(weights.slab_cols, weights.n - index * weights.slab_cols)
+        if not to_plain:
+            memset(slab.data, 0, size)
+            copy_matrix(slab, part, k, cols)
+        status = matmul.reorder_weights(
+            weights.data + index * weights.slab_bytes, weights.layout, slab, k, weights.slab_cols, to_plain
+        )
+        if to_plain:
+            copy_matrix(part, slab, k, cols)
+    if weights.kind == KIND_I8 and not to_plain:
+        for j in range(weights.n):
+            col_offsets(weights)[j] = 0
+            for p in range(k):
+                col_offsets(weights)[j] += 128 * (<signed char*>corner(plain, p, j).data)[0]
+    return release(&call, status)
 
 
 cdef Status repack(const Weights* weights, Matrix plain, bint to_plain) noexcept nogil:
     """Copy from a plain dense matrix, or back to it."""
-    cdef Py_ssize_t index, panel = simd.product_float.panel, size = size_of(weights.kind)
+    cdef Py_ssize_t index, panel = kernels_for(KIND_F32).panel, size = size_of(weights.kind)
     cdef int part, group = grouping(weights)
     cdef Matrix rows, packed = matrix_at(NULL, group * panel * size, group * size, weights.kind)
     if weights.layout:
-        if to_plain and weights.kind == KIND_I8:
-            return UNSUPPORTED  # oneDNN has no way back from a layout with int8 compensation
-        return matmul.reorder_weights(
-            weights.data, weights.layout, plain, weights.k, weights.n, to_plain, team_size()
-        )
+        return repack_slabs(weights, plain, to_plain)
     for index in range(ceil_div(weights.n, panel)):
         for part in range(group):
             packed.data = weights.data + index * panel_bytes(weights) + part * size
@@ -86,41 +127,52 @@ cdef Status narrow_rows(void* job, Py_ssize_t index) noexcept nogil:
     return OK
 
 
-cdef Status finish_rows(void* job, Py_ssize_t index) noexcept nogil:
+cdef Status multiply_slab(void* job, Py_ssize_t index) noexcept nogil:
+    """Some rows times one slab, on oneDNN, with the epilogue while the sums are in cache."""
     cdef const RowStep* step = <RowStep*>job
-    cdef Block rows = step.block
-    cdef Py_ssize_t top = index * tuned.linear_task_rows
-    rows.m = min(tuned.linear_task_rows, rows.m - top)
-    rows.c = corner(rows.c, top, 0)
-    finish(&rows, step.epilogue, top, 0)
-    return OK
+    cdef const Weights* weights = step.weights
+    cdef Py_ssize_t bands = ceil_div(step.block.m, SLAB_TASK_ROWS), slab = index // bands
+    cdef Py_ssize_t top = index % bands * SLAB_TASK_ROWS, left = slab * weights.slab_cols
+    cdef Block tile = step.block
+    cdef char* scratch = thread_scratch()
+    if scratch == NULL:
+        return NO_MEMORY
+    cdef Matrix sums = dense_matrix(scratch, weights.slab_cols, KIND_I32 if weights.kind == KIND_I8 else KIND_F32)
+    tile.m = min(<Py_ssize_t>SLAB_TASK_ROWS, tile.m - top)
+    tile.n = weights.slab_cols
+    tile.a = corner(tile.a, top, 0)
+    tile.b = dense_matrix(weights.data + slab * weights.slab_bytes, weights.slab_cols, weights.kind)
+    tile.c = sums
+    cdef Status status = matmul.multiply_packed(&tile, weights.layout)
+    tile.n = min(weights.slab_cols, weights.n - left)
+    tile.c = corner(step.block.c, top, left)
+    if status == OK:
+        finish(&tile, sums, step.epilogue, top, left)
+    return status
 
 
 cdef Status multiply_and_finish(const Weights* weights, RowStep* step, Call* call) noexcept nogil:
     cdef Product product
     cdef Route route
     cdef const Block* block = &step.block
+    if weights.layout:
+        chose(call, ONEDNN, "packed_matmul", "the CPU has instructions for this dtype")
+        if weights.kind == KIND_I8:
+            step.epilogue.from_int32 = True
+            step.epilogue.col_offsets = col_offsets(weights)
+        return run_tasks(
+            multiply_slab, step, ceil_div(block.m, SLAB_TASK_ROWS) * slab_count(weights),
+            threads_for(item_work(block), tuned.min_parallel_work),
+        )
     product.ndim = 0
     product.block = step.block
     start_route(&route, KIND_F32)
-    if weights.layout:
-        chose(call, ONEDNN, "packed_matmul", "the CPU has instructions for this dtype")
-        route.leaf = matmul.matmul
-        route.runs_the_team = True
-        route.blocking.packed_layout = weights.layout
-        product.block.b = dense_matrix(weights.data, weights.n, weights.kind)
-        if weights.kind == KIND_I8:
-            product.block.c.kind = KIND_I32
-            step.epilogue.from_int32 = True
-        return run_route(&product, &route) or run_tasks(
-            finish_rows, step, row_tasks(block), threads_for_bytes(16.0 * block.m * block.n)
-        )
     chose(call, NATIVE, "packed_fused", "the epilogue runs while each tile is in cache")
     if weights.kind == KIND_I8:
         route.blocking.in_pairs = True
         product.block.k = ceil_div(block.k, 2)
         product.block.a = matrix_at(block.a.data, block.a.row_stride, sizeof(float), KIND_F32)
-        product.block.b = dense_matrix(weights.data, simd.product_float.panel, KIND_I16)
+        product.block.b = dense_matrix(weights.data, kernels_for(KIND_F32).panel, KIND_I16)
     block_for_panels(&route, &product.block)
     route.blocking.panel_step = panel_bytes(weights)
     route.epilogue = &step.epilogue
@@ -140,7 +192,9 @@ cdef Status apply(
     cdef RowStep step
     cdef Block* block = &step.block
     # Our own kernel reads the narrowed values in the wider type that it multiplies.
-    cdef Kind kind = weights.kind if weights.layout else KIND_I16 if weights.kind == KIND_I8 else KIND_F32
+    cdef Kind kind = KIND_I16 if weights.kind == KIND_I8 else KIND_F32
+    if weights.layout:
+        kind = KIND_U8 if weights.kind == KIND_I8 else weights.kind
     cdef Py_ssize_t top = 0, band = rows, pitch = round_up(weights.k, grouping(weights))
     cdef char* narrowed = NULL
     cdef Status status = OK
@@ -149,7 +203,8 @@ cdef Status apply(
     block.count = 1
     block.alpha = Scalar(1, 0)
     block.beta = Scalar(0, 0)
-    block.b = dense_matrix(weights.data, simd.product_float.panel, weights.kind)
+    block.b = dense_matrix(weights.data, kernels_for(KIND_F32).panel, weights.kind)
+    step.weights = weights
     step.epilogue = epilogue
     if weights.kind != KIND_F32:
         band = min(rows, tuned.linear_band_rows, ceil_div(tuned.linear_band_bytes, pitch * size_of(kind)))

@@ -3,7 +3,7 @@
 from pyblasdnn._backends.native.kernels cimport simd
 from pyblasdnn._backends.onednn cimport moves
 from pyblasdnn._backends.onednn.moves cimport Band
-from pyblasdnn._engine.geometry cimport memory_order, overlaps, threads_for_bytes
+from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for_bytes
 from pyblasdnn._engine.move.copy cimport check_mover, copy_apart, snapshot
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
@@ -27,23 +27,15 @@ cdef struct Join:
 
 cdef bint as_band(Band* band, const View* view, const int* order, int place) noexcept nogil:
     """Whether `view` is rows of contiguous bytes. The axes before `place` count the rows."""
-    cdef Py_ssize_t width = view.itemsize, rows = 1, pitch = 0, length
-    cdef int i
-    for i in range(view.ndim - 1, -1, -1):
-        length = view.shape[order[i]]
-        if length == 1:
-            continue
-        if i >= place:
-            if view.strides[order[i]] != width:
-                return False
-            width *= length
-            continue
-        if rows == 1:
-            pitch = view.strides[order[i]]
-        elif view.strides[order[i]] != pitch * rows:
-            return False
-        rows *= length
-    band[0] = Band(view.data, pitch if rows > 1 else width, width, 0)
+    cdef Axes outer, inner
+    outer.ndim = 0
+    inner.ndim = 0
+    append_merged(&outer, order, place, view, NULL, 0)
+    append_merged(&inner, order + place, view.ndim - place, view, NULL, 0)
+    if outer.ndim > 1 or inner.ndim > 1 or (inner.ndim and stride_of(view, &inner, 0) != view.itemsize):
+        return False
+    cdef Py_ssize_t width = view.itemsize * (inner.shape[0] if inner.ndim else 1)
+    band[0] = Band(view.data, stride_of(view, &outer, 0) if outer.ndim else width, width, 0)
     return True
 
 
@@ -159,7 +151,7 @@ cdef Status move_on_onednn(Join* join, int threads, Call* call) noexcept nogil:
         chose(call, ONEDNN, "reorder", "")
         return moves.reorder_bands(join.whole, join.parts, join.count, join.rows, True, threads)
     chose(call, ONEDNN, "concat", "")
-    return moves.concat(join.whole, join.parts, join.count, join.rows, threads, call)
+    return moves.concat(join.whole, join.parts, join.count, join.rows, threads)
 
 
 cdef Status move_one_by_one(

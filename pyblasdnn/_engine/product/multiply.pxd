@@ -2,6 +2,6 @@ from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._runtime.operands cimport Call, Status
 
 
-# The caller fills in the block but for its count and steps, and gives every batch axis.
+# The product comes from building.pxd.
 cdef Status multiply(Product* product, Call* call) noexcept nogil
 cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil

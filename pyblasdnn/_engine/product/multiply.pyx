@@ -1,52 +1,31 @@
-"""The door to every product: overlap with the result, and the simplest equivalent form."""
+"""Where every product enters: overlap with the result, and the simplest equivalent form."""
 
-from libc.math cimport isfinite, isnan
+from libc.string cimport memcpy
 
-from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, copy_matrix
-from pyblasdnn._engine.geometry cimport overlaps, threads_for
+from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS
+from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for
 from pyblasdnn._engine.move.copy cimport copy_natively, snapshot, stand_in
 from pyblasdnn._engine.product.chooser cimport check_backend, choose
-from pyblasdnn._engine.product.route cimport Product, Route, flip, item_work, matrix_count
+from pyblasdnn._engine.product.route cimport (
+    LEFT, RESULT, RIGHT, Product, Route, Whole, describe, flip, item_work, matrix_count, rows_contiguous,
+)
 from pyblasdnn._engine.product.schedule cimport run_route
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64, KIND_F32, KIND_F64, MAX_DIMS, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Block, Call, Matrix, Scalar, Status,
-    View, corner, dense_matrix, equals, is_complex, is_float_or_double, new_call, size_of, transposed, view_at,
+    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, View, corner,
+    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind,
+    rounded_for, size_of, transposed, view_at,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, take_flags
+from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
-
-
-cdef enum:
-    SCANNED_ITEMS = 256
-
-# One operand of a product, with its batch axes.
-cdef struct Whole:
-    View view
-    Py_ssize_t shape[MAX_DIMS]
-    Py_ssize_t strides[MAX_DIMS]
-
-
-cdef inline void describe(Whole* whole, const Product* product, int operand) noexcept nogil:
-    cdef const Block* block = &product.block
-    cdef const Matrix* x = &block.a if operand == 0 else &block.b if operand == 1 else &block.c
-    cdef int axis, ndim = product.ndim
-    for axis in range(ndim):
-        whole.shape[axis] = product.shape[axis]
-        whole.strides[axis] = product.strides[operand][axis]
-    whole.shape[ndim] = block.k if operand == 1 else block.m
-    whole.shape[ndim + 1] = block.k if operand == 0 else block.n
-    whole.strides[ndim] = x.row_stride
-    whole.strides[ndim + 1] = x.col_stride
-    whole.view = view_at(x.data, ndim + 2, x.kind, size_of(x.kind), whole.shape, whole.strides)
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
     """A stack times one shared matrix is one taller product, if its rows are evenly spaced."""
     cdef Block* block = &product.block
-    cdef Py_ssize_t a_step = product.strides[0][axis], c_step = product.strides[2][axis]
-    if product.strides[1][axis]:
+    cdef Py_ssize_t a_step = product.strides[<int>LEFT][axis], c_step = product.strides[<int>RESULT][axis]
+    if product.strides[<int>RIGHT][axis]:
         return False
     if block.m == 1:
         block.a.row_stride = a_step
@@ -67,42 +46,88 @@ cdef bint fold(Product* product, int axis) noexcept nogil:
 
 
 cdef void simplify(Product* product) noexcept nogil:
-    """Fold and merge batch axes, and make the innermost the block's own."""
+    """Fold and merge batch axes, and make the result's innermost the block's own."""
     cdef Block* block = &product.block
-    cdef int axis, operand, kept = 0
-    cdef bint merges
-    block.count = 1
+    cdef Py_ssize_t strides[3][MAX_DIMS]
+    cdef View views[3]
+    cdef int order[MAX_DIMS]
+    cdef Axes axes
+    cdef int axis, role
     block.a.stack_stride = block.b.stack_stride = block.c.stack_stride = 0
+    if product.ndim == 0:
+        return
     for axis in range(product.ndim - 1, -1, -1):
         if fold(product, axis):
             product.shape[axis] = 1
-    for axis in range(product.ndim):
-        if product.shape[axis] == 1:
-            continue
-        merges = kept > 0
-        for operand in range(3):
-            merges = merges and (
-                product.strides[operand][kept - 1] == product.strides[operand][axis] * product.shape[axis]
-            )
-        kept += not merges
-        product.shape[kept - 1] = product.shape[axis] * (product.shape[kept - 1] if merges else 1)
-        for operand in range(3):
-            product.strides[operand][kept - 1] = product.strides[operand][axis]
-    product.ndim = max(0, kept - 1)
-    if kept:
-        block.count = product.shape[kept - 1]
-        block.a.stack_stride = product.strides[0][kept - 1]
-        block.b.stack_stride = product.strides[1][kept - 1]
-        block.c.stack_stride = product.strides[2][kept - 1]
+    for role in range(3):
+        memcpy(strides[role], product.strides[role], product.ndim * sizeof(Py_ssize_t))
+        views[role] = view_at(NULL, product.ndim, block.c.kind, 0, product.shape, strides[role])
+    memory_order(&views[<int>RESULT], order)
+    axes.ndim = 0
+    append_merged(&axes, order, product.ndim, &views[0], &views[1], 2)
+    for axis in range(axes.ndim):
+        product.shape[axis] = axes.shape[axis]
+        for role in range(3):
+            product.strides[role][axis] = stride_of(&views[role], &axes, axis)
+    product.ndim = max(0, axes.ndim - 1)
+    if axes.ndim:
+        block.count = product.shape[product.ndim]
+        block.a.stack_stride = product.strides[<int>LEFT][product.ndim]
+        block.b.stack_stride = product.strides[<int>RIGHT][product.ndim]
+        block.c.stack_stride = product.strides[<int>RESULT][product.ndim]
+
+
+cdef void split_complex(Product* product) noexcept nogil:
+    """A real factor times a complex one is a real product with the parts of the other: half the work."""
+    cdef Block* block = &product.block
+    cdef Kind part = part_kind(block.c.kind)
+    cdef bint has_real_scales = block.alpha.imag == 0 and block.beta.imag == 0
+    if is_complex(block.a.kind) == is_complex(block.b.kind) or not has_real_scales:
+        return
+    if is_complex(block.a.kind):
+        flip(product)
+    if block.b.conjugate or block.b.kind != block.c.kind:
+        return
+    if rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n):
+        block.n *= 2
+        block.b.col_stride = block.c.col_stride = size_of(part)
+    elif block.k >= tuned.min_split_complex_depth and min(block.m, block.n) > tuned.masked_dots_rows:
+        product.shape[product.ndim] = 2
+        product.strides[<int>LEFT][product.ndim] = 0
+        product.strides[<int>RIGHT][product.ndim] = product.strides[<int>RESULT][product.ndim] = size_of(part)
+        product.ndim += 1
+    else:
+        return
+    block.b.kind = block.c.kind = part
+
+
+cdef Status run_natively_if_flagged(Product* product, Route* route, Call* call) noexcept nogil:
+    """A library's idle lanes raise flags that no real operation did. Ours raise none."""
+    cdef int earlier = take_flags()
+    cdef Status status = run_route(product, route)
+    cdef Call again = new_call(NATIVE)
+    invariant(equals(product.block.beta, 0))
+    if status == OK and take_flags():
+        status = route_and_run(product, &again)
+    feraiseexcept(earlier)
+    return status
 
 
 cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     cdef Route route
+    cdef Status status
+    cdef int attempt
     if product.block.m == 0 or product.block.n == 0 or matrix_count(product) == 0:
         return check_backend(product.block.c.kind, call)
-    cdef Status status = choose(&route, product, True, call) or run_route(product, &route)
-    if status == UNSUPPORTED:  # oneDNN refused the primitive, or offered only reference code
-        status = choose(&route, product, False, call) or run_route(product, &route)
+    # oneDNN may refuse its primitive, or offer only reference code.
+    for attempt in range(2):
+        status = choose(&route, product, attempt == 0, call)
+        if status == OK and call.reports_flags and call.backend != NATIVE:
+            status = run_natively_if_flagged(product, &route, call)
+        elif status == OK:
+            status = run_route(product, &route)
+        if status != UNSUPPORTED:
+            break
     return status
 
 
@@ -117,10 +142,12 @@ cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, 
 cdef int depth_shares(Product* product) noexcept nogil:
     """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped."""
     cdef const Block* block = &product.block
-    if (
-        block.k < tuned.depth_to_side * MAX_ADDENDS or matrix_count(product) != 1 or block.m * block.n == 0
-        or equals(block.alpha, 0) or not (is_float_or_double(block.c.kind) or is_complex(block.c.kind))
-    ):
+    cdef bint is_deep = block.k >= tuned.depth_to_side * MAX_ADDENDS and not equals(block.alpha, 0)
+    cdef bint is_lone = matrix_count(product) == 1 and block.m * block.n > 0
+    cdef bint has_exact_partials = (
+        size_of(block.c.kind) >= 4 and not is_byte(block.a.kind) or is_float_or_double(block.c.kind)
+    )
+    if not (is_deep and is_lone and has_exact_partials):
         return 1
     cdef int threads = min(threads_for(item_work(block), tuned.min_parallel_work), MAX_ADDENDS - 1)
     if threads == 1 or has_short_runs(block.m, block.k, block.n, block.b, threads):
@@ -170,6 +197,8 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
 
 
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
+    if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
+        split_complex(product)
     simplify(product)
     cdef int shares = depth_shares(product)
     return share_depth(product, shares, call) if shares > 1 else route_and_run(product, call)
@@ -180,9 +209,11 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef Status status
     cdef int axis, ndim = product.ndim
-    describe(&a, product, 0)
-    describe(&b, product, 1)
-    describe(&c, product, 2)
+    block.alpha = rounded_for(block.alpha, block.c.kind)
+    block.beta = rounded_for(block.beta, block.c.kind)
+    describe(&a, product, LEFT)
+    describe(&b, product, RIGHT)
+    describe(&c, product, RESULT)
     if not (overlaps(&c.view, &a.view) or overlaps(&c.view, &b.view)):
         return release(call, multiply_apart(product, call))
 
@@ -195,7 +226,7 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
     block.c.row_stride = result.strides[ndim]
     block.c.col_stride = result.strides[ndim + 1]
     for axis in range(ndim):
-        product.strides[2][axis] = result.strides[axis]
+        product.strides[<int>RESULT][axis] = result.strides[axis]
     if status == OK:
         status = multiply_apart(product, call)
     if status == OK:
@@ -203,37 +234,13 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
     return release(call, status)
 
 
-cdef int evident_flags(const View* c, int axis, char* data) noexcept nogil:
-    """FE_OVERFLOW if the result holds an infinity or a NaN, and FE_INVALID too for a NaN."""
-    cdef double values[SCANNED_ITEMS]
-    cdef Py_ssize_t i, j, n, parts = 2 if is_complex(c.kind) else 1, done = 0
-    cdef Matrix run = Matrix(data, c.strides[axis], c.itemsize // parts, 0, c.kind, False)
-    cdef int flags = 0
-    if axis < c.ndim - 1:
-        for i in range(c.shape[axis]):
-            flags |= evident_flags(c, axis + 1, data + i * c.strides[axis])
-        return flags
-    if parts == 2:
-        run.kind = KIND_F32 if c.kind == KIND_C64 else KIND_F64
-    while done < c.shape[axis]:
-        n = min(SCANNED_ITEMS // parts, c.shape[axis] - done)
-        copy_matrix(dense_matrix(<char*>values, parts, KIND_F64), corner(run, done, 0), n, parts)
-        for j in range(n * parts):
-            if not isfinite(values[j]):
-                flags |= FE_OVERFLOW | (FE_INVALID if isnan(values[j]) else 0)
-        done += n
-    return flags
-
-
 cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil:
-    """Also report the floating-point flags, less any that a library's idle lanes raised."""
-    cdef Whole c
-    cdef int suspect = FE_INVALID | FE_OVERFLOW
-    describe(&c, product, 2)
+    """Also report the floating-point flags that it raised."""
+    cdef bint has_flags = is_floating(product.block.c.kind)
+    call.reports_flags = has_flags
     take_flags()
     cdef Status status = multiply(product, call)
     flags[0] = take_flags()
-    if flags[0] & suspect:
-        flags[0] &= ~suspect | evident_flags(&c.view, 0, c.view.data)
-        take_flags()
+    if not has_flags:
+        flags[0] = 0
     return status

@@ -1,17 +1,24 @@
-"""Which of our own kernels multiplies a product, and in what blocks."""
+"""Which of our float32 and float64 kernels multiplies a product, and in what blocks."""
 
-from pyblasdnn._backends.native cimport scalars
 from pyblasdnn._backends.native cimport blocking as native
-from pyblasdnn._backends.native.kernels cimport SWEEP_ROWS, TILE_ROWS, TINY_DEPTH
+from pyblasdnn._backends.native.kernels cimport SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, kernels_for
 from pyblasdnn._engine.product.route cimport (
     BY_COLUMNS, BY_ROWS, Product, Route, cols_contiguous, flip, rows_contiguous, staged_unless,
 )
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    BAND_AHEAD, NATIVE, NOTHING_AHEAD, PANEL_AHEAD, Block, Blocking, Call, Kind, Matrix, Status, ceil_div, chose,
-    even_part, is_complex, magnitude, round_up, size_of, transposed,
+    BAND_AHEAD, KIND_F64, NATIVE, NOTHING_AHEAD, PANEL_AHEAD, Block, Blocking, Call, Kind, Matrix, Status, ceil_div,
+    chose, even_part, is_unscaled, magnitude, round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
+
+
+cdef enum:
+    # The longest float32 sums that stay within a few roundings: in a tile, in each lane of a dot product, and in a sweep.
+    LONGEST_TILE_SUM = 1024
+    LONGEST_LANE_SUM = 256
+    LONGEST_SWEEP = 1536
+    ACROSS_UNIT = 256
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -20,7 +27,7 @@ cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept 
 
 
 cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
-    cdef Py_ssize_t size = size_of(route.compute), panel = native.kernels_for(route.compute).panel
+    cdef Py_ssize_t size = size_of(route.compute), panel = kernels_for(route.compute).panel
     cdef Blocking* blocking = &route.blocking
     route.leaf = native.panels
     route.col_unit = panel
@@ -66,7 +73,7 @@ cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t cols, Matrix weights) noexcept
     """Its sums wait in cache, which costs more than packing narrow weights once many rows share them."""
     return (
         rows <= min(tuned.swept_rows, <Py_ssize_t>SWEEP_ROWS) and weights.col_stride == size_of(weights.kind)
-        and cols >= native.kernels_for(weights.kind).panel
+        and cols >= kernels_for(weights.kind).panel
         and cols * weights.col_stride >= tuned.swept_bytes_per_row * rows
     )
 
@@ -74,7 +81,8 @@ cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t cols, Matrix weights) noexcept
 cdef Status use_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
     route.leaf = native.sweep
     route.packs = True
-    route.col_unit = native.kernels_for(route.compute).panel
+    route.col_unit = kernels_for(route.compute).panel
+    route.deepest = LONGEST_SWEEP
     route.blocking.cols = tuned.swept_result_bytes // (block.m * size_of(route.compute))
     return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
 
@@ -86,6 +94,7 @@ cdef bint is_tall(const Route* route, const Block* block) noexcept nogil:
         block.a.kind == route.compute and block.a.col_stride == size and block.a.row_stride == block.k * size
         and block.m > max(tuned.few_rows, tuned.skinny_ratio * block.n) and block.n <= tuned.narrow_cols
         and block.k * block.n * size <= tuned.slab_bytes and block.n <= slot_cols(route, block.k)
+        and (block.k <= LONGEST_TILE_SUM or route.compute == KIND_F64)
     )
 
 
@@ -128,11 +137,10 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
 
 
 cdef bint suits_dots(const Block* block, Py_ssize_t lanes, Py_ssize_t most_rows) noexcept nogil:
-    """A few rows times columns that are contiguous, and long enough to repay adding up lanes."""
-    return (
-        block.m <= most_rows and block.b.row_stride == size_of(block.b.kind)
-        and block.k >= (lanes if block.m == 1 else lanes * 2 * block.m)
-    )
+    """A few rows times columns that lie along memory, and are long enough to repay adding up lanes."""
+    cdef bint runs_along_k = block.n == 1 or 0 < magnitude(block.b.row_stride) < magnitude(block.b.col_stride)
+    runs_along_k = runs_along_k or cols_contiguous(block.b, block.k)
+    return block.m <= most_rows and runs_along_k and block.k >= (lanes if block.m == 1 else lanes * 2 * block.m)
 
 
 cdef bint has_transposed_weights(const Block* block) noexcept nogil:
@@ -142,14 +150,65 @@ cdef bint has_transposed_weights(const Block* block) noexcept nogil:
     )
 
 
+cdef bint suits_across(Product* product, Kind compute) noexcept nogil:
+    """Whether the matrices of the stack are interleaved. If so, a shared factor is made the right one."""
+    cdef const Block* block = &product.block
+    cdef Py_ssize_t size = size_of(compute)
+    cdef Py_ssize_t lesser = min(block.a.stack_stride, block.b.stack_stride)
+    cdef bint is_interleaved = (
+        block.c.stack_stride == size and max(block.a.stack_stride, block.b.stack_stride) == size and lesser in (0, size)
+    )
+    cdef bint is_plain = is_unscaled(block) and not block.a.conjugate and not block.b.conjugate
+    if not (is_interleaved and is_plain and block.a.kind == block.b.kind == block.c.kind == compute):
+        return False
+    if block.a.stack_stride == 0:
+        flip(product)
+    return kernels_for(compute).across != NULL
+
+
+cdef Status use_across(Route* route, Call* call) noexcept nogil:
+    route.leaf = native.across
+    route.matrix_unit = ACROSS_UNIT
+    route.symmetric = False
+    return chose(call, NATIVE, "across", "the matrices are interleaved, so each lane takes one")
+
+
+cdef Status use_loops(Route* route, Call* call) noexcept nogil:
+    route.leaf = native.loops
+    return chose(call, NATIVE, "loops", "too short or too scattered for vectors")
+
+
+cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogil:
+    cdef Kind compute = route.compute
+    route.leaf = native.dots
+    route.col_unit = 12
+    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM
+    route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
+    route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
+    route.c = staged_unless(block.c.kind == compute, BY_ROWS)
+    route.blocking.pack_a = (
+        block.count == 1 and block.m > 1 and block.n >= tuned.min_aligned_dots_cols
+        and block.m * block.k * size_of(compute) <= min(tuned.slab_bytes, SLOT_BYTES // 2)
+    )
+    return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
+
+
 cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef Kind compute = route.compute
-    if is_complex(compute):
-        route.leaf = scalars.multiply
-        return chose(call, NATIVE, "complex_loops", "too small to repay a call to BLAS")
-    cdef Py_ssize_t lanes = native.kernels_for(compute).lanes
     cdef bint plain_kinds = block.a.kind == block.b.kind == compute
+    cdef bint own_kinds = plain_kinds and block.c.kind == compute
+    if own_kinds and block.k > TINY_DEPTH and is_small(block):
+        return use_small(route, block, call)
+    if block.count > 1 and suits_across(product, compute):
+        return use_across(route, call)
+    cdef Py_ssize_t lanes = kernels_for(compute).lanes
+    cdef bint is_scattered = not (rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k))
+    if own_kinds and block.m == block.n == 1 and block.k > TINY_DEPTH and (is_scattered or block.k < lanes):
+        return use_loops(route, call)
+    if route.symmetric:
+        route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
+        return use_panels(route, block, call)
     if (block.n == 1 and block.m >= 4 and block.a.row_stride == size_of(block.a.kind)) or (
         # A small matrix times many points that are stored one by one.
         plain_kinds and max(block.m, block.k) <= min(<Py_ssize_t>TINY_DEPTH, 2 * lanes)
@@ -162,7 +221,7 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         return chose(call, NATIVE, "tiny", "b fits in registers")
 
     # The large operand is read along its contiguous axis, whichever side it is on.
-    if plain_kinds and block.c.kind == compute:
+    if own_kinds:
         if block.k >= tuned.swapped_depth_per_row * block.n and suits_sweep(block.n, block.m, transposed(block.a)):
             flip(product)
         if suits_sweep(block.m, block.n, block.b):
@@ -177,16 +236,7 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         if not dots:
             flip(product)
     if dots:
-        route.leaf = native.dots
-        route.col_unit = 12
-        route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
-        route.b = staged_unless(block.b.kind == compute, BY_COLUMNS)
-        route.c = staged_unless(block.c.kind == compute, BY_ROWS)
-        route.blocking.pack_a = (
-            block.count == 1 and block.m > 1 and block.n >= tuned.min_aligned_dots_cols
-            and block.m * block.k * size_of(compute) <= min(tuned.slab_bytes, SLOT_BYTES // 2)
-        )
-        return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
+        return use_dots(route, block, call)
     if plain_kinds and block.m >= lanes and has_transposed_weights(block):
         # Transposing the few rows and the result is cheaper than transposing the weights.
         flip(product)

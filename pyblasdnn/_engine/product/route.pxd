@@ -1,19 +1,16 @@
 # What the product modules hand each other.
 from pyblasdnn._runtime.operands cimport (
-    MAX_DIMS, Block, Blocking, Epilogue, Kind, Leaf, Matrix, View, is_complex, size_of, transposed,
+    MAX_DIMS, Block, Blocking, Epilogue, Kind, Leaf, Matrix, View, is_complex, size_of, transposed, view_at,
 )
 
 
 # A block for each index of the outer axes.
 cdef struct Product:
     Block block
+    bint has_rows, has_cols  # False where that factor is a vector, so that the result has no such axis
     int ndim
     Py_ssize_t shape[MAX_DIMS]
     Py_ssize_t strides[3][MAX_DIMS]  # of a, b and c
-
-
-cdef enum Transposition:
-    PLAIN, TRANSPOSED, CONJUGATED
 
 
 # How an operand reaches the leaf: as it lies, or copied block by block.
@@ -26,13 +23,47 @@ cdef struct Route:
     Blocking blocking
     Kind compute  # the kind that the leaf sees
     Staging a, b, c
-    bint symmetric  # BLAS does the lower triangle, and we mirror it
+    # If set, each slice of the inner dimension is multiplied unscaled, and the slices are added in this kind.
+    Kind total
+    Py_ssize_t deepest, widest  # the most in a slice, and the most columns in a staged block
+    bint symmetric  # one triangle is computed, and mirrored
+    Leaf diagonal_leaf  # for the squares on the diagonal, if the leaf has a twin that does half of one
     bint packs  # the leaf copies its operands first, so each extra tile costs
-    bint runs_the_team  # the leaf is given all the threads and the whole matrix
+    bint runs_the_team  # the leaf has threads of its own, and is given the whole matrix
     Py_ssize_t tile_rows, tile_cols  # the most in a tile, or 0
     bint by_rows  # a thread takes whole rows of tiles, rather than whole columns
     Py_ssize_t col_unit  # tiles start at multiples of this
+    Py_ssize_t matrix_unit  # tasks take whole multiples of this many matrices
     const Epilogue* epilogue
+
+
+# One operand of a product, with its batch axes.
+cdef struct Whole:
+    View view
+    Py_ssize_t shape[MAX_DIMS]
+    Py_ssize_t strides[MAX_DIMS]
+
+
+cdef enum Role:
+    LEFT, RIGHT, RESULT
+
+
+cdef inline void describe(Whole* whole, const Product* product, Role role) noexcept nogil:
+    cdef const Block* block = &product.block
+    cdef const Matrix* x = &block.a if role == LEFT else &block.b if role == RIGHT else &block.c
+    cdef int axis, ndim = product.ndim
+    for axis in range(ndim):
+        whole.shape[axis] = product.shape[axis]
+        whole.strides[axis] = product.strides[<int>role][axis]
+    if block.count > 1:
+        whole.shape[ndim] = block.count
+        whole.strides[ndim] = x.stack_stride
+        ndim += 1
+    whole.shape[ndim] = block.k if role == RIGHT else block.m
+    whole.shape[ndim + 1] = block.k if role == LEFT else block.n
+    whole.strides[ndim] = x.row_stride
+    whole.strides[ndim + 1] = x.col_stride
+    whole.view = view_at(x.data, ndim + 2, x.kind, size_of(x.kind), whole.shape, whole.strides)
 
 
 cdef inline bint rows_contiguous(Matrix x, Py_ssize_t cols) noexcept nogil:
@@ -45,19 +76,6 @@ cdef inline bint cols_contiguous(Matrix x, Py_ssize_t rows) noexcept nogil:
 
 cdef inline Staging staged_unless(bint usable, Staging staging) noexcept nogil:
     return AS_IT_LIES if usable else staging
-
-
-cdef inline Matrix last_axes(const View* view, int transposition) noexcept nogil:
-    """The last two axes as a matrix. A vector is a column."""
-    cdef const Py_ssize_t* end = view.strides + view.ndim
-    cdef Matrix x = Matrix(view.data, view.itemsize, view.itemsize, 0, view.kind, False)
-    if view.ndim == 1:
-        x.row_stride = end[-1]
-    elif view.ndim:
-        x.row_stride = end[-2]
-        x.col_stride = end[-1]
-    x.conjugate = transposition == CONJUGATED and is_complex(view.kind)
-    return x if transposition == PLAIN else transposed(x)
 
 
 cdef inline Py_ssize_t matrix_count(const Product* product) noexcept nogil:

@@ -4,13 +4,12 @@ The bounds depend on the shapes and the thread count alone, so results repeat bi
 whichever thread takes which task.
 """
 
-from libc.math cimport sqrt
-
-from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
 from pyblasdnn._engine.geometry cimport threads_for
-from pyblasdnn._engine.product.route cimport Product, Route, item_work, matrix_count
-from pyblasdnn._engine.product.staging cimport multiply_staged
+from pyblasdnn._engine.product.route cimport (
+    LEFT, RESULT, RIGHT, Product, Route, item_work, matrix_count, rows_contiguous,
+)
+from pyblasdnn._engine.product.staging cimport is_staged, multiply_staged
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, size_of, transposed,
@@ -29,12 +28,12 @@ cdef struct Schedule:
 
 
 cdef inline Status compute(const Block* block, const Route* route) noexcept nogil:
-    if route.a or route.b or route.c:
+    if is_staged(route):
         return multiply_staged(block, route)
     return route.leaf(block, &route.blocking)
 
 
-cdef void finish(const Block* tile, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left) noexcept nogil:
+cdef void finish(const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left) noexcept nogil:
     if epilogue.col_scales:
         epilogue.row_scales += top
         epilogue.col_scales += left
@@ -42,7 +41,9 @@ cdef void finish(const Block* tile, Epilogue epilogue, Py_ssize_t top, Py_ssize_
         epilogue.bias += left
     if epilogue.residual:
         epilogue.residual += top * epilogue.residual_row + left * sizeof(float)
-    simd.finish(tile.c.data, tile.c.data, tile.c.row_stride, tile.m, tile.n, &epilogue)
+    if epilogue.col_offsets:
+        epilogue.col_offsets += left
+    simd.finish(tile.c, sums, tile.m, tile.n, &epilogue)
 
 
 cdef Status compute_tile(const Schedule* schedule, Block tile, Py_ssize_t index) noexcept nogil:
@@ -63,7 +64,7 @@ cdef Status compute_tile(const Schedule* schedule, Block tile, Py_ssize_t index)
         tile.b = corner(tile.b, 0, left)
     cdef Status status = compute(&tile, route)
     if route.epilogue:
-        finish(&tile, route.epilogue[0], top, left)
+        finish(&tile, tile.c, route.epilogue[0], top, left)
     return status
 
 
@@ -82,28 +83,35 @@ cdef void mirror(Matrix c, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil:
 
 
 cdef Status compute_band(const Schedule* schedule, const Block* block, Py_ssize_t index) noexcept nogil:
-    """One of the bands of equal area in the lower triangle of a @ a.T."""
-    cdef Py_ssize_t top = <Py_ssize_t>(block.n * sqrt(index / <double>schedule.down)), i
-    cdef Py_ssize_t bottom = <Py_ssize_t>(block.n * sqrt((index + 1.0) / schedule.down))
+    """One band of a triangle of a @ a.T, and its mirror image. The longest bands come first."""
     cdef const Route* route = schedule.route
-    cdef bint staged = route.a or route.b or route.c
+    cdef Py_ssize_t top = (schedule.down - 1 - index) * schedule.tile_rows, i
+    cdef Py_ssize_t bottom = min(block.n, top + schedule.tile_rows)
+    cdef bint halves_diagonal = route.diagonal_leaf != NULL and not is_staged(route)
+    # A band reads all of one factor, which had better not be the one that must be transposed.
+    cdef bint is_upright = not halves_diagonal and not rows_contiguous(block.b, block.n)
     cdef Status status = OK
     cdef Block item, band
-    for i in range(block.count if bottom > top else 0):
+    for i in range(block.count):
         item = band = items_of(block, i, 1)
-        band.m = bottom - top
-        band.n = bottom if staged else top
-        band.a = corner(item.a, top, 0)
-        band.c = corner(item.c, top, 0)
-        if band.n:
-            if status == OK:
-                status = compute(&band, route)
-        if not staged:
+        if is_upright:
+            band.m = bottom
+            band.n = bottom - top
+            band.b = corner(item.b, 0, top)
+            band.c = corner(item.c, 0, top)
+        else:
+            band.m = bottom - top
+            band.n = top if halves_diagonal else bottom
+            band.a = corner(item.a, top, 0)
+            band.c = corner(item.c, top, 0)
+        if band.n and status == OK:
+            status = compute(&band, route)
+        if halves_diagonal:
             band.n = band.m
             band.b = corner(item.b, 0, top)
             band.c = corner(item.c, top, top)
-            blas.multiply_by_own_transpose(&band, NULL)
-        mirror(item.c, top, bottom)
+            route.diagonal_leaf(&band, NULL)
+        mirror(transposed(item.c) if is_upright else item.c, top, bottom)
     return status
 
 
@@ -114,9 +122,9 @@ cdef Block matrices_from(const Product* product, Py_ssize_t first, Py_ssize_t st
     cdef int axis
     for axis in range(product.ndim - 1, -1, -1):
         rest, at = rest // product.shape[axis], rest % product.shape[axis]
-        block.a.data += at * product.strides[0][axis]
-        block.b.data += at * product.strides[1][axis]
-        block.c.data += at * product.strides[2][axis]
+        block.a.data += at * product.strides[<int>LEFT][axis]
+        block.b.data += at * product.strides[<int>RIGHT][axis]
+        block.c.data += at * product.strides[<int>RESULT][axis]
     return block
 
 
@@ -176,7 +184,6 @@ cdef Status run_route(const Product* product, Route* route) noexcept nogil:
     if threads == 1 and product.ndim == 0 and not (route.symmetric or route.epilogue):
         return compute(block, route)
     if route.runs_the_team and schedule.matrices < threads * tuned.tiles_per_thread:
-        route.blocking.threads = threads
         threads = 1
 
     schedule.product = product
@@ -186,16 +193,18 @@ cdef Status run_route(const Product* product, Route* route) noexcept nogil:
     cdef Py_ssize_t pieces = pieces_of_each(&schedule, work, threads)
     if threads > 1:
         schedule.task_matrices = max(1, schedule.matrices // (2 * threads * tuned.tiles_per_thread))
-    if pieces > 1:
+    if route.matrix_unit > 1:
+        schedule.task_matrices = round_up(schedule.task_matrices, route.matrix_unit)
+    if route.symmetric:
+        pieces = max(2, 2 * pieces, block.m // tuned.symmetric_band_rows)
+        schedule.tile_rows = round_up(ceil_div(block.m, pieces), route.col_unit // 2 or 1)
+    elif pieces > 1:
         cut_matrix(&schedule, pieces)
     if route.tile_rows:
         schedule.tile_rows = round_up(even_part(schedule.tile_rows, route.tile_rows), TILE_ROWS)
         schedule.tile_cols = round_up(even_part(schedule.tile_cols, route.tile_cols), route.col_unit)
     schedule.down = ceil_div(block.m, schedule.tile_rows)
     schedule.across = ceil_div(block.n, schedule.tile_cols)
-    if route.symmetric:
-        schedule.down = pieces
-        schedule.across = 1
     return run_tasks(
         run_task, &schedule,
         ceil_div(schedule.matrices, schedule.task_matrices) * schedule.down * schedule.across, threads,

@@ -1,23 +1,22 @@
-"""Products of operands that a leaf cannot address or whose dtype it lacks, block by block."""
+"""Products block by block: where a leaf cannot address an operand, lacks its dtype, or is not trusted with the
+scales or with so long a sum.
+"""
 
-from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
-from pyblasdnn._backends.native.scalars cimport conjugate
+from pyblasdnn._backends.native.kernels cimport TILE_ROWS, add_runs, copy_matrix, simd
 from pyblasdnn._engine.product.route cimport AS_IT_LIES, BY_COLUMNS, Route, Staging
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I8, KIND_I32, NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals,
-    even_part, is_byte, items_of, size_of, transposed,
+    NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals, even_part, is_unscaled, items_of,
+    round_up, size_of, transposed,
 )
-from pyblasdnn._runtime.scratch cimport SLOT_BYTES, STAGED_A, STAGED_B, STAGED_C, STAGED_SUMS, slot_of, thread_scratch
+from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_B, STAGED_C, STAGED_SUMS, slot_of, thread_scratch
 
 
 cdef enum:
     SIDE = 480  # a multiple of every register tile; a block of 8-byte items fits in a slot
-    EXACT_DEPTH = 256  # 255 * 255 * this is below 2^24, so float32 sums bytes exactly
-    UNLIMITED = 1 << 30
+    DEEPEST_COPY = 4096  # a few rows of this many items stay in cache
 
 
 cdef Matrix staged(
@@ -30,7 +29,7 @@ cdef Matrix staged(
         copy = transposed(dense_matrix(buffer, rows, kind))
     copy_matrix(copy, x, rows, cols)
     if x.conjugate:
-        conjugate(kind, buffer, rows * cols)
+        simd.conjugate[<int>kind](buffer, rows * cols)
     return copy
 
 
@@ -45,7 +44,7 @@ cdef Status multiply_slice(
     return route.leaf(&part, &route.blocking)
 
 
-cdef Status floating_block(Block block, const Route* route, Py_ssize_t deepest, char* scratch) noexcept nogil:
+cdef Status accumulate_in_leaf(Block block, const Route* route, Py_ssize_t deepest, char* scratch) noexcept nogil:
     """A narrow result is rounded once, after the whole inner dimension."""
     cdef Matrix c = block.c
     cdef Py_ssize_t p = 0, depth
@@ -67,49 +66,86 @@ cdef Status floating_block(Block block, const Route* route, Py_ssize_t deepest, 
     return status
 
 
-cdef Status integer_block(Block block, const Route* route, Py_ssize_t deepest, char* scratch) noexcept nogil:
-    """Slices shallow enough to be exact in float32, added as wrapping int32."""
-    cdef Matrix c = block.c, sums = dense_matrix(slot_of(scratch, STAGED_SUMS), block.n, KIND_I32)
-    cdef double[2] scales = [block.beta.real, block.alpha.real]
-    cdef char* whole = slot_of(scratch, STAGED_C) + SLOT_BYTES // 2
-    cdef Py_ssize_t p = 0, depth, n = block.m * block.n
-    cdef Status status = OK
-    if scales[0]:
-        copy_matrix(sums, c, block.m, block.n)
-        simd.add[<int>KIND_I32](sums.data, NULL, [<const char*>sums.data], scales, 1, n)
-    else:
-        memset(sums.data, 0, n * sizeof(uint32_t))
-    block.c = dense_matrix(slot_of(scratch, STAGED_C), block.n, KIND_F32)
-    block.alpha = Scalar(1, 0)
-    block.beta = Scalar(0, 0)
-    while p < block.k and status == OK:
+cdef void store_scaled(const Block* block, Matrix sums, Matrix spare) noexcept nogil:
+    """c = alpha * sums + beta * c, or with no inner dimension beta * c."""
+    cdef const char* sources[2]
+    cdef double real[2]
+    cdef double imaginary[2]
+    cdef int count = 0
+    cdef bint is_complex_scale = block.alpha.imag != 0 or block.beta.imag != 0
+    if block.k:
+        sources[0] = sums.data
+        real[0] = block.alpha.real
+        imaginary[0] = block.alpha.imag
+        count = 1
+    if not equals(block.beta, 0):
+        copy_matrix(spare, block.c, block.m, block.n)
+        sources[count] = spare.data
+        real[count] = block.beta.real
+        imaginary[count] = block.beta.imag
+        count += 1
+    if count == 0:
+        memset(sums.data, 0, block.m * sums.row_stride)
+    elif not is_unscaled(block):
+        add_runs(
+            sums.kind, sums.data, NULL, sources, real, &imaginary[0] if is_complex_scale else NULL, count,
+            block.m * block.n
+        )
+    copy_matrix(block.c, sums, block.m, block.n)
+
+
+cdef Status accumulate_apart(Block block, const Route* route, Py_ssize_t deepest, char* scratch) noexcept nogil:
+    """Each slice is multiplied unscaled, and the slices are added in `route.total`."""
+    cdef Block part = block
+    cdef Matrix sums = dense_matrix(slot_of(scratch, STAGED_SUMS), block.n, route.total)
+    cdef Matrix spare = dense_matrix(slot_of(scratch, STAGED_A), block.n, route.total)
+    cdef Py_ssize_t p = 0, depth
+    cdef Status status
+    part.c = dense_matrix(slot_of(scratch, STAGED_C), block.n, route.compute)
+    part.alpha = Scalar(1, 0)
+    part.beta = Scalar(0, 0)
+    while p < block.k:
         depth = even_part(block.k - p, deepest)
-        status = multiply_slice(&block, route, p, depth, scratch)
-        simd.convert[<int>KIND_F32][<int>KIND_I32](whole, block.c.data, n)
-        simd.add[<int>KIND_I32](sums.data, sums.data, [<const char*>whole], &scales[1], 1, n)
+        status = multiply_slice(&part, route, p, depth, scratch)
+        if status != OK:
+            return status
+        if depth == block.k and is_unscaled(&block):
+            copy_matrix(block.c, part.c, block.m, block.n)
+            return OK
+        copy_matrix(spare if p else sums, part.c, block.m, block.n)
+        if p:
+            add_runs(sums.kind, sums.data, sums.data, [<const char*>spare.data], NULL, NULL, 1, block.m * block.n)
         p += depth
-    copy_matrix(c, sums, block.m, block.n)
-    return status
+    store_scaled(&block, sums, spare)
+    return OK
 
 
 cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil:
-    cdef bint exact = block.c.kind == KIND_I32 or is_byte(block.c.kind)
-    cdef Py_ssize_t side = SIDE if size_of(route.compute) <= 8 else SIDE // 2
-    cdef Py_ssize_t rows = min(block.m, side), cols = min(block.n, side), index, i, j
-    cdef Py_ssize_t deepest = side if route.a or route.b else UNLIMITED
+    cdef Py_ssize_t side = SIDE if max(size_of(route.compute), size_of(route.total)) <= 8 else SIDE // 2
+    cdef Py_ssize_t rows = min(block.m, round_up(even_part(block.m, side), TILE_ROWS)), area = side * side
+    cdef Py_ssize_t cols = min(
+        route.widest, side if route.b or rows > tuned.staged_few_rows else area // rows // 64 * 64
+    )
+    cdef Py_ssize_t deepest = route.deepest, index, i, j
     cdef char* scratch = thread_scratch()
     cdef Block item, part
     cdef Status status = OK
     if scratch == NULL:
         return NO_MEMORY
+    if block.n <= route.col_unit and block.k < side and not route.b:
+        # Thin blocks are tall, so that there are not too many. The narrow leaf's own copies are of a fixed size.
+        rows = min(block.m, route.widest, area // max(block.n, block.k, 64))
+    cols = min(block.n, cols, round_up(even_part(block.n, cols), 32))
+    if route.a:
+        deepest = min(deepest, area // rows, <Py_ssize_t>DEEPEST_COPY)
+    if route.b:
+        deepest = min(deepest, area // cols, <Py_ssize_t>DEEPEST_COPY)
     if route.b and block.m <= tuned.staged_few_rows:
         if route.b == BY_COLUMNS:
-            deepest = min(block.k, tuned.staged_depth)
+            deepest = min(block.k, route.deepest, tuned.staged_depth)
             cols = min(cols, tuned.staged_once_items // deepest)
         else:
             deepest = min(deepest, tuned.staged_once_items // cols)
-    if exact:  # a signed byte is half as large
-        deepest = min(deepest, EXACT_DEPTH << ((block.a.kind == KIND_I8) + (block.b.kind == KIND_I8)))
     for index in range(block.count):
         item = part = items_of(block, index, 1)
         i = 0
@@ -121,10 +157,10 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
                 part.a = corner(item.a, i, 0)
                 part.b = corner(item.b, 0, j)
                 part.c = corner(item.c, i, j)
-                if exact:
-                    status = integer_block(part, route, deepest, scratch)
+                if route.total:
+                    status = accumulate_apart(part, route, deepest, scratch)
                 else:
-                    status = floating_block(part, route, deepest, scratch)
+                    status = accumulate_in_leaf(part, route, deepest, scratch)
                 j += cols
             i += rows
     return status

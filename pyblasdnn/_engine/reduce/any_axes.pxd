@@ -1,7 +1,13 @@
 from libc.stdint cimport uint64_t
 
+from pyblasdnn._engine.reduce.one_axis cimport Reducer
 from pyblasdnn._runtime.operands cimport Call, Kind, Status, View
 
-cdef Status sum_over_axes(
-    char* target, Kind total, const View* source, uint64_t axes, bint mean, Call* call
+
+cdef extern from "<stdint.h>":
+    const uint64_t ALL_AXES "UINT64_MAX"
+
+
+cdef Status reduce_axes(
+    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, Call* call
 ) noexcept nogil

@@ -1,15 +1,25 @@
 from pyblasdnn._runtime.operands cimport Call, Kind, Status
 
 
-# Sums over the middle axis of (outer, length, inner), into a dense (outer, inner).
+cdef enum Reducer:
+    TOTAL, MEAN, MINIMUM, MAXIMUM
+
+
+# Reduces the middle axis of (outer, length, inner), into (outer, inner) with contiguous rows.
 cdef struct Reduction:
+    Reducer reducer
     char* source
     Kind kind
     Py_ssize_t outer, length, inner
     Py_ssize_t outer_stride, length_stride, inner_stride
     char* target
-    Kind total  # float32, float64 or int64
+    Py_ssize_t target_stride
+    Kind total  # float32, float64 or int64 for a sum, and the source's kind otherwise
     double divisor
 
 
-cdef Status reduce(Reduction job, Call* call) noexcept nogil
+cdef Status reduce_one_axis(Reduction job, Call* call) noexcept nogil
+
+
+cdef inline bint picks(Reducer reducer) noexcept nogil:
+    return reducer == MINIMUM or reducer == MAXIMUM

@@ -1,14 +1,13 @@
-"""Sums along an axis, in passes: each shortens the axis, so error grows with its logarithm."""
+"""Reductions along one axis, in passes: each shortens the axis, so the error of a sum grows with its logarithm."""
 
 from libc.string cimport memset
 
 from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._engine.geometry cimport threads_for_bytes
-from pyblasdnn._engine.sum.weighted cimport accumulator
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, ceil_div, chose, corner, dense_matrix,
-    even_part, magnitude, matrix_at, size_of,
+    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Call, Kind, Matrix, Status, accumulator, ceil_div, chose,
+    corner, dense_matrix, even_part, magnitude, matrix_at, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, release, slot_of, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
@@ -42,12 +41,18 @@ cdef Status sum_block(
     const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
 ) noexcept nogil:
     cdef Matrix staged
+    cdef bint is_odd
     if job.kind != job.total or source.col_stride != size_of(job.total):
         if thread_scratch() == NULL:
             return NO_MEMORY
         staged = dense_matrix(slot_of(thread_scratch(), STAGED_A), cols, job.total)
         copy_matrix(staged, source, rows, cols)
         source = staged
+    if picks(job.reducer):
+        is_odd = simd.pick_rows[job.reducer == MAXIMUM][<int>job.total](
+            target, target_stride, source.data, source.row_stride, rows, cols
+        )
+        return UNSUPPORTED if is_odd else OK
     simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row_stride, rows, cols)
     divide(target, job.total, rows, job.divisor)
     return OK
@@ -102,17 +107,24 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
             job.source + outer * job.outer_stride, job.length_stride, job.inner_stride, job.kind
         )
         row = run * step.run
+        if not picks(job.reducer):
+            memset(target, 0, cols * size)  # so that a sum of -0.0 is 0.0, as in NumPy
         while row < stop:
             count = min(<Py_ssize_t>GROUP, stop - row)
             group = corner(source, row, left)
             if not direct:
                 group = dense_matrix(slot_of(scratch, STAGED_A), cols, job.total)
                 copy_matrix(group, corner(source, row, left), count, cols)
-            for i in range(count):
-                rows[i] = group.data + i * group.row_stride
-            simd.add[<int>group.kind](
-                target, target if row > run * step.run else NULL, rows, NULL, count, cols
-            )
+            if picks(job.reducer):
+                if (
+                    simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, row > run * step.run, group,
+                    count, cols)
+                ):
+                    return UNSUPPORTED
+            else:
+                for i in range(count):
+                    rows[i] = group.data + i * group.row_stride
+                simd.add[<int>group.kind](target, target, rows, NULL, count, cols)
             row += count
         divide(target, job.total, cols, job.divisor)
     return OK
@@ -125,13 +137,13 @@ cdef Pass plan_pass(Reduction job) noexcept nogil:
         step.run = min(job.length, <Py_ssize_t>ROW_RUN)
         step.width = 1
     else:
-        # Integers are exact, so only the sharing of work cuts their runs.
-        step.run = even_part(job.length, COLUMN_RUN * (8 if job.total == KIND_I64 else 1))
+        # Integers and picks are exact, so only the sharing of work cuts their runs.
+        step.run = even_part(job.length, COLUMN_RUN * (8 if job.total == KIND_I64 or picks(job.reducer) else 1))
         step.width = even_part(job.inner, tuned.column_width)
     step.runs = ceil_div(job.length, step.run)
     step.widths = ceil_div(job.inner, step.width)
     step.task_outer = max(1, tuned.sum_task_items // (step.run * step.width))
-    step.target_stride = step.runs * job.inner * size_of(job.total)
+    step.target_stride = job.target_stride
     return step
 
 
@@ -179,7 +191,7 @@ cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
     while top < job.outer and status == OK:
         step.job.outer = rest.outer = min(slab, job.outer - top)
         step.job.source = job.source + top * job.outer_stride
-        rest.target = job.target + top * job.inner * size
+        rest.target = job.target + top * job.target_stride
         for i in range(rest.outer if spare else 0):
             sums = dense_matrix(rest.source + i * rest.outer_stride, job.inner, job.total)
             rows = matrix_at(step.job.source + i * job.outer_stride, job.length_stride, job.inner_stride, job.kind)
@@ -189,19 +201,16 @@ cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
     return release(&partials, status)
 
 
-cdef Status reduce(Reduction job, Call* call) noexcept nogil:
-    """The target does not overlap the source."""
-    if job.outer * job.inner == 0:
-        return OK
-    if job.length == 0:
-        memset(job.target, 0, job.outer * job.inner * size_of(job.total))
-        divide(job.target, job.total, job.outer * job.inner, job.divisor)
-        return OK
-    if job.inner == 1 and job.outer > 1 and 0 < magnitude(job.outer_stride) < magnitude(job.length_stride):
+cdef Status reduce_one_axis(Reduction job, Call* call) noexcept nogil:
+    """The target does not overlap the source, and no axis is empty."""
+    cdef bint runs_across = 0 < magnitude(job.outer_stride) < magnitude(job.length_stride)
+    if job.inner == 1 and job.outer > 1 and runs_across and job.target_stride == size_of(job.total):
         job.inner = job.outer
         job.inner_stride = job.outer_stride
         job.outer = 1
     chose(call, NATIVE, "column_sums", "oneDNN's reduction is a slow running sum")
-    if job.inner == 1:
+    if picks(job.reducer):
+        chose(call, NATIVE, "pick", "one pass over memory")
+    elif job.inner == 1:
         call.kernel = "row_sums"
     return reduce_in_passes(job, call)

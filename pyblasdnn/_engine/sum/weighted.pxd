@@ -1,4 +1,4 @@
-from pyblasdnn._runtime.operands cimport KIND_F32, Call, Kind, Scalar, Status, View, is_half
+from pyblasdnn._runtime.operands cimport Call, Status, View
 
 
 # Arrays of the target's shape, whose kinds convert to `accumulator(target.kind)`.
@@ -10,9 +10,4 @@ cdef struct Addends:
 
 
 cdef Status add_arrays(const View* target, Addends addends, Call* call) noexcept nogil
-cdef Status axpy(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil
-cdef void axpy_run(Kind kind, Py_ssize_t n, double alpha, char* x, char* y) noexcept nogil
-
-
-cdef inline Kind accumulator(Kind kind) noexcept nogil:
-    return KIND_F32 if is_half(kind) else kind
+cdef int threads_to_add(const View* target, Py_ssize_t count) noexcept nogil

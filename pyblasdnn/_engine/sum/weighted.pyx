@@ -1,11 +1,8 @@
-"""Sums of arrays in one pass, and axpy."""
+"""Sums of arrays in one pass."""
 
-from libc.limits cimport INT_MAX
 
-from pyblasdnn._backends cimport blas
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
-from pyblasdnn._backends.native.scalars cimport add_complex
-from pyblasdnn._backends.onednn.sum cimport sum_at_once, sum_in_groups
+from pyblasdnn._backends.native.kernels cimport add_runs, copy_matrix, simd
+from pyblasdnn._backends.onednn.sum cimport sum_in_groups
 from pyblasdnn._engine.geometry cimport (
     Axes, Grid, Tile, choose_plane, cut_tiles, for_each_tile, is_dense_like, merge_axes, overlaps, same_place,
     stride_of, threads_for_bytes, tile_of,
@@ -13,8 +10,8 @@ from pyblasdnn._engine.geometry cimport (
 from pyblasdnn._engine.move.copy cimport check_onednn, copy_natively, snapshot, stand_in
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BLAS, KIND_C64, KIND_F32, KIND_F64, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Call, Kind, Matrix, Scalar,
-    Status, View, chose, dense_matrix, equals, is_complex, is_float_or_double, is_half, item_count, refuse, size_of,
+    BLAS, KIND_F32, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Status, View, accumulator, chose, dense_matrix,
+    is_float_or_double, is_half, item_count, refuse, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_C, release, slot_of, thread_scratch
 
@@ -41,14 +38,8 @@ cdef void add_group(
     int count, Py_ssize_t n,
 ) noexcept nogil:
     cdef const double* scales = job.addends.scales + first if job.addends.scales else NULL
-    cdef Kind kind = job.read
-    if job.addends.imaginary_scales:
-        add_complex(kind, sums, carry, runs, scales, job.addends.imaginary_scales + first, count, n)
-        return
-    if is_complex(kind):
-        kind = KIND_F32 if kind == KIND_C64 else KIND_F64
-        n = 2 * n
-    simd.add[<int>kind](sums, carry, runs, scales, count, n)
+    cdef const double* imaginary = job.addends.imaginary_scales + first if job.addends.imaginary_scales else NULL
+    add_runs(job.read, sums, carry, runs, scales, imaginary, count, n)
 
 
 cdef Status add_tile(void* shared, const Tile* tile) noexcept nogil:
@@ -154,24 +145,17 @@ cdef Status add_on_onednn(const View* target, Addends addends, Call* call) noexc
     cdef Status status = OK
     cdef Py_ssize_t i
     cdef int threads = threads_to_add(target, addends.count)
+    cdef bint is_usable, is_overwritten
     chose(call, ONEDNN, "sum", "")
-    if not is_dense_like(target, target):
-        status = stand_in(&sums, target, target.kind, call)
+    if target.kind != KIND_F32 or not is_dense_like(target, target):
+        status = stand_in(&sums, target, KIND_F32, call)
     for i in range(addends.count):
-        # oneDNN lets only the first input be the target.
-        if not is_dense_like(&views[i], target) or (i and views[i].data == sums.data):
-            if status == OK:
-                status = snapshot(&views[i], target, views[i].kind, call)
+        is_usable = views[i].kind == KIND_F32 and is_dense_like(&views[i], target)
+        is_overwritten = i > 0 and views[i].data == sums.data  # oneDNN lets only the first input be the target
+        if status == OK and (is_overwritten or not is_usable):
+            status = snapshot(&views[i], target, KIND_F32, call)
     if status == OK:
-        status = sum_at_once(&sums, views, addends.scales, addends.count, threads)
-    if status == UNSUPPORTED:
-        status = OK if sums.kind == KIND_F32 else stand_in(&sums, target, KIND_F32, call)
-        for i in range(addends.count):
-            if views[i].kind != KIND_F32:
-                if status == OK:
-                    status = snapshot(&views[i], target, KIND_F32, call)
-        if status == OK:
-            status = sum_in_groups(&sums, views, addends.scales, addends.count, threads)
+        status = sum_in_groups(&sums, views, addends.scales, addends.count, threads)
     if status == OK and sums.data != target.data:
         copy_natively(target, &sums)
     return status
@@ -193,77 +177,3 @@ cdef Status add_arrays(const View* target, Addends addends, Call* call) noexcept
     if call.requested == ONEDNN:
         return release(call, status or add_on_onednn(target, addends, call))
     return release(call, status or add_natively(target, addends, call))
-
-
-cdef void axpy_run(Kind kind, Py_ssize_t n, double alpha, char* x, char* y) noexcept nogil:
-    """Contiguous real items that do not overlap, on this thread."""
-    simd.add[<int>kind](y, NULL, [<const char*>y, <const char*>x], [1, alpha], 2, n)
-
-
-cdef struct Axpy:
-    Grid grid
-    View x, y
-    Scalar alpha
-
-
-cdef Status axpy_tile(void* shared, const Tile* tile) noexcept nogil:
-    cdef const Axpy* job = <Axpy*>shared
-    cdef Matrix x = tile_of(&job.x, &job.grid, tile), y = tile_of(&job.y, &job.grid, tile)
-    cdef Py_ssize_t i, size = size_of(y.kind)
-    for i in range(tile.rows):
-        blas.axpy(
-            y.kind, tile.cols, job.alpha, x.data + i * x.row_stride, x.col_stride // size, y.data + i * y.row_stride,
-            y.col_stride // size,
-        )
-    return OK
-
-
-cdef bint blas_can_step(const View* view, const Grid* grid) noexcept nogil:
-    cdef Py_ssize_t stride = stride_of(view, &grid.axes, grid.axes.ndim - 1)
-    return 0 < stride <= INT_MAX and stride % view.itemsize == 0
-
-
-cdef Status axpy_on_blas(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil:
-    cdef Axpy job
-    cdef Kind kind = accumulator(y.kind)
-    cdef Status status = OK
-    job.x = x[0]
-    job.y = y[0]
-    job.alpha = alpha
-    merge_axes(&job.grid.axes, y, x, 1)
-    if x.kind != kind or overlaps(x, y) or not blas_can_step(x, &job.grid):
-        status = snapshot(&job.x, y, kind, call)
-    if y.kind != kind or not blas_can_step(y, &job.grid):
-        if status == OK:
-            status = snapshot(&job.y, y, kind, call)
-    merge_axes(&job.grid.axes, &job.y, &job.x, 1)
-    job.grid.row_axis = job.grid.axes.ndim - 2
-    job.grid.crossed = False
-    cut_tiles(&job.grid, tuned.add_items, 0)
-    chose(call, BLAS, "axpy", "the fastest for complex numbers")
-    status = status or for_each_tile(
-        &job.grid, axpy_tile, &job, threads_to_add(y, 2) if blas.runs_on_our_team else 1
-    )
-    if status == OK and job.y.data != y.data:
-        copy_natively(y, &job.y)
-    return release(call, status)
-
-
-cdef Status axpy(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil:
-    cdef View views[2]
-    cdef double[2] scales = [1, alpha.real]
-    cdef double[2] imaginary = [0, alpha.imag]
-    cdef bint nothing_to_add = equals(alpha, 0) or item_count(y) == 0
-    if nothing_to_add and (call.requested != ONEDNN or y.kind == KIND_F32 or is_half(y.kind)):
-        return check_onednn(call)
-    if call.requested == BLAS or (
-        call.requested == AUTO and x.kind == y.kind and is_complex(y.kind)
-        and is_dense_like(y, y) and is_dense_like(x, y) and not overlaps(x, y)
-    ):
-        return axpy_on_blas(alpha, x, y, call)
-    views[0] = y[0]
-    views[1] = x[0]
-    cdef Addends addends = Addends(&views[0], 2, &scales[0], NULL)
-    if alpha.imag:
-        addends.imaginary_scales = imaginary
-    return add_arrays(y, addends, call)

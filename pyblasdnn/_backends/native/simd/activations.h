@@ -2,6 +2,7 @@
 #include "vectors.h"
 
 #define ALL(x) ((floats){0} + (x))
+#define LARGEST_REAL 0x1p126f
 #define LOG2_E 1.442695041f
 
 INLINE floats choose(ints where, floats yes, floats no) { return (floats)((where & (ints)yes) | (~where & (ints)no)); }
@@ -47,7 +48,9 @@ INLINE floats sigmoid(floats x)
 }
 
 /* The bound turns -inf * 0 into 0. */
-INLINE floats gated(floats x, floats gate) { return at_least(x, ALL(-0x1p126f)) * sigmoid(gate); }
+INLINE floats gated(floats x, floats gate) { return at_least(x, ALL(-LARGEST_REAL)) * sigmoid(gate); }
+
+INLINE floats gelu_tanh(floats x) { return gated(x, x * (1.595769122f + 0.071354816f * x * x)); }
 
 INLINE floats hyperbolic_tangent(floats x)
 {
@@ -71,7 +74,7 @@ INLINE floats activate(const Activation activation, floats x)
     switch (activation) {
     case ACTIVATION_RELU: return at_least(x, ALL(0));
     case ACTIVATION_GELU: return gelu(x);
-    case ACTIVATION_GELU_TANH: return gated(x, x * (1.595769122f + 0.071354816f * x * x));
+    case ACTIVATION_GELU_TANH: return gelu_tanh(x);
     case ACTIVATION_SILU: return gated(x, x);
     case ACTIVATION_TANH: return hyperbolic_tangent(x);
     case ACTIVATION_SIGMOID: return sigmoid(x);

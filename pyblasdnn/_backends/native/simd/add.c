@@ -119,7 +119,7 @@ enum { RUN_VECTORS = 32 };
     INLINE void name##_narrow(const int cols, type *restrict to, const type *restrict from, ptrdiff_t rows)           \
     {                                                                                                                 \
         for (ptrdiff_t i = 0; i < rows; i++) {                                                                        \
-            type sum = from[i * cols];                                                                                \
+            type sum = from[i * cols] + 0; /* a sum of -0.0 is 0.0, as in NumPy */                                    \
             UNROLL for (int j = 1; j < cols; j++) sum += from[i * cols + j];                                          \
             to[i] = sum;                                                                                              \
         }                                                                                                             \

@@ -35,7 +35,7 @@ INLINE uint16_t narrow_f16(float value)
     return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT);
 #else
     const uint32_t bits = (Float){value}.bits, size = bits & 0x7fffffff, sign = bits >> 16 & 0x8000;
-    if (size > 0x7f800000) return sign | 0x7e00;
+    if (size > 0x7f800000) return sign | 0x7e00 | (size >> 13 & 0x3ff);
     if (size >= 0x477ff000) {
         if (size != 0x7f800000) feraiseexcept(FE_OVERFLOW);
         return sign | 0x7c00;
@@ -68,6 +68,25 @@ INLINE floats load_f16(const uint16_t *from)
     floats wide = {0};
     for (int i = 0; i < FLOAT_LANES; i++) wide[i] = widen_f16(from[i]);
     return wide;
+#endif
+}
+
+INLINE void store_bf16(uint16_t *to, floats x)
+{
+    typedef uint16_t halves VECTOR(VECTOR_BYTES / 2);
+    const words bits = (words)x, is_nan = (words)(x != x);
+    const words rounded = (is_nan & (bits | 0x400000)) | (~is_nan & (bits + 0x7fff + (bits >> 16 & 1)));
+    *(halves *)to = __builtin_convertvector(rounded >> 16, halves);
+}
+
+INLINE void store_f16(uint16_t *to, floats x)
+{
+#if defined __AVX512F__
+    *(__m256i_u *)to = _mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
+#elif defined __F16C__ && VECTOR_BYTES == 32
+    *(__m128i_u *)to = _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
+#else
+    for (int i = 0; i < FLOAT_LANES; i++) to[i] = narrow_f16(x[i]);
 #endif
 }
 

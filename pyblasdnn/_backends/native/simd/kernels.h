@@ -17,12 +17,17 @@ typedef struct {
 typedef struct {
     ptrdiff_t lanes; /* items in a vector */
     ptrdiff_t panel; /* columns that `strips` covers in one pass over a */
+    int packs_in_tile; /* whether `strips` can be given a Feed with a copy */
     /* k <= TINY_DEPTH, n <= 2 * lanes and rows of c contiguous. */
     void (*tiny)(const Block *);
     /* Rows of b and c contiguous. */
     void (*strips)(const Block *, const Feed *);
     /* Rows of a and columns of b contiguous, k >= lanes. */
     void (*dots)(const Block *);
+    /* Any strides, an item at a time. */
+    void (*loops)(const Block *);
+    /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
+    void (*across)(const Block *);
     /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
      * that ends at column n, even if n is less. The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
@@ -38,9 +43,43 @@ typedef void (*Add)(void *target, const void *carry, const char *const *sources,
 typedef void (*AddToRows)(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols);
 typedef void (*SumRows)(char *target, ptrdiff_t target_step, const char *source,
                         ptrdiff_t source_step, ptrdiff_t rows, ptrdiff_t cols);
+/* As Add, for complex numbers and scales. */
+typedef void (*AddComplex)(void *target, const void *carry, const char *const *sources,
+                           const double *real_scales, const double *imaginary_scales, int count, ptrdiff_t n);
+/* These two return 1 if they met a NaN or -0.0, whose bits in the result would depend on the order. */
+typedef int (*PickColumns)(void *target, int has_values, Matrix source, ptrdiff_t rows, ptrdiff_t cols);
+typedef int (*PickRows)(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,
+                        ptrdiff_t rows, ptrdiff_t cols);
+/* NumPy's form: target, condition, and the items for true and for false. */
+typedef void (*Select)(char *const *data, ptrdiff_t n, const ptrdiff_t *strides);
+
+typedef enum { GELU, GELU_TANH, SOFTMAX, LAYER_NORM } LayerFunction;
+
+/* A function of each row. Both matrices are of the kernel's own kind, or for float32 of a half kind too. */
+typedef struct {
+    LayerFunction function;
+    Matrix target, source; /* in the same place, or apart */
+    ptrdiff_t rows, cols;
+    const void *weight, *bias; /* for LAYER_NORM, in the kernel's kind; either may be null */
+    double eps;
+} Layer;
 
 typedef struct {
-    ProductKernels product_float, product_double;
+    void (*along_rows)(const Layer *);     /* rows are contiguous */
+    void (*softmax_across)(const Layer *); /* columns are contiguous */
+} LayerKernels;
+
+typedef enum { SOLVE, DETERMINANT, CHOLESKY } Factoring;
+
+/* A stack of float64 matrices of side n. SOLVE has `cols` right-hand sides in b, or with no data the identity. */
+typedef struct {
+    Factoring factoring;
+    ptrdiff_t n, cols, count;
+    Matrix a, b, result;
+} Systems;
+
+typedef struct {
+    ProductKernels product[KIND_COUNT]; /* only float32 and float64 have all of them */
     /* Only `strips`, and with a copy: the items of a are pairs of int16, those of b pairs of int8, and c is float32. */
     ProductKernels product_pairs;
     void (*move)(char *target, ptrdiff_t target_row, ptrdiff_t target_col, const char *source,
@@ -56,15 +95,19 @@ typedef struct {
     Add add[KIND_COUNT];                     /* half precision adds into float32 */
     AddToRows add_to_rows[KIND_COUNT];
     SumRows sum_rows[KIND_COUNT];
-    void (*finish)(char *target, const char *source, ptrdiff_t row, ptrdiff_t rows, ptrdiff_t cols,
-                   const Epilogue *);
-    float (*largest_magnitude)(const float *x, ptrdiff_t n); /* NaN if there is one */
-    /* To levels from -127 to 127, as int8 or int16. Returns the scale. */
+    AddComplex add_complex[KIND_COUNT];
+    void (*conjugate[KIND_COUNT])(void *items, ptrdiff_t n);
+    PickColumns pick_columns[2][KIND_COUNT]; /* [whether the largest][kind] */
+    PickRows pick_rows[2][KIND_COUNT];
+    Select select[17]; /* by item size */
+    void (*finish)(Matrix target, Matrix source, ptrdiff_t rows, ptrdiff_t cols, const Epilogue *);
+    /* To levels from -127 to 127, as int16, or as uint8 with 128 added. Returns the scale. */
     float (*quantize)(void *target, Kind kind, const float *x, ptrdiff_t n);
     Convert round_to_bfloat16; /* from float32 to float32 */
-    void (*softmax)(float *target, const float *x, ptrdiff_t n);
-    void (*layer_norm)(float *target, const float *x, const float *weight, const float *bias,
-                       float eps, ptrdiff_t n);
+    LayerKernels layer[KIND_COUNT];
+    /* Up to product[KIND_F64].lanes matrices at once. Returns a bit for each that it left alone, since a pivot was
+     * tiny or a value not finite. The buffer holds n * (n + cols) vectors. */
+    unsigned (*factor)(const Systems *, char *buffer);
 } Kernels;
 
 typedef enum { LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 } Level;

@@ -4,14 +4,16 @@
 #define INSTALL_FILE(file, level) \
     { void install_##file##_##level(Kernels *); install_##file##_##level(table); }
 
-#define INSTALL_ALL(level)              \
-    INSTALL_FILE(product_float, level)  \
-    INSTALL_FILE(product_double, level) \
-    INSTALL_FILE(product_pairs, level)  \
-    INSTALL_FILE(move, level)           \
-    INSTALL_FILE(convert, level)        \
-    INSTALL_FILE(add, level)            \
-    INSTALL_FILE(layers, level)
+#define INSTALL_PRECISIONS(file, level) INSTALL_FILE(file##_float, level) INSTALL_FILE(file##_double, level)
+
+#define INSTALL_ALL(level)                                                              \
+    INSTALL_PRECISIONS(product, level) INSTALL_PRECISIONS(product_complex, level)       \
+    INSTALL_PRECISIONS(add_complex, level) INSTALL_PRECISIONS(layer_functions, level)   \
+    INSTALL_FILE(product_integer_16, level) INSTALL_FILE(product_integer_32, level)     \
+    INSTALL_FILE(product_integer_64, level) INSTALL_FILE(product_bool, level)           \
+    INSTALL_FILE(product_pairs, level) INSTALL_FILE(product_loops, level)               \
+    INSTALL_FILE(add, level) INSTALL_FILE(convert, level) INSTALL_FILE(epilogue, level) \
+    INSTALL_FILE(factor, level) INSTALL_FILE(move, level) INSTALL_FILE(pick, level)
 
 Level highest_level(void)
 {

@@ -1,10 +1,10 @@
-simd_levels = {'baseline': ['-DVECTOR_BYTES=16']}
+simd_levels = {'baseline': ['-DVECTOR_BYTES=16', '-DREGISTERS=16']}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c']
   avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
   simd_levels += {
-    'avx2': avx2 + ['-DVECTOR_BYTES=32'],
-    'avx512': avx2 + ['-DVECTOR_BYTES=64']
+    'avx2': avx2 + ['-DVECTOR_BYTES=32', '-DREGISTERS=16'],
+    'avx512': avx2 + ['-DVECTOR_BYTES=64', '-DREGISTERS=32']
       + (get_option('emulate_avx512') ? ['-Wno-psabi'] : avx512),
   }
 endif
@@ -19,11 +19,18 @@ simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_
   '-fno-tree-loop-distribute-patterns',
 )
 
+by_precision = ['product.c', 'product_complex.c', 'add_complex.c', 'layer_functions.c']
 simd_units = {
-  'product_float': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4']],
-  'product_double': [['product.c'], ['-DREAL=double', '-DREAL_BYTES=8']],
-  'product_pairs': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4', '-DPAIRS']],
-  'streams': [['add.c', 'convert.c', 'layers.c', 'move.c'], []],
+  'float': [by_precision, ['-DREAL=float', '-DREAL_BYTES=4']],
+  'double': [by_precision, ['-DREAL=double', '-DREAL_BYTES=8']],
+  'pairs': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4', '-DPAIRS']],
+  'bits16': [['product_integer.c'], ['-DBITS=16']],
+  'bits32': [['product_integer.c'], ['-DBITS=32']],
+  'bits64': [['product_integer.c'], ['-DBITS=64']],
+  'any': [
+    ['add.c', 'convert.c', 'epilogue.c', 'factor.c', 'move.c', 'pick.c', 'product_bool.c', 'product_loops.c'],
+    [],
+  ],
 }
 
 simd_libraries = []

@@ -88,6 +88,33 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
     *(bytes *)(to + width - VECTOR_BYTES) = pattern;
 }
 
+/* Loops with a constant step, which the compiler turns into shuffles. */
+#define DEFINE_GATHER(bits)                                                                                           \
+    typedef uint##bits##_t gathered##bits __attribute__((aligned(1), may_alias));                                     \
+    INLINE void gather_##bits(const ptrdiff_t step, gathered##bits *restrict to, const gathered##bits *restrict from, \
+                              ptrdiff_t n)                                                                            \
+    {                                                                                                                 \
+        for (ptrdiff_t i = 0; i < n; i++) to[i] = from[i * step];                                                     \
+    }
+DEFINE_GATHER(8)
+DEFINE_GATHER(16)
+DEFINE_GATHER(32)
+DEFINE_GATHER(64)
+
+/* Rows that are reversed, or hold every second, third or fourth item. Returns 0 for any other step. */
+static int gather(char *to, ptrdiff_t to_row, const char *from, ptrdiff_t from_row, ptrdiff_t from_col,
+                  ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t size)
+{
+#define STEP_CASE(bits, step)                                                                                     \
+    if (size == bits / 8 && from_col == step * size) {                                                            \
+        for (; rows; rows--, to += to_row, from += from_row) gather_##bits(step, (void *)to, (void *)from, cols); \
+        return 1;                                                                                                 \
+    }
+#define STEP_CASES(bits) STEP_CASE(bits, -1) STEP_CASE(bits, 2) STEP_CASE(bits, 3) STEP_CASE(bits, 4)
+    STEP_CASES(8) STEP_CASES(16) STEP_CASES(32) STEP_CASE(64, -1) STEP_CASE(64, 2)
+    return 0;
+}
+
 #include "move_transpose.h"
 
 static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from, ptrdiff_t from_row,
@@ -105,6 +132,7 @@ static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from,
         }
         if (from_row == size && divides_vector && rows > 1 && transpose(to, to_row, from, from_col, rows, cols, size))
             return;
+        if (cols * size >= 2 * VECTOR_BYTES && gather(to, to_row, from, from_row, from_col, rows, cols, size)) return;
     }
     if (cols >= 8 || cols >= rows || size >= 32)
         for (ptrdiff_t i = 0; i < rows; i++)

@@ -11,8 +11,8 @@
 #define LANES 2
 #endif
 #define ITEM ((ptrdiff_t)sizeof(REAL))
-/* Six rows of this many vectors fill the register file: 32 with AVX-512, else 16. */
-#define PANEL_VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
+/* Six rows of this many vectors fill the register file. */
+#define PANEL_VECTORS (REGISTERS / 8)
 #define ITEMS_1(x, i) x(i)
 #define ITEMS_2(x, i) ITEMS_1(x, i), ITEMS_1(x, i + 1)
 #define ITEMS_4(x, i) ITEMS_2(x, i), ITEMS_2(x, i + 2)
@@ -108,7 +108,10 @@ INLINE int width_index(ptrdiff_t cols) { return 31 - __builtin_clz(least(cols, L
 #include "product_strips.h"
 
 #ifdef PAIRS
-INSTALL(product_pairs) { table->product_pairs = (ProductKernels){.lanes = LANES, .panel = PANEL, .strips = strips}; }
+INSTALL(product_pairs)
+{
+    table->product_pairs = (ProductKernels){.lanes = LANES, .panel = PANEL, .packs_in_tile = 1, .strips = strips};
+}
 #else
 static void tiny(const Block *block)
 {
@@ -149,6 +152,8 @@ static double peak(ptrdiff_t rounds)
 
 INSTALL(PASTE(product, REAL))
 {
-    table->PASTE(product, REAL) = (ProductKernels){LANES, PANEL, tiny, strips, dots, sweep, peak};
+    ProductKernels *kernels = &table->product[REAL_BYTES == 4 ? KIND_F32 : KIND_F64];
+    kernels->lanes = LANES, kernels->panel = PANEL, kernels->packs_in_tile = 1;
+    kernels->tiny = tiny, kernels->strips = strips, kernels->dots = dots, kernels->sweep = sweep, kernels->peak = peak;
 }
 #endif

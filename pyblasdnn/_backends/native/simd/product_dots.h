@@ -3,7 +3,7 @@
 typedef int8_t mask VECTOR(VECTOR_BYTES);
 DEFINE_LANE_SUM(lane_sum, REAL, reals)
 
-enum { DOT_ROWS = 4, DOT_COLS = VECTOR_BYTES == 64 ? 4 : 3, DOT_CHAINS = 4 };
+enum { DOT_ROWS = 4, DOT_COLS = REGISTERS == 32 ? 4 : 3, DOT_CHAINS = 4 };
 
 INLINE void dot_step(const int rows, const int cols, reals sums[][4], const char *a, ptrdiff_t a_row,
                      const char *b, ptrdiff_t b_col, const mask *keep)

@@ -1,4 +1,4 @@
-/* Vector types from the compiler's extensions. Meson sets VECTOR_BYTES and LEVEL. */
+/* Vector types from the compiler's extensions. Meson sets VECTOR_BYTES, REGISTERS and LEVEL. */
 #ifndef PYBLASDNN_VECTORS_H
 #define PYBLASDNN_VECTORS_H
 
@@ -37,6 +37,47 @@ enum { FLOAT_LANES = VECTOR_BYTES / 4, CACHE_LINE = 64 };
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
 INLINE ptrdiff_t greatest(ptrdiff_t a, ptrdiff_t b) { return a > b ? a : b; }
 INLINE ptrdiff_t ceil_div(ptrdiff_t a, ptrdiff_t b) { return (a + b - 1) / b; }
+
+INLINE void *item_at(Matrix x, ptrdiff_t index, ptrdiff_t i, ptrdiff_t j)
+{
+    return x.data + index * x.stack_stride + i * x.row_stride + j * x.col_stride;
+}
+
+/* The first `bytes` of a vector, a multiple of 4 unless the kind is narrower. The other lanes come from `padding`. */
+INLINE words load_part(const void *from, ptrdiff_t bytes, words padding)
+{
+#if defined __AVX512F__
+    return (words)_mm512_mask_loadu_epi8((__m512i)padding, ~UINT64_C(0) >> (64 - bytes), from);
+#else
+#ifdef NATIVE_WIDTH
+    const ints wanted = (ints){0, 4, 8, 12, 16, 20, 24, 28} < (int32_t)bytes;
+    if (bytes % 4 == 0) return (words)_mm256_maskload_epi32(from, (__m256i)wanted) | (padding & ~(words)wanted);
+#endif
+    memcpy(&padding, from, bytes);
+    return padding;
+#endif
+}
+
+INLINE void store_part(void *to, ptrdiff_t bytes, words value)
+{
+#if defined __AVX512F__
+    _mm512_mask_storeu_epi8(to, ~UINT64_C(0) >> (64 - bytes), (__m512i)value);
+#else
+    /* In pieces, since a masked store is slow on Zen. */
+    const char *from = (const char *)&value;
+    UNROLL for (int piece = VECTOR_BYTES; piece; piece /= 2)
+        if (bytes & piece) memcpy(to, from, piece), to = (char *)to + piece, from += piece;
+#endif
+}
+
+/* Runs the statements for `lanes` items at `at`: whole vectors, then what is left. */
+#define FOR_VECTORS(width, n, ...)                                                       \
+    {                                                                                    \
+        ptrdiff_t at = 0;                                                                \
+        for (const int lanes = (width); at + lanes <= (n); at += lanes) { __VA_ARGS__; } \
+        const int lanes = (n) - at;                                                      \
+        if (lanes) { __VA_ARGS__; }                                                      \
+    }
 
 /* Where the second half of a long run starts, or 0 for a short one. Working through both halves at once
  * keeps more lines in flight from memory than one stream does. */

@@ -1,0 +1,128 @@
+/* Complex products. The real and the imaginary parts of a each get sums of their own, which meet only at the end,
+ * so the inner loop is a real product's, and conjugation is a choice of signs. */
+#include "complex.h"
+
+enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4 };
+
+INLINE void store_scaled(char *c, const ptrdiff_t bytes, reals product, const Block *block)
+{
+    const int is_whole = __builtin_constant_p(bytes) && bytes == VECTOR_BYTES;
+    if (block->alpha.real != 1 || block->alpha.imag != 0)
+        product = scaled(product, block->alpha.real, block->alpha.imag);
+    if (block->beta.real != 0 || block->beta.imag != 0)
+        product += scaled(is_whole ? *(reals *)c : load_padded(c, bytes), block->beta.real, block->beta.imag);
+    if (is_whole) *(reals *)c = product;
+    else store_part(c, bytes, (words)product);
+}
+
+static NOINLINE void store_scaled_tile(char *c, reals products[][2], int rows, int vectors, ptrdiff_t last_bytes,
+                                       const Block *block)
+{
+    for (int r = 0; r < rows; r++, c += block->c.row_stride) {
+        if (vectors == 2) store_scaled(c, VECTOR_BYTES, products[r][0], block);
+        store_scaled(c + (vectors - 1) * VECTOR_BYTES, last_bytes, products[r][vectors - 1], block);
+    }
+}
+
+INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, const Block *block, const char *a,
+                 const char *b, char *c)
+{
+    const int is_whole = __builtin_constant_p(last_bytes) && last_bytes == VECTOR_BYTES;
+    const ptrdiff_t a_row = block->a.row_stride, a_col = block->a.col_stride, b_row = block->b.row_stride;
+    reals by_real[6][2], by_imag[6][2];
+    UNROLL for (int r = 0; r < rows; r++)
+        UNROLL for (int v = 0; v < vectors; v++) by_real[r][v] = by_imag[r][v] = (reals){0};
+    ptrdiff_t left = block->k;
+    _Pragma("GCC unroll 1") do {
+        reals from_b[2];
+        UNROLL for (int v = 0; v < vectors; v++)
+            from_b[v] = is_whole || v < vectors - 1 ? ((const reals *)b)[v]
+                                                    : load_padded(b + v * VECTOR_BYTES, last_bytes);
+        UNROLL for (int r = 0; r < rows; r++) {
+            const REAL *from_a = (const REAL *)(a + r * a_row);
+            UNROLL for (int v = 0; v < vectors; v++) by_real[r][v] += from_a[0] * from_b[v];
+            UNROLL for (int v = 0; v < vectors; v++) by_imag[r][v] += from_a[1] * from_b[v];
+        }
+        a += a_col, b += b_row;
+    } while (--left);
+    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
+    const reals real_signs = in_every_lane(1, b_sign), imag_signs = in_every_lane(-a_sign * b_sign, a_sign);
+#define PRODUCT(r, v) (by_real[r][v] * real_signs + swap_parts(by_imag[r][v]) * imag_signs)
+    if (block->alpha.real != 1 || block->alpha.imag != 0 || block->beta.real != 0 || block->beta.imag != 0) {
+        reals products[6][2];
+        UNROLL for (int r = 0; r < rows; r++)
+            UNROLL for (int v = 0; v < vectors; v++) products[r][v] = PRODUCT(r, v);
+        return store_scaled_tile(c, products, rows, vectors, last_bytes, block);
+    }
+    UNROLL for (int r = 0; r < rows; r++, c += block->c.row_stride)
+        UNROLL for (int v = 0; v < vectors; v++) {
+            if (is_whole || v < vectors - 1) ((reals *)c)[v] = PRODUCT(r, v);
+            else store_part(c + v * VECTOR_BYTES, last_bytes, (words)PRODUCT(r, v));
+        }
+}
+
+#include "product_masked.h"
+
+/* The sums of the even and of the odd lanes. */
+INLINE void sum_parts(reals whole, REAL parts[2])
+{
+    typedef REAL quarter VECTOR(16);
+    union { reals whole; quarter part[VECTOR_BYTES / 16]; } v = {whole};
+    UNROLL for (int half = VECTOR_BYTES / 32; half; half /= 2)
+        UNROLL for (int i = 0; i < half; i++) v.part[i] += v.part[i + half];
+    const quarter q = v.part[0];
+    UNROLL for (int i = 0; i < 2; i++) parts[i] = REAL_BYTES == 8 ? q[i] : q[i] + q[(i + 2) % (16 / REAL_BYTES)];
+}
+
+/* A lone dot product runs `chains` sums at once, to hide the FMA's latency. */
+INLINE void dot_tile(const int cols, const int chains, const Block *block, const char *a, const char *b, char *c)
+{
+    const ptrdiff_t bytes = block->k * ITEM, b_col = block->b.col_stride;
+    reals straight[DOT_COLS], crossed[DOT_COLS];
+    UNROLL for (int j = 0; j < cols * chains; j++) straight[j] = crossed[j] = (reals){0};
+#define STEP(first, READ)                                                                   \
+    {                                                                                       \
+        const reals from_a = READ(a + at), swapped = swap_parts(from_a);                    \
+        UNROLL for (int j = 0; j < cols; j++) {                                             \
+            const reals from_b = READ(b + j * b_col + at);                                  \
+            straight[first + j] += from_a * from_b, crossed[first + j] += swapped * from_b; \
+        }                                                                                   \
+    }
+#define WHOLE(from) *(const reals *)(from)
+#define TAIL(from) (reals)load_part(from, bytes - at, (words){0})
+    ptrdiff_t at = 0;
+    while (chains > 1 && at + chains * VECTOR_BYTES <= bytes)
+        UNROLL for (int u = 0; u < chains; u++, at += VECTOR_BYTES) STEP(u, WHOLE)
+    for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) STEP(0, WHOLE)
+    if (at < bytes) STEP(0, TAIL)
+    UNROLL for (int u = 1; u < chains; u++) straight[0] += straight[u], crossed[0] += crossed[u];
+    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
+    UNROLL for (int j = 0; j < cols; j++) {
+        REAL same[2], mixed[2];
+        sum_parts(straight[j], same), sum_parts(crossed[j], mixed);
+        const reals product = in_every_lane(same[0] - a_sign * b_sign * same[1], a_sign * mixed[0] + b_sign * mixed[1]);
+        store_scaled(c + j * block->c.col_stride, ITEM, product, block);
+    }
+}
+
+static void dots(const Block *given)
+{
+    const Block copy = *given, *block = &copy;
+    for (ptrdiff_t item = 0; item < block->count; item++)
+        for (ptrdiff_t j = 0, cols; j < block->n; j += cols) {
+            cols = block->n - j >= DOT_COLS ? DOT_COLS : 1;
+            const char *b = block->b.data + item * block->b.stack_stride + j * block->b.col_stride;
+            const char *a = block->a.data + item * block->a.stack_stride;
+            char *c = block->c.data + item * block->c.stack_stride + j * block->c.col_stride;
+            for (ptrdiff_t i = 0; i < block->m; i++, a += block->a.row_stride, c += block->c.row_stride) {
+                if (cols == 1) dot_tile(1, DOT_COLS, block, a, b, c);
+                else dot_tile(DOT_COLS, 1, block, a, b, c);
+            }
+        }
+}
+
+INSTALL(PASTE(product_complex, REAL))
+{
+    ProductKernels *kernels = &table->product[COMPLEX_KIND];
+    kernels->lanes = LANES, kernels->panel = PANEL, kernels->strips = strips, kernels->dots = dots;
+}

@@ -1,0 +1,123 @@
+"""`pyblasdnn compare`: a program with and without the patch, in turns."""
+
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+from statistics import median
+from tempfile import TemporaryFile
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from pyblasdnn._cli.run import Program
+from pyblasdnn._cli.text import columns, end_progress, show_progress
+
+_NUMBER = re.compile(r"([-+]?(?:\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))(?:[eE][-+]?\d+)?)")
+TOLERANCE = 1e-4
+LEAST_CLEAR_GAIN = 1.03
+# With fewer rounds, chance alone too often puts them all on one side.
+LEAST_TELLING_ROUNDS = 5
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    status: int
+    output: str
+    errors: str
+
+
+def _run_once(command: list[str], environment: dict[str, str]) -> Run:
+    with TemporaryFile("w+", errors="replace") as output, TemporaryFile("w+", errors="replace") as errors:
+        started = perf_counter()
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds = perf_counter() - started
+            child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Run(seconds, peak_bytes, child.returncode, output.read(), errors.read())
+
+
+def _agrees(first: str, second: str) -> bool:
+    """The same text, but for the rounding of decimals and the spaces that align them."""
+    pieces = [_NUMBER.split(text) for text in (first, second)]
+    words = [["".join(piece.split()) for piece in each[::2]] for each in pieces]
+    return words[0] == words[1] and all(
+        math.isclose(float(x), float(y), rel_tol=TOLERANCE) for x, y in zip(pieces[0][1::2], pieces[1][1::2], strict=True)
+    )
+
+
+def _judge_output(plain: list[Run], patched: list[Run]) -> tuple[bool, str]:
+    expected = plain[0].output
+    if all(run.output == expected for run in plain + patched):
+        return True, "matched" if expected else "matched (the program printed nothing)"
+    if all(_agrees(expected, run.output) for run in plain + patched):
+        return True, f"matched, with numbers within {TOLERANCE:g} of each other"
+    if not all(_agrees(expected, run.output) for run in plain):
+        return False, "differs, but so does the output of two plain runs"
+    other = next(run.output for run in patched if not _agrees(expected, run.output))
+    pairs = zip([*expected.splitlines(), ""], [*other.splitlines(), ""], strict=False)
+    before, after = next((pair for pair in pairs if not _agrees(*pair)), ("", ""))
+    return False, f"differs: {before[:60]!r} became {after[:60]!r}"
+
+
+def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
+    gains = [before.seconds / after.seconds for before, after in zip(plain, patched, strict=True)]
+    gain, least, most = median(gains), min(gains), max(gains)
+    margin = LEAST_CLEAR_GAIN if len(gains) >= LEAST_TELLING_ROUNDS else LEAST_CLEAR_GAIN**4
+    matched, output = _judge_output(plain, patched)
+    return {
+        "gain": gain,
+        "spread": [least, most],
+        "is_noise": least <= 1 <= most or 1 / margin < gain < margin,
+        "output_matched": matched,
+        "output": output,
+    }
+
+
+def _describe(results: dict[str, Any]) -> str:
+    rows = [
+        (side, f"{median(results[side]['seconds']):.2f} s, peak memory {max(results[side]['peak_bytes']) / 1e6:.0f} MB")
+        for side in ("plain", "patched")
+    ]
+    least, most = results["spread"]
+    rounds = len(results["plain"]["seconds"])
+    gain = f"{results['gain']:.2f}x (spread {least:.2f} to {most:.2f} over {rounds} round{'s' * (rounds > 1)})"
+    if results["is_noise"]:
+        gain += ": the difference is noise"
+    elif results["gain"] < 1:
+        gain += ": slower"
+    return "\n".join(columns([*rows, ("gain", gain), ("output", results["output"])], "<<"))
+
+
+def compare(program: Program, rounds: int, json_path: str | None) -> int:
+    """Returns the exit status, which is 1 if a run failed."""
+    environments = {"plain": program.plain_environment(), "patched": program.patched_environment()}
+    runs: dict[str, list[Run]] = {"plain": [], "patched": []}
+    turns = [side for index in range(rounds) for side in list(runs)[:: -1 if index % 2 else 1]]
+    failure = None
+    for done, side in enumerate(turns, 1):
+        show_progress(done, len(turns), side)
+        run = _run_once(program.command, environments[side])
+        runs[side].append(run)
+        if run.status:
+            failure = f"the {side} run failed with status {run.status}"
+            break
+    end_progress()
+    results: dict[str, Any] = {"program": program.words, "parts": sorted(program.parts), "failure": failure}
+    for side, each in runs.items():
+        results[side] = {"seconds": [run.seconds for run in each], "peak_bytes": [run.peak_bytes for run in each]}
+    if failure:
+        print(*run.errors.splitlines()[-20:], sep="\n", file=sys.stderr)
+        print(failure)
+    else:
+        results |= _summary(runs["plain"], runs["patched"])
+        print(_describe(results))
+    if json_path:
+        with open(json_path, "w") as file:
+            json.dump(results, file, indent=1)
+    return 1 if failure else 0

@@ -1,0 +1,104 @@
+"""The command line. It imports no NumPy, since `run` and `compare` start another Python."""
+
+import argparse
+import os
+import sys
+
+from pyblasdnn._cli.run import Program, run
+from pyblasdnn._dropins.parts import PARTS, chosen_parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_PROGRAM = "[--only PARTS] [--skip PARTS] (SCRIPT | -m MODULE | -c CODE) [ARGS]"
+_OPTIONS_WITH_VALUES = ("--only", "--skip", "--rounds", "--json")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> "NoReturn":
+        self.exit(2, f"pyblasdnn: error: {message}\n")
+
+
+def _positive(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def _parser() -> _Parser:
+    parser = _Parser(prog="pyblasdnn", description="Make NumPy programs faster, with no edits.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    runner = commands.add_parser("run", help="run a program under the patch", usage=f"pyblasdnn run [--report] {_PROGRAM}")
+    runner.add_argument("--report", action="store_true", help="end with what was and was not accelerated, and where")
+    comparer = commands.add_parser(
+        "compare",
+        help="time a program with and without the patch",
+        usage=f"pyblasdnn compare [--rounds N] [--json FILE] {_PROGRAM}",
+    )
+    comparer.add_argument("--rounds", type=_positive, default=5, metavar="N", help="runs of each kind (default 5)")
+    comparer.add_argument("--json", metavar="FILE", help="also write the results to this file")
+    for each in (runner, comparer):
+        each.add_argument("--only", type=_listed, metavar="PARTS", help=f"comma-separated, from {', '.join(PARTS)}")
+        each.add_argument("--skip", type=_listed, metavar="PARTS", help="the parts to leave off")
+
+    bench = commands.add_parser("bench", help="time every operation beside NumPy, SciPy and PyTorch")
+    bench.add_argument("-k", "--filter", default="", help="a regular expression for family or case")
+    bench.add_argument("--json", help="also write the results to this file")
+    bench.add_argument("--chart", help="also draw them, as .svg or .png")
+    bench.add_argument("--jobs-chart", help="also draw the gains of the library jobs")
+    bench.add_argument("--rounds", type=_positive, default=3, help="turns for each library (default 3)")
+    bench.add_argument("--scaling", action="store_true", help="add 1 thread, ten times the size and peak memory")
+    bench.add_argument("--parts", action="store_true", help="add what each part of the patch gives each library job")
+    bench.add_argument("--programs", help="also time the examples in this directory")
+    return parser
+
+
+def _listed(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Our own arguments, and the program with its own."""
+    place = 1
+    while place < len(arguments):
+        word = arguments[place]
+        if word == "--":
+            return arguments[:place], arguments[place + 1 :]
+        if word == "-" or not word.startswith("-") or word.startswith(("-m", "-c")):
+            break
+        place += 2 if any(option.startswith(word) for option in _OPTIONS_WITH_VALUES if word != "--r") else 1
+    return arguments[:place], arguments[place:]
+
+
+def _check_program(words: list[str]) -> None:
+    if not words or words in (["-m"], ["-c"]):
+        raise ValueError("give a script, -m MODULE or -c CODE")
+    if not words[0].startswith("-") and not os.path.exists(words[0]):
+        raise ValueError(f"cannot open {words[0]}: no such file")
+
+
+def main() -> None:
+    parser, arguments = _parser(), sys.argv[1:]
+    ours, words = _split(arguments) if arguments[:1] in (["run"], ["compare"]) else (arguments, [])
+    options = parser.parse_args(ours)
+    for name in ("json", "chart", "jobs_chart"):
+        path = getattr(options, name, None)
+        if path and (os.path.isdir(path) or not os.access(os.path.dirname(path) or ".", os.W_OK)):
+            parser.error(f"cannot write {path}")
+    if options.command == "bench":
+        from pyblasdnn._cli.bench.command import benchmark
+
+        return benchmark(options)
+    try:
+        _check_program(words)
+        program = Program(words, chosen_parts(options.only, options.skip))
+    except ValueError as error:
+        parser.error(str(error))
+    if options.command == "run":
+        run(program, options.report)
+    else:
+        from pyblasdnn._cli.compare import compare
+
+        sys.exit(compare(program, options.rounds, options.json))

@@ -1,0 +1,21 @@
+"""Plain-text tables and progress, for the terminal."""
+
+import sys
+from collections.abc import Sequence
+
+
+def columns(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    """`sides` has "<" or ">" for each column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    line = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
+    return [line.format(*row).rstrip() for row in rows]
+
+
+def show_progress(done: int, total: int, label: str) -> None:
+    line = f"[{'#' * (20 * done // total):<20}] {done}/{total} {label}"
+    print(f"\r{line:<79.79}" if sys.stderr.isatty() else line + "\n", end="", file=sys.stderr, flush=True)
+
+
+def end_progress() -> None:
+    if sys.stderr.isatty():
+        print(f"\r{'':79}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,321 @@
+"""Attempts at dot, inner, tensordot and einsum.
+
+Each operand is first spread over the axes of the whole contraction, with length 1 on those that it lacks.
+"""
+
+cimport numpy as cnp
+from numpy cimport ndarray
+
+import numpy as np
+
+from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._dropins.attempts.common cimport (
+    allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
+)
+from pyblasdnn._dropins.attempts.products cimport AS_DOT, common_kind, multiply_factors, unfit_factors
+from pyblasdnn._dropins.interceptor cimport is_declined
+from pyblasdnn._engine.geometry cimport overlaps
+from pyblasdnn._engine.product.building cimport PLAIN, factor_of
+from pyblasdnn._engine.product.contraction cimport Contraction, contract
+from pyblasdnn._engine.product.route cimport LEFT, RESULT, RIGHT
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._ops.arrays cimport dtype_of, kind_of, scalar_of, view_of
+from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
+from pyblasdnn._runtime.operands cimport (
+    AUTO, KIND_BOOL, KIND_I16, KIND_OTHER, KIND_U16, MAX_DIMS, OK, Call, Kind, Status, View, magnitude, new_call,
+    size_of, view_at,
+)
+from pyblasdnn._runtime.tracing cimport start_time
+
+from pyblasdnn._dropins.attempts.einsum_labels import MOST_AXES, labelling, subscripts_of
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import DOT_WARNS
+
+cnp.import_array()
+
+cdef const char* DOT_NAME = <const char*>"dot" if DOT_WARNS else NULL
+
+
+cdef inline object multiply_arrays(op, ndarray a, ndarray b, out):
+    """As `dot`, where b has one or two dimensions."""
+    return multiply_factors(op, DOT_NAME, factor_of(view_of(a), PLAIN), factor_of(view_of(b), PLAIN), out, AS_DOT)
+
+
+cdef ndarray spread(ndarray x, axes, int ndim):
+    """An axis that comes twice takes the diagonal. None if its two lengths differ."""
+    cdef Py_ssize_t shape[MAX_DIMS]
+    cdef Py_ssize_t strides[MAX_DIMS]
+    cdef View view = view_of(x)
+    cdef int own, axis
+    for axis in range(ndim):
+        shape[axis] = -1
+        strides[axis] = 0
+    for own, axis in enumerate(axes):
+        if shape[axis] not in (-1, view.shape[own]):
+            return None
+        shape[axis] = view.shape[own]
+        strides[axis] += view.strides[own]
+    for axis in range(ndim):
+        shape[axis] = magnitude(shape[axis])
+    return array_over(view_at(view.data, ndim, view.kind, view.itemsize, shape, strides), x.descr, x)
+
+
+cdef int contract_pair(ndarray a, ndarray b, ndarray target, Call* call) except -1:
+    """All three are spread. Returns the floating-point flags."""
+    cdef View given[3]
+    cdef Contraction job
+    cdef Py_ssize_t shape[MAX_DIMS]
+    cdef Py_ssize_t strides[3][MAX_DIMS]
+    cdef int axis, role, step, flags = 0, ndim = 0
+    cdef double work = 1
+    given[<int>LEFT] = view_of(a)
+    given[<int>RIGHT] = view_of(b)
+    given[<int>RESULT] = view_of(target)
+    for step in range(2):
+        job.kept = ndim
+        for axis in range(given[0].ndim):
+            shape[ndim] = max(given[0].shape[axis], given[1].shape[axis])
+            if shape[ndim] > 1 and (given[<int>RESULT].shape[axis] > 1) == (step == 0):
+                for role in range(3):
+                    strides[role][ndim] = given[role].strides[axis] if given[role].shape[axis] > 1 else 0
+                work *= shape[ndim]
+                ndim += 1
+    for role in range(3):
+        job.views[role] = view_at(given[role].data, ndim, given[role].kind, given[role].itemsize, shape, strides[role])
+    state = release_gil(8 * work, tuned.min_nogil_work)
+    cdef Status status = contract(&job, call, &flags)
+    retake_gil(state)
+    if status != OK:
+        raise_for(status, call, "einsum", target.descr)
+    return flags
+
+
+cdef object contract_as_dot(op, ndarray a, ndarray b, list a_summed, list b_summed):
+    """The result has the other axes of a and then of b, in C order."""
+    cdef Kind kind = common_kind(kind_of(a), kind_of(b))
+    cdef int axis, kept = a.ndim + b.ndim - 2 * len(a_summed), ndim = kept + len(a_summed)
+    if kind == KIND_OTHER or kind == KIND_BOOL:
+        return Declined.DTYPE
+    if min(cnp.PyArray_SIZE(a), cnp.PyArray_SIZE(b)) <= 1 or ndim > MOST_AXES:
+        return Declined.SHAPES
+    if [a.shape[axis] for axis in a_summed] != [b.shape[axis] for axis in b_summed]:
+        return Declined.SHAPES
+    cdef double started = start_time()
+    cdef Call call = new_call(AUTO)
+    shape, operands = [], []
+    for x, summed in ((a, a_summed), (b, b_summed)):
+        axes = []
+        for axis in range(x.ndim):
+            axes.append(kept + summed.index(axis) if axis in summed else len(shape))
+            if axis not in summed:
+                shape.append(x.shape[axis])
+        operands.append(spread(x, axes, ndim))
+    result = np.empty(shape, dtype_of(kind))
+    cdef int flags = contract_pair(operands[0], operands[1], spread(result, range(kept), ndim), &call)
+    conclude(OK, &call, op, result.dtype, started)
+    if flags and DOT_WARNS:
+        give_errors("dot", flags)
+    return result
+
+
+def dot(a, b, out=None):
+    reason = unfit_factors(a, b)
+    if reason is not None:
+        return reason
+    if cnp.PyArray_SIZE(a) == 1 or cnp.PyArray_SIZE(b) == 1:
+        return Declined.SHAPES
+    if cnp.PyArray_NDIM(b) <= 2:
+        return multiply_arrays("dot", a, b, out)
+    return contract_as_dot("dot", a, b, [a.ndim - 1], [b.ndim - 2]) if out is None else Declined.OUT
+
+
+def dot_method(self, b, /, out=None):
+    return dot(self, b, out)
+
+
+def inner(a, b, /):
+    reason = unfit_factors(a, b)
+    if reason is not None:
+        return reason
+    if cnp.PyArray_SIZE(a) == 1 or cnp.PyArray_SIZE(b) == 1:
+        return Declined.SHAPES
+    if cnp.PyArray_NDIM(b) <= 2:
+        return multiply_arrays("inner", a, b.T, None)
+    return contract_as_dot("inner", a, b, [a.ndim - 1], [b.ndim - 1])
+
+
+cdef object paired_axes(axes, int a_ndim, int b_ndim):
+    """The axes of a and of b to contract, or None if NumPy should judge them."""
+    if type(axes) is int:
+        if not 0 < axes <= min(a_ndim, b_ndim):
+            return None
+        axes = list(range(-axes, 0)), list(range(axes))
+    if type(axes) not in (tuple, list) or len(axes) != 2:
+        return None
+    pair = []
+    for side, ndim in zip(axes, (a_ndim, b_ndim)):
+        side = side if type(side) in (tuple, list) else [side]
+        if not all([type(axis) is int and -ndim <= axis < ndim for axis in side]):
+            return None
+        pair.append([axis % ndim for axis in side])
+        if len(set(pair[-1])) != len(side):
+            return None
+    return pair
+
+
+def tensordot(a, b, axes=2):
+    reason = unfit_factors(a, b)
+    if reason is not None:
+        return reason
+    if cnp.PyArray_NBYTES(a) + cnp.PyArray_NBYTES(b) < tuned.min_dropin_bytes:
+        return Declined.TOO_SMALL
+    pair = paired_axes(axes, a.ndim, b.ndim)
+    return Declined.ARGUMENTS if pair is None else contract_as_dot("tensordot", a, b, pair[0], pair[1])
+
+
+cdef double broadcast_size(list operands) except? -1:
+    """The items of the whole contraction, or 0 if the operands do not broadcast."""
+    cdef double size = 1
+    cdef Py_ssize_t length, own
+    cdef int axis
+    for axis in range(cnp.PyArray_NDIM(operands[0])):
+        length = 1
+        for x in operands:
+            own = cnp.PyArray_DIM(x, axis)
+            if own != 1 and length != 1 and own != length:
+                return 0
+            if own != 1:
+                length = own
+        size *= length
+    return size
+
+
+cdef tuple needed_shape(list operands, list others):
+    """The shape that is left once the operands' axes that no other array has are summed."""
+    cdef int axis
+    return tuple([
+        max([cnp.PyArray_DIM(x, axis) for x in operands]) if any([cnp.PyArray_DIM(x, axis) > 1 for x in others]) else 1
+        for axis in range(cnp.PyArray_NDIM(operands[0]))
+    ])
+
+
+cdef bint has_lone_axis(ndarray x, ndarray other, ndarray target) noexcept:
+    cdef int axis
+    for axis in range(x.ndim):
+        if x.shape[axis] > 1 and other.shape[axis] == 1 and target.shape[axis] == 1:
+            return True
+    return False
+
+
+cdef bint sum_lone_axes_and_contract(ndarray a, ndarray b, ndarray target, Call* call) except -1:
+    """Returns whether it summed an operand on its own, which regroups the products."""
+    cdef bint regroups = False
+    pair = [a, b]
+    for index in range(2):
+        if has_lone_axis(pair[index], pair[1 - index], target):
+            shape = needed_shape([pair[index]], [pair[1 - index], target])
+            axes = tuple([axis for axis, length in enumerate(shape) if length == 1])
+            with np.errstate(all="ignore"):
+                pair[index] = np.add.reduce(pair[index], axes, target.descr, None, True)
+            regroups = True
+    contract_pair(pair[0], pair[1], target, call)
+    return regroups
+
+
+cdef object contract_three(list operands, ndarray target, Call* call):
+    """Two first: the pair that costs the least, if what it leaves is no larger than an operand or the result."""
+    options = []
+    for last in range(3):
+        pair = [operands[index] for index in range(3) if index != last]
+        shape = needed_shape(pair, [operands[last], target])
+        size = np.prod(shape, dtype=float)
+        if size <= max([x.size for x in (*operands, target)]):
+            options.append((broadcast_size(pair) + 4 * size, last, pair, shape))
+    if not options:
+        return Declined.NO_FASTER
+    _, last, pair, shape = min(options)
+    # In the memory order of the largest array, so that its innermost axis stays so.
+    model = max([(x.size, index, x) for index, x in enumerate(operands)])[2]
+    between = np.empty_like(model, target.descr, shape=shape) if shape == model.shape else np.empty(shape, target.descr)
+    sum_lone_axes_and_contract(pair[0], pair[1], between, call)
+    sum_lone_axes_and_contract(between, operands[last], target, call)
+    return None
+
+
+cdef object labelled(tuple arguments):
+    """The operands and their labelling, or a reason to decline."""
+    if type(arguments[0]) is str:
+        subscripts, operands = arguments[0], arguments[1:]
+    else:
+        has_result = len(arguments) % 2
+        operands = arguments[0:len(arguments) - has_result:2]
+        subscripts = subscripts_of(arguments[1::2] + arguments[-1:] * has_result, has_result)
+    if subscripts is None or len(operands) not in (2, 3):
+        return Declined.ARGUMENTS
+    for x in operands:
+        reason = unfit_operand(x)
+        if reason is not None:
+            return reason
+    labels = labelling(subscripts, tuple([cnp.PyArray_NDIM(x) for x in operands]))
+    return Declined.ARGUMENTS if labels is None else (operands, labels)
+
+
+cdef object einsum_target(list operands, int kept, Kind kind, out):
+    cdef int axes[MAX_DIMS]
+    cdef int axis, ndim = cnp.PyArray_NDIM(operands[0])
+    cdef View written, read
+    if out is None:
+        for axis in range(ndim):
+            axes[axis] = axis if axis < kept else -1
+        return allocate_as_iterator(operands, axes, dtype_of(kind))
+    if not is_plain_target(out) or kind_of(out) != kind:
+        return Declined.OUT
+    if out.shape != tuple([max([cnp.PyArray_DIM(x, axis) for x in operands]) for axis in range(kept)]):
+        return Declined.OUT
+    written = view_of(out)
+    for x in operands:
+        read = view_of(x)
+        if overlaps(&written, &read):
+            return Declined.OUT
+    return out
+
+
+def einsum(*arguments, out=None, optimize=False):
+    if optimize is not False or not arguments:
+        return Declined.ARGUMENTS
+    found = labelled(arguments)
+    if is_declined(found):
+        return found
+    given, (axes, kept, ndim) = found
+    cdef Kind kind = kind_of(given[0])
+    cdef list operands = [spread(x, own, ndim) for x, own in zip(given, axes)]
+    for x in given[1:]:
+        kind = common_kind(kind, kind_of(x)) if kind != KIND_OTHER else kind
+    cdef bint has_kernel = size_of(kind) >= 4 or kind == KIND_I16 or kind == KIND_U16
+    if not has_kernel or not all([can_convert(kind_of(x), kind) for x in given]):
+        return Declined.DTYPE
+    if len(given) == 3 and any([kind_of(x) != kind for x in given]):
+        return Declined.MIXED_DTYPES
+    cdef double size = 0 if ndim == 0 or any([x is None for x in operands]) else broadcast_size(operands)
+    if size == 0:
+        return Declined.SHAPES
+    if size < 4 * tuned.min_dropin_einsum_items:
+        return Declined.TOO_SMALL
+
+    cdef double started = start_time()
+    cdef Call call = new_call(AUTO)
+    result = einsum_target(operands, kept, kind, out)
+    if is_declined(result):
+        return result
+    target = spread(result, range(kept), ndim)
+    cdef bint regroups = len(operands) == 3
+    if regroups:
+        reason = contract_three(operands, target, &call)
+        if reason is not None:
+            return reason
+    else:
+        regroups = sum_lone_axes_and_contract(operands[0], operands[1], target, &call)
+    if regroups and not np.isfinite(result).all():
+        return Declined.SPECIAL_VALUES
+    conclude(OK, &call, "einsum", result.dtype, started)
+    return result if kept else scalar_of(result)

@@ -1,0 +1,292 @@
+"""Attempts at the calls that copy or cast one array."""
+
+cimport numpy as cnp
+from numpy cimport dtype, ndarray
+
+import math
+
+import numpy as np
+
+from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._dropins.attempts.common cimport array_over, as_scalar, can_move, is_plain_target, unfit_operand
+from pyblasdnn._dropins.attempts.joins cimport stack_arrays
+from pyblasdnn._dropins.interceptor cimport is_declined
+from pyblasdnn._engine.geometry cimport Axes, append_merged, overlaps
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, kind_of, kind_of_number, view_of
+from pyblasdnn._ops.options cimport conclude
+from pyblasdnn._ops.transpose_fill cimport run_copy
+from pyblasdnn._runtime.operands cimport AUTO, MAX_DIMS, Call, Status, View, byte_count, new_call, view_at
+from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._runtime.team cimport team_size
+from pyblasdnn._runtime.tracing cimport start_time
+
+from pyblasdnn._dropins.declined import Declined
+
+cnp.import_array()
+
+
+cdef enum Copying:
+    ALWAYS, IF_NEEDED
+
+
+cdef inline bint is_order(order) noexcept:
+    return type(order) is str and order in ("C", "F", "A", "K")
+
+
+cdef inline str plain_order(ndarray a, str order):
+    """The order "A" as "C" or "F", and "K" too where the array is one of those."""
+    cdef bint is_fortran = cnp.PyArray_IS_F_CONTIGUOUS(a) and not cnp.PyArray_IS_C_CONTIGUOUS(a)
+    if order == "A" or (order == "K" and cnp.PyArray_ISONESEGMENT(a)):
+        return "F" if is_fortran else "C"
+    return order
+
+
+cdef inline bint is_in_order(ndarray a, str order) noexcept:
+    if order == "K":
+        return True
+    if order == "A":
+        return cnp.PyArray_ISONESEGMENT(a)
+    return cnp.PyArray_IS_C_CONTIGUOUS(a) if order == "C" else cnp.PyArray_IS_F_CONTIGUOUS(a)
+
+
+cdef dtype requested_dtype(ndarray a, value):
+    """None unless reading it is sure to neither warn nor run any code of the user's."""
+    if value is None or value is a.descr:
+        return a.descr
+    if type(value) is str or type(value) is type:
+        return PLAIN_DTYPES.get(value)
+    return value if isinstance(value, np.dtype) and value.isbuiltin == 1 and value.char in TYPE_CODES else None
+
+
+cdef str TYPE_CODES = "?bBhHiIlLefdFD"
+cdef dict PLAIN_DTYPES = {
+    name: each for each in map(np.dtype, TYPE_CODES) for name in (each.char, each.name, each.str, each.str[1:],
+    each.type)
+} | {name: np.dtype(name) for name in (bool, int, float, complex, "int", "float", "complex")}
+
+
+cdef object write_copy(op, ndarray target, ndarray source):
+    """They have one shape, and lie apart. Returns None, or a reason to decline."""
+    cdef double started = start_time()
+    cdef Call call = new_call(AUTO)
+    take_flags()
+    cdef Status status = run_copy(target, source, &call)
+    if take_flags():
+        return Declined.SPECIAL_VALUES
+    conclude(status, &call, op, source.descr, started)
+    return None
+
+
+cdef object unfit_cast(ndarray source, dtype element):
+    if element is None:
+        return Declined.ARGUMENTS
+    if source.descr is element:
+        return None if can_move(source) else Declined.DTYPE
+    reason = unfit_operand(source)
+    if reason is None and not can_convert(kind_of(source), kind_of_number(element.type_num)):
+        return Declined.DTYPE
+    return reason
+
+
+cdef object is_plain_memcpy(ndarray a, dtype element, str order):
+    """NumPy copies one block of memory as fast as one thread of ours."""
+    if a.descr.type_num != element.type_num or order == "K" or not is_in_order(a, order):
+        return False
+    return cnp.PyArray_NBYTES(a) < tuned.min_dropin_contiguous_bytes or team_size() == 1
+
+
+cdef object copied(op, value, dtype_asked, order, Copying copying):
+    if not PyArray_CheckExact(value):
+        return Declined.NOT_NDARRAY
+    if not is_order(order):
+        return Declined.ARGUMENTS
+    cdef ndarray a = value
+    cdef dtype element = requested_dtype(a, dtype_asked)
+    if copying == IF_NEEDED and element is not None and element == a.descr and is_in_order(a, order):
+        return Declined.NO_COPY
+    reason = unfit_cast(a, element)
+    if reason is not None:
+        return reason
+    if is_plain_memcpy(a, element, plain_order(a, order)):
+        return Declined.TOO_SMALL
+    target = np.empty_like(a, element, order)
+    return write_copy(op, target, a) or target
+
+
+def copy_method(self, /, order="C"):
+    return copied("copy", self, None, order, ALWAYS)
+
+
+def copy(a, order="K"):
+    return copied("copy", a, None, order, ALWAYS)
+
+
+def astype(self, /, dtype, order="K", casting="unsafe", subok=True, copy=True):
+    if (
+        dtype is None or type(casting) is not str or casting != "unsafe" or type(subok) is not bool
+        or type(copy) is not bool
+    ):
+        return Declined.ARGUMENTS
+    return copied("astype", self, dtype, order, ALWAYS if copy else IF_NEEDED)
+
+
+cdef object converted(op, value, dtype, order, copy):
+    """As `np.array`."""
+    if copy is not True and copy is not None:
+        return Declined.ARGUMENTS
+    if type(value) is list or type(value) is tuple:
+        if dtype is not None or order not in (None, "K", "C") or not value or unfit_operand(value[0]) is not None:
+            return Declined.ARGUMENTS
+        return stack_arrays(op, value, 0, True)
+    # With a new dtype, NumPy lays out "A" by other rules.
+    if dtype is not None and order == "A":
+        return Declined.ARGUMENTS
+    return copied(op, value, dtype, "K" if order is None else order, ALWAYS if copy else IF_NEEDED)
+
+
+def array(object, dtype=None, *, copy=True, order="K", subok=False):
+    return converted("array", object, dtype, order, copy) if type(subok) is bool else Declined.ARGUMENTS
+
+
+def asarray(a, dtype=None, order=None, *, copy=None):
+    return converted("asarray", a, dtype, order, copy)
+
+
+def ascontiguousarray(a, dtype=None):
+    return copied("ascontiguousarray", a, dtype, "C", IF_NEEDED)
+
+
+def asfortranarray(a, dtype=None):
+    return copied("asfortranarray", a, dtype, "F", IF_NEEDED)
+
+
+cdef object flattened(op, value, order, Copying copying):
+    if not PyArray_CheckExact(value):
+        return Declined.NOT_NDARRAY
+    cdef ndarray a = value
+    if not is_order(order) or plain_order(a, order) == "K":
+        return Declined.ARGUMENTS
+    order = plain_order(a, order)
+    if copying == IF_NEEDED and is_in_order(a, order):
+        return Declined.NO_COPY
+    if not can_move(a):
+        return Declined.DTYPE
+    if is_plain_memcpy(a, a.descr, order):
+        return Declined.TOO_SMALL
+    target = np.empty(cnp.PyArray_SIZE(a), a.descr)
+    source = a if order == "C" else a.T
+    return write_copy(op, target.reshape(source.shape), source) or target
+
+
+def flatten(self, /, order="C"):
+    return flattened("flatten", self, order, ALWAYS)
+
+
+def ravel(a, order="C"):
+    return flattened("ravel", a, order, IF_NEEDED)
+
+
+cdef bint can_view_as(ndarray a, list shape) except -1:
+    """Whether, in C order, each break between runs of evenly spaced items falls between two of the new axes."""
+    cdef View view = view_of(a)
+    cdef int order[MAX_DIMS]
+    cdef Axes runs
+    cdef int axis
+    cdef Py_ssize_t old = 1, new = 1
+    for axis in range(view.ndim):
+        order[axis] = axis
+    runs.ndim = 0
+    append_merged(&runs, order, view.ndim, &view, NULL, 0)
+    lengths = iter(shape)
+    for axis in range(runs.ndim):
+        old *= runs.shape[axis]
+        while new < old:
+            new *= next(lengths)
+        if new != old:
+            return False
+    return True
+
+
+cdef list known_shape(lengths, size):
+    """With any -1 filled in, or None if NumPy should judge it."""
+    if (
+        not 0 < len(lengths) <= 32
+        or not all([isinstance(n, (int, np.integer)) and type(n) is not bool for n in lengths])
+    ):
+        return None
+    shape = [int(length) for length in lengths]
+    known = math.prod([length for length in shape if length != -1])
+    if shape.count(-1) == 1 and known > 0:
+        shape[shape.index(-1)] = size // known
+    return shape if min(shape) > 0 and math.prod(shape) == size else None
+
+
+cdef object reshaped(value, lengths, order):
+    if not PyArray_CheckExact(value):
+        return Declined.NOT_NDARRAY
+    cdef ndarray a = value
+    shape = known_shape(lengths if type(lengths) in (tuple, list) else (lengths,), cnp.PyArray_SIZE(a))
+    if shape is None or not is_order(order) or order == "K":
+        return Declined.ARGUMENTS
+    order = plain_order(a, order)
+    if can_view_as(a, shape) if order == "C" else can_view_as(a.T, shape[::-1]):
+        return Declined.NO_COPY
+    dense = copied("reshape", a, None, order, ALWAYS)
+    return dense if is_declined(dense) else dense.reshape(shape, order=order)
+
+
+def reshape_method(self, /, *shape, order="C"):
+    return reshaped(self, shape[0] if len(shape) == 1 else shape, order)
+
+
+def reshape(a, shape, /, order="C"):
+    return reshaped(a, shape, order)
+
+
+def copyto(dst, src, casting="same_kind"):
+    if not is_plain_target(dst):
+        return Declined.OUT
+    cdef ndarray target = dst
+    if type(src) in (bool, int, float, complex):
+        src = as_scalar(src, target.descr)
+    if not PyArray_CheckExact(src):
+        return Declined.NOT_NDARRAY
+    reason = unfit_operand(src) or unfit_cast(src, target.descr)
+    if reason is not None:
+        return reason
+    if (
+        type(casting) is not str or casting not in ("same_kind", "unsafe")
+        or not np.can_cast(src.dtype, target.descr, casting)
+    ):
+        return Declined.ARGUMENTS
+    cdef View written = view_of(target), read = view_of(src)
+    cdef Py_ssize_t strides[MAX_DIMS]
+    cdef int axis, own
+    if overlaps(&written, &read):
+        return Declined.OUT
+    if read.ndim > written.ndim:
+        return Declined.SHAPES
+    for axis in range(written.ndim):
+        own = axis - written.ndim + read.ndim
+        strides[axis] = 0
+        if own >= 0 and read.shape[own] != 1:
+            if read.shape[own] != written.shape[axis]:
+                return Declined.SHAPES
+            strides[axis] = read.strides[own]
+    if (
+        byte_count(&written) < tuned.min_dropin_contiguous_bytes and read.kind == written.kind
+        and same_strides(&written, strides)
+    ):
+        return Declined.TOO_SMALL
+    read = view_at(read.data, written.ndim, read.kind, read.itemsize, written.shape, strides)
+    return write_copy("copyto", target, array_over(read, src.dtype, src))
+
+
+cdef bint same_strides(const View* view, const Py_ssize_t* strides) noexcept:
+    """Whether a source with these strides runs along with the view, or repeats one item."""
+    cdef int axis
+    for axis in range(view.ndim):
+        if strides[axis] != 0 and strides[axis] != view.strides[axis]:
+            return False
+    return True

@@ -1,0 +1,55 @@
+"""From einsum's subscripts to numbered axes: the result's first, then the summed ones."""
+
+from collections import Counter
+from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase
+from typing import Any
+
+_LETTERS = ascii_uppercase + ascii_lowercase
+MOST_AXES = 60
+
+# For each operand, the axis of each of its dimensions; then how many axes are kept, and how many there are.
+Labelling = tuple[tuple[tuple[int, ...], ...], int, int]
+
+
+def subscripts_of(sublists: tuple[Any, ...], has_result: bool) -> str | None:
+    """The string for the form ``einsum(a, [0, 1], b, [1, 2], [0, 2])``."""
+    terms = []
+    for sublist in sublists:
+        if type(sublist) not in (list, tuple):
+            return None
+        if not all(label is ... or (type(label) is int and 0 <= label < len(_LETTERS)) for label in sublist):
+            return None
+        terms.append("".join("..." if label is ... else _LETTERS[label] for label in sublist))
+    return f"{','.join(terms[:-1])}->{terms[-1]}" if has_result else ",".join(terms)
+
+
+def _labels(term: str, rank: int) -> list[str | int] | None:
+    """The dimensions under an ellipsis count from the last, as negative numbers."""
+    before, dots, after = (part.replace(" ", "") for part in term.partition("..."))
+    covered = rank - len(before) - len(after)
+    if not set(before + after) <= set(_LETTERS) or covered < 0 or (covered and not dots):
+        return None
+    return [*before, *range(-covered, 0), *after]
+
+
+@lru_cache(maxsize=1024)
+def labelling(subscripts: str, ranks: tuple[int, ...]) -> Labelling | None:
+    """None if NumPy should judge them."""
+    inputs, arrow, output = subscripts.partition("->")
+    terms = inputs.split(",")
+    if len(terms) != len(ranks):
+        return None
+    operands = [labels for term, rank in zip(terms, ranks, strict=True) if (labels := _labels(term, rank)) is not None]
+    counts = Counter(label for labels in operands for label in labels)
+    letters = sorted(label for label in counts if isinstance(label, str))
+    covered = len(counts) - len(letters)
+    if not arrow:
+        output = "..." + "".join(letter for letter in letters if counts[letter] == 1)
+    kept = _labels(output, covered + sum(map(str.isalpha, output)))
+    if len(operands) < len(terms) or kept is None or len(set(kept)) < len(kept) or not set(kept) <= counts.keys():
+        return None
+    axes = [*kept, *(letter for letter in letters if letter not in kept)]
+    if len(axes) > MOST_AXES:
+        return None
+    return tuple(tuple(map(axes.index, labels)) for labels in operands), len(kept), len(axes)

@@ -1,0 +1,216 @@
+"""Attempts at elementwise ufuncs, which run NumPy's own loops on the team, and at `where`."""
+
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from numpy cimport dtype, ndarray
+
+import sys
+
+import numpy as np
+
+from pyblasdnn._backends.native.kernels cimport simd
+from pyblasdnn._dropins.attempts.common cimport as_scalar, give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.attempts.team_loops cimport MOST_OPERANDS, run_loop
+from pyblasdnn._dropins.hooks.numpy_loops cimport BoundLoop, NumpyLoop, numpy_loop
+from pyblasdnn._dropins.size_tests cimport (
+    CHEAP_UFUNC_SIZE, COSTLY_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, SizeTest, entries_of, ufunc_nanoseconds,
+)
+from pyblasdnn._engine.geometry cimport overlaps, same_place
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, has_shape, kind_of, scalar_of, view_of
+from pyblasdnn._runtime.operands cimport KIND_BOOL, View, is_complex
+from pyblasdnn._runtime.team cimport team_size
+from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
+
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS
+
+cnp.import_array()
+
+cdef frozenset COMPARISONS = frozenset([np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal])
+cdef object power = np.power
+
+
+cdef inline bint is_python_number(value) noexcept:
+    return type(value) is float or type(value) is int or type(value) is complex
+
+
+cdef inline object as_operand(value):
+    """NumPy's scalars and bools count as 0-d arrays."""
+    if type(value) is bool or (isinstance(value, np.generic) and type(value) is value.dtype.type):
+        return np.asarray(value)
+    return value
+
+
+cdef object unfit_inputs(list inputs):
+    for x in inputs:
+        if not is_python_number(x):
+            reason = unfit_operand(x)
+            if reason is not None:
+                return reason
+            if cnp.PyArray_SIZE(x) == 0:
+                return Declined.SHAPES
+    return None
+
+
+cdef bint are_outputs_safe(list operands, int inputs) noexcept:
+    """Threads may write an output that is exactly an input, but not one that overlaps otherwise."""
+    cdef View written, other
+    cdef int i, j
+    for i in range(inputs, len(operands)):
+        if operands[i] is None:
+            continue
+        if not is_plain_target(operands[i]):
+            return False
+        written = view_of(operands[i])
+        for j in range(i):
+            if not PyArray_CheckExact(operands[j]):
+                continue
+            other = view_of(operands[j])
+            if overlaps(&written, &other) and not (
+                j < inputs and has_shape(&other, written.ndim, written.shape) and same_place(&written, &other)
+                and other.kind == written.kind
+            ):
+                return False
+    return True
+
+
+cdef tuple types_of(ufunc, list operands):
+    types = [None if x is None else type(x) if is_python_number(x) else (<ndarray>x).descr for x in operands]
+    if ufunc in COMPARISONS:
+        # NumPy compares with a Python int in a way that allows any size. One that fits compares as the array's type.
+        for side in range(2):
+            if types[side] is int and types[1 - side] is not int and types[1 - side].kind in "iu":
+                types[side] = types[1 - side]
+    return tuple(types)
+
+
+cdef bint cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
+    """As NumPy does, which spares the iterator's buffers. False if a Python number does not fit."""
+    cdef int i
+    for i in range(inputs):
+        x = operands[i]
+        if is_python_number(x):
+            operands[i] = as_scalar(x, dtypes[i])
+            if operands[i] is None:
+                return False
+        elif cnp.PyArray_TYPE(x) != (<dtype>dtypes[i]).type_num and x.ndim <= 1 and x.size <= 8192:
+            operands[i] = x.astype(dtypes[i])
+    return True
+
+
+cdef object outputs_of(ufunc, tuple arguments, out):
+    """A list with an entry for each output, or None if NumPy should judge them."""
+    outputs = list(arguments[ufunc.nin:])
+    if out is Ellipsis and ACCEPTS_ELLIPSIS and not outputs:
+        out = None
+    if out is not None:
+        if outputs or (type(out) is not tuple and ufunc.nout > 1):
+            return None
+        outputs = list(out) if type(out) is tuple else [out]
+        return outputs if len(outputs) == ufunc.nout else None
+    return outputs + [None] * (ufunc.nout - len(outputs)) if len(outputs) <= ufunc.nout else None
+
+
+cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, where, subok, dtype_asked):
+    cdef int flags = 0, inputs = ufunc.nin
+    cdef bint is_usual = where is True and dtype_asked is None and type(subok) is bool and type(casting) is str
+    outputs = outputs_of(ufunc, arguments, out)
+    if not is_usual or casting not in ("same_kind", "unsafe") or outputs is None or ufunc.nargs > MOST_OPERANDS:
+        return Declined.ARGUMENTS
+    if len(arguments) > inputs and ufunc in (np.maximum, np.minimum):
+        return Declined.ARGUMENTS  # NumPy warns that a third operand is taken for `out`
+    cdef list operands = [as_operand(x) for x in arguments[:inputs]]
+    reason = unfit_inputs(operands)
+    if reason is not None:
+        return reason
+    operands += outputs
+    if not are_outputs_safe(operands, inputs):
+        return Declined.OUT
+    if team_size() == 1:
+        return Declined.ONE_THREAD
+    cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))
+    if loop is None:
+        return Declined.DTYPE
+    if (
+        any([is_complex(kind_of(x)) and each.kind != "c" for x, each in zip(operands[:inputs], loop.dtypes) if PyArray_CheckExact(x)])
+    ):
+        return Declined.DTYPE
+    cdef double started = start_time()
+    cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
+    if not cast_small_inputs(operands, inputs, loop.dtypes):
+        return Declined.SPECIAL_VALUES
+    # A negative integer power raises from inside the loop.
+    if ufunc is power and loop.dtypes[1].kind == "i" and (operands[1].size > 1 or operands[1].item() < 0):
+        return Declined.NOT_THREAD_SAFE
+    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, nanoseconds, &flags)
+    if reason is not None:
+        return reason
+    if open_traces:
+        record(
+            ufunc.__name__, "native", "numpy_loop_on_team", 0, "NumPy's own loop, shared out", loop.dtypes[0], started
+        )
+    if flags and loop.reports_flags:
+        name = ufunc.__name__.encode()
+        give_errors(name, flags)
+    results = [
+        scalar_of(x) if given is None and out is not Ellipsis and x.ndim == 0 else x
+        for given, x in zip(outputs, operands[inputs:])
+    ]
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def cheap_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+    return call_ufunc(CHEAP_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
+
+
+def middling_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+    return call_ufunc(MIDDLING_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
+
+
+def costly_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+    return call_ufunc(COSTLY_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
+
+
+def special_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+    """Its error state belongs to a thread, and a worker's is the default."""
+    get_state = getattr(sys.modules.get("scipy.special"), "geterr", None)
+    if get_state is None or any([action != "ignore" for name, action in get_state().items() if name != "memory"]):
+        return Declined.NOT_THREAD_SAFE
+    return call_ufunc(COSTLY_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
+
+
+cdef int select_loop(
+    void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* _auxiliary
+) noexcept nogil:
+    """The context is the item size."""
+    simd.select[<size_t>context](
+        [data[3], data[0], data[1], data[2]], count[0], [strides[3], strides[0], strides[1], strides[2]]
+    )
+    return 0
+
+
+def where(condition, x, y, /):
+    cdef list operands = [condition, as_operand(x), as_operand(y)]
+    cdef int flags = 0
+    reason = unfit_operand(condition) or unfit_inputs(operands)
+    if reason is not None:
+        return reason
+    cdef dtype element = np.result_type(operands[1], operands[2])
+    if kind_of(condition) != KIND_BOOL or element.itemsize > 8 or element.kind not in b"biuf":
+        return Declined.DTYPE
+    if cnp.PyArray_NDIM(condition) == 0:
+        return Declined.SHAPES
+    cdef double started = start_time()
+    cdef double nanoseconds = ufunc_nanoseconds(MIDDLING_UFUNC_SIZE, entries_of(<PyObject*>operands), 3) / 2
+    dtypes = (condition.dtype, element, element, element)
+    if not cast_small_inputs(operands, 3, dtypes):
+        return Declined.SPECIAL_VALUES
+    operands.append(None)
+    reason = run_loop(
+        BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL), operands, 3, dtypes, nanoseconds, &flags
+    )
+    if reason is not None:
+        return reason
+    if open_traces:
+        record("where", "native", "select", 0, "vectors, with no branches", element, started)
+    return operands[3]

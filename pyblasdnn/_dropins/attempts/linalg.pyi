@@ -1,0 +1,3 @@
+from pyblasdnn._dropins.hooks.loops import LoopServer
+
+LOOPS: dict[str, LoopServer]

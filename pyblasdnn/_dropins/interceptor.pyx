@@ -1,0 +1,97 @@
+"""What every drop-in does with a call: test its size, fit its arguments to an attempt, and record a refusal."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.string cimport memcpy
+
+from inspect import Parameter, signature
+from sys import intern
+
+from pyblasdnn._dropins.size_tests cimport SizeTest
+from pyblasdnn._runtime.tracing cimport record
+
+from pyblasdnn._dropins.declined import Declined
+
+cnp.import_array()
+
+# In the order of SizeTest.
+SIZE_TESTS = (
+    "any", "matmul", "dot", "einsum", "sum", "pick", "join", "copy", "conversion", "c_view", "f_view", "gather",
+    "where",
+    "cheap", "middling", "costly",
+)
+
+
+cdef enum:
+    MOST_METHOD_ARGUMENTS = 15
+
+cdef object declined_type = Declined
+cdef object rare_arguments = Declined.ARGUMENTS
+
+
+cdef bint is_declined(outcome) noexcept:
+    return type(outcome) is declined_type
+
+
+@cython.final
+cdef class Interceptor:
+    """`attempt` returns a result or a `Declined`. It sees only calls that fit its own signature."""
+
+    def __init__(self, name, attempt, size_test, owner="numpy"):
+        self.name = name
+        self.attempt = attempt
+        self.size_test = <SizeTest><int>SIZE_TESTS.index(size_test)
+        self.original_owner = owner
+        found = signature(attempt).parameters.values()
+        named = [each for each in found if each.kind != Parameter.VAR_POSITIONAL]
+        self.parameters = tuple([intern(each.name) for each in named])
+        self.required = sum([each.default is Parameter.empty for each in named])
+        self.positional_only = sum([each.kind == Parameter.POSITIONAL_ONLY for each in named])
+        self.most_positional = sum([each.kind != Parameter.KEYWORD_ONLY for each in named])
+        if len(named) < len(found):
+            self.positional_only = self.most_positional
+            self.most_positional = PY_SSIZE_T_MAX
+
+    cdef bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept:
+        cdef Py_ssize_t place, supplied = min(count, self.required), first_free = self.positional_only
+        if self.most_positional != PY_SSIZE_T_MAX:
+            first_free = max(first_free, count)
+        if keywords:
+            for keyword in <tuple>keywords:
+                for place in range(first_free, len(self.parameters)):
+                    if self.parameters[place] is keyword:
+                        if place < self.required:
+                            supplied += 1
+                        break
+                else:
+                    return False
+        return supplied == self.required and count <= self.most_positional
+
+    cdef object try_call(self, PyObject* receiver, PyObject** args, Py_ssize_t count, PyObject* keywords):
+        """The receiver of a method, if not NULL, comes first."""
+        cdef PyObject* joined[MOST_METHOD_ARGUMENTS + 1]
+        cdef Py_ssize_t total = count + keyword_count(keywords)
+        if receiver:
+            if total > MOST_METHOD_ARGUMENTS:
+                return rare_arguments
+            joined[0] = receiver
+            if total:
+                memcpy(joined + 1, args, total * sizeof(PyObject*))
+            args = joined
+            count += 1
+        if not self.fits(count, keywords):
+            return rare_arguments
+        return PyObject_Vectorcall(self.attempt, args, count, keywords)
+
+    cdef int note_declined(
+        self, name, reason, PyObject* first, PyObject** args, Py_ssize_t count, double started
+    ) except -1:
+        operands = [<object>args[i] for i in range(count)]
+        if first:
+            operands.insert(0, <object>first)
+        if operands and type(operands[0]) in (list, tuple):
+            operands = operands[0][:1]
+        dtypes = [(<cnp.ndarray>x).descr for x in operands if isinstance(x, cnp.ndarray)]
+        return record(name, self.original_owner, name, 0, reason.value, dtypes[0] if dtypes else None, started)

@@ -1,0 +1,4 @@
+from pyblasdnn._engine.product.route cimport Product
+from pyblasdnn._runtime.operands cimport LIBRARY_FAILED, Call, Status
+
+cdef Status run_product(Product* product, Call* call) except? LIBRARY_FAILED

@@ -1,0 +1,246 @@
+/* One pool serves the process. The caller starts at once, workers join while the job is open, and the caller
+ * waits only for those that did. So a worker that is asleep or descheduled costs nothing. */
+#include "pool.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <time.h>
+
+enum {
+    MAX_QUEUES = 64,
+    PAUSES_PER_YIELD = 32,
+    YIELD_NANOSECONDS = 5000000, /* long enough to bridge what a program does between large calls */
+    RETRY_NANOSECONDS = 100000000,
+    ERROR_FLAGS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW,
+};
+
+/* The state is one word, so that joining a job is one compare-and-swap. */
+#define JOINED(state) ((int)((state) & 0x7ff))
+#define THREADS(state) ((int)((state) >> 11 & 0x7ff))
+#define OPEN (UINT64_C(1) << 22)
+#define SERIAL(state) ((state) >> 23)
+
+typedef struct {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t woken;
+    atomic_int is_asleep;
+} Worker;
+
+static struct {
+    _Alignas(64) _Atomic uint64_t state;
+    PoolTask task;
+    void *job;
+    ptrdiff_t count;
+    int queues;
+    fenv_t mode;
+    atomic_int status, flags;
+    struct { _Alignas(64) atomic_ptrdiff_t taken; } queue[MAX_QUEUES];
+} work;
+
+static Worker workers[MAX_THREADS]; /* member 0 is the caller */
+static atomic_int members = 1, is_busy, is_stopping;
+static int64_t next_start;
+static int yields, held_for_fork;
+static int (*may_start_thread)(void);
+static void (*on_thread_start)(void);
+static pthread_key_t member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* One turn of a waiting loop. Returns whether it gave up the CPU. */
+static int relax(unsigned turn)
+{
+    if (turn % PAUSES_PER_YIELD == 0) {
+        sched_yield();
+        return 1;
+    }
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("yield");
+#endif
+    return 0;
+}
+
+int pool_member(void) { return (int)(intptr_t)pthread_getspecific(member_key) - 1; }
+
+static void set_member(int member) { pthread_setspecific(member_key, (void *)(intptr_t)(member + 1)); }
+
+static void wake(int member)
+{
+    Worker *worker = &workers[member];
+    if (member >= members || !worker->is_asleep) return;
+    pthread_mutex_lock(&worker->lock);
+    worker->is_asleep = 0;
+    pthread_mutex_unlock(&worker->lock);
+    pthread_cond_signal(&worker->woken);
+}
+
+/* A thread drains its own queue first, so repeated calls find their data in the same cache. */
+static void work_through(int member)
+{
+    for (int turn = 0; turn < work.queues; turn++) {
+        const int queue = (member + turn) % work.queues;
+        const ptrdiff_t first = work.count * queue / work.queues, stop = work.count * (queue + 1) / work.queues;
+        for (ptrdiff_t index; !work.status && (index = first + work.queue[queue].taken++) < stop;) {
+            const int status = work.task(work.job, index);
+            if (status) work.status = status;
+        }
+    }
+}
+
+static int is_invited(uint64_t state, uint64_t last, int member)
+{
+    return SERIAL(state) != SERIAL(last) && member < THREADS(state);
+}
+
+/* Returns the state of a job that is new and wants this worker, even if it has closed. */
+static uint64_t await_job(int member, uint64_t last)
+{
+    Worker *worker = &workers[member];
+    const int64_t deadline = now() + YIELD_NANOSECONDS;
+    uint64_t state;
+    for (unsigned turn = 1; !is_invited(state = work.state, last, member) && !is_stopping; turn++) {
+        if (yields && !(relax(turn) && now() > deadline)) continue;
+        pthread_mutex_lock(&worker->lock);
+        worker->is_asleep = 1;
+        while (worker->is_asleep && !is_invited(work.state, last, member) && !is_stopping)
+            pthread_cond_wait(&worker->woken, &worker->lock);
+        worker->is_asleep = 0;
+        pthread_mutex_unlock(&worker->lock);
+    }
+    return state;
+}
+
+static void *serve(void *argument)
+{
+    const int member = (int)(intptr_t)argument;
+    set_member(member);
+    on_thread_start();
+    for (uint64_t state = 0; state = await_job(member, state), !is_stopping;) {
+        /* Waking is a tree, so that the caller pays for one worker however many there are. */
+        for (int child = 2 * member; child < 2 * member + 2 && child < THREADS(state); child++) wake(child);
+        uint64_t seen = state;
+        int has_joined = 0;
+        while (!has_joined && seen & OPEN && SERIAL(seen) == SERIAL(state))
+            has_joined = atomic_compare_exchange_weak(&work.state, &seen, seen + 1);
+        if (!has_joined) continue;
+        fesetenv(&work.mode);
+        if (fetestexcept(ERROR_FLAGS)) feclearexcept(ERROR_FLAGS);
+        work_through(member);
+        work.flags |= fetestexcept(ERROR_FLAGS);
+        work.state--;
+    }
+    return NULL;
+}
+
+/* A thread that cannot be started means fewer threads. */
+static void start_workers(int threads)
+{
+    if (members >= threads || now() < next_start) return;
+    sigset_t all, found;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV), sigdelset(&all, SIGBUS), sigdelset(&all, SIGFPE), sigdelset(&all, SIGILL);
+    pthread_sigmask(SIG_BLOCK, &all, &found); /* signals belong to the program's own threads */
+    for (; members < threads; members++) {
+        Worker *worker = &workers[members];
+        pthread_mutex_init(&worker->lock, NULL);
+        pthread_cond_init(&worker->woken, NULL);
+        worker->is_asleep = 0;
+        if (!may_start_thread() || pthread_create(&worker->thread, NULL, serve, (void *)(intptr_t)members)) {
+            next_start = now() + RETRY_NANOSECONDS;
+            break;
+        }
+    }
+    pthread_sigmask(SIG_SETMASK, &found, NULL);
+}
+
+static void await_joined_workers(void)
+{
+    const int64_t deadline = now() + YIELD_NANOSECONDS;
+    for (unsigned turn = 1; JOINED(work.state); turn++)
+        if (relax(turn) && now() > deadline) nanosleep(&(struct timespec){0, 50000}, NULL);
+}
+
+static int run_shared(PoolTask task, void *job, ptrdiff_t count, int threads)
+{
+    work.task = task;
+    work.job = job;
+    work.count = count;
+    work.queues = threads < MAX_QUEUES ? threads : MAX_QUEUES;
+    atomic_store_explicit(&work.status, 0, memory_order_relaxed);
+    atomic_store_explicit(&work.flags, 0, memory_order_relaxed);
+    for (int queue = 0; queue < work.queues; queue++)
+        atomic_store_explicit(&work.queue[queue].taken, 0, memory_order_relaxed);
+    fegetenv(&work.mode);
+    work.state = (SERIAL(work.state) + 1) << 23 | OPEN | (uint64_t)threads << 11;
+    start_workers(threads);
+    wake(1);
+    work_through(0);
+    if (JOINED(atomic_fetch_and(&work.state, ~OPEN))) await_joined_workers();
+    if (work.flags) feraiseexcept(work.flags);
+    return work.status;
+}
+
+int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads)
+{
+    const int is_outermost = threads > 1 && count > 1 && pool_member() < 0;
+    int status = 0;
+    if (is_outermost) set_member(0);
+    if (is_outermost && !atomic_exchange(&is_busy, 1)) {
+        status = run_shared(task, job, count, count < threads ? (int)count : threads);
+        is_busy = 0;
+    } else {
+        /* The tasks are the same as on the pool, and so are the bits. */
+        for (ptrdiff_t index = 0; index < count && !status; index++) status = task(job, index);
+    }
+    if (is_outermost) set_member(-1);
+    return status;
+}
+
+/* Idle workers end before a fork, since Python warns when a process with threads forks. */
+static void before_fork(void)
+{
+    if (atomic_exchange(&is_busy, 1)) return;
+    held_for_fork = 1;
+    is_stopping = 1;
+    for (int member = 1; member < members; member++) wake(member);
+    for (int member = 1; member < members; member++) pthread_join(workers[member].thread, NULL);
+    members = 1;
+    is_stopping = 0;
+}
+
+static void after_fork_in_parent(void)
+{
+    if (!held_for_fork) return;
+    held_for_fork = 0;
+    is_busy = 0;
+}
+
+static void after_fork_in_child(void)
+{
+    work.state = 0;
+    members = 1;
+    held_for_fork = 0;
+    is_stopping = 0;
+    is_busy = 0;
+}
+
+int pool_init(int idle_workers_yield, int (*may_start)(void), void (*on_start)(void))
+{
+    yields = idle_workers_yield;
+    may_start_thread = may_start;
+    on_thread_start = on_start;
+    return pthread_key_create(&member_key, NULL)
+        || pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}

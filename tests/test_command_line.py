@@ -1,0 +1,178 @@
+"""The `pyblasdnn` command, and the IPython extension."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import textwrap
+import venv
+from importlib.util import find_spec
+
+import pytest
+
+from support import python, script
+
+pytestmark = pytest.mark.slow
+IS_PATCHED = """
+def is_patched(_=None):
+    import numpy as np, pyblasdnn
+    with pyblasdnn.trace() as calls:
+        np.eye(3) @ np.eye(3)
+    return bool(calls), pyblasdnn.get_num_threads()
+"""
+
+
+def needs(module):
+    return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
+
+
+def command(*arguments, cwd=None, **environment):
+    program = shutil.which("pyblasdnn", path=sysconfig.get_path("scripts"))
+    return subprocess.run(
+        [program, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, env=os.environ | environment, timeout=300
+    )
+
+
+@pytest.mark.parametrize("program", [["app.py"], ["-m", "app"], ["-c", "exec(open('app.py').read())"], ["package"]])
+@pytest.mark.parametrize("ending", ["sys.exit(3)", "1 / 0", "os.kill(os.getpid(), 15)"])
+def test_run_behaves_as_python_does(tmp_path, program, ending):
+    code = f"import os, sys, numpy\nprint(sys.argv, sys.path, __name__, sorted(globals()), flush=True)\n{ending}"
+    (tmp_path / "package").mkdir()
+    for name in ("app.py", "package/__main__.py"):
+        (tmp_path / name).write_text(code)
+    arguments = [*program, "--report", "-m", "x"]
+    plain = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    ours = command("run", *arguments, cwd=tmp_path)
+    assert (ours.returncode, ours.stdout, ours.stderr) == (plain.returncode, plain.stdout, plain.stderr)
+
+
+@pytest.mark.parametrize("flags", [[], ["-I"], ["-O", "-W", "error"]])
+def test_a_program_may_set_its_limits_before_importing_numpy(flags):
+    code = f"import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'{IS_PATCHED}print(is_patched(), __debug__)"
+    assert python(*flags, "-m", "pyblasdnn", "run", "-c", code).stdout == f"(True, 1) {'-O' not in flags}\n"
+
+
+@pytest.mark.parametrize(("option", "expected"), [("--only=sums,moves", "False"), ("--skip=sums", "True")])
+def test_parts_can_be_chosen(option, expected):
+    assert command("run", *option.split("="), "-c", f"{IS_PATCHED}print(is_patched()[0])").stdout == f"{expected}\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(
+            f"import multiprocessing\nprint(multiprocessing.get_context({method!r}).Pool(1).map(is_patched, [0])[0][0], 1)"
+            for method in ("spawn", "forkserver")
+        ),
+        pytest.param(
+            "from joblib import Parallel, cpu_count, delayed\n"
+            "print(*Parallel(max(2, cpu_count()))([delayed(is_patched)()])[0])",
+            marks=needs("joblib"),
+        ),
+        pytest.param(
+            "from distributed import Client\n"
+            "with Client(n_workers=1, host='127.0.0.1', dashboard_address=None) as client:\n"
+            "    print(*client.submit(is_patched).result())",
+            marks=needs("distributed"),
+        ),
+    ],
+    ids=["spawn", "forkserver", "joblib", "dask"],
+)
+def test_workers_are_patched_within_their_limits(tmp_path, body):
+    (tmp_path / "app.py").write_text(f"{IS_PATCHED}if __name__ == '__main__':\n{textwrap.indent(body, '    ')}")
+    assert command("run", tmp_path / "app.py").stdout == "True 1\n"
+
+
+def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
+    venv.create(tmp_path / "bare")
+    (tmp_path / "sitecustomize.py").write_text("MARK = 'own'")
+    child = [str(tmp_path / "bare/bin/python"), "-P", "-c", "import sitecustomize, sys; print(sitecustomize.MARK, len(sys.meta_path))"]
+    done = command("run", "-c", f"import subprocess; subprocess.run({child})", PYTHONPATH=str(tmp_path))
+    assert (done.stdout, done.stderr) == ("own 3\n", "")
+
+
+def test_the_report_gives_shares_sites_and_reasons(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import sys, numpy as np\n"
+        "x = np.ones((700, 700))\n"
+        "x @ x\n"
+        "x.astype(np.longdouble).sum()\n"
+        "print(__name__, *sys.argv[1:]); sys.exit(3)"
+    )
+    done = command("run", "--report", "main.py", "--report", "x", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (3, "__main__ --report x\n")
+    assert re.search(r"Total time [\d.]+ s.* \d+% of the total", done.stderr)
+    assert re.search(r"[\d.]+%  main.py:3 +matmul", done.stderr)
+    assert re.search(r"matmul +float64 +accelerated", done.stderr)
+    assert re.search(r"sum +float128 +delegated .*main.py:4 +this dtype is not accelerated", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "printed"),
+    [
+        ("print(1.5, 'x')", 0, r"gain +\d+\.\d\dx \(spread [\d.]+ to [\d.]+ over 2 rounds\).*\noutput +matched\n"),
+        ("print(1.0000001 if patched else 1.0)", 0, "matched, with numbers within"),
+        ("print(1.1 if patched else 1.0)", 0, "differs: '1.0' became '1.1'"),
+        ("print(os.getpid())", 0, "so does the output of two plain runs"),
+        ("assert not patched", 1, "the patched run failed with status 1"),
+    ],
+)
+def test_compare(tmp_path, code, status, printed):
+    code = f"import os; patched = 'PYBLASDNN_PARTS' in os.environ; {code}"
+    done = command("compare", "--rounds", 2, "--json", tmp_path / "saved.json", "-c", code)
+    saved = json.loads((tmp_path / "saved.json").read_text())
+    assert done.returncode == status == bool(saved["failure"])
+    assert re.search(printed, done.stdout)
+    assert "1/4 plain" in done.stderr
+    assert status or (len(saved["patched"]["seconds"]) == 2 and "peak memory" in done.stdout)
+
+
+@pytest.mark.parametrize(("patched", "is_noise"), [([1.0, 2.1, 1.0], True), ([1.99] * 5, True), ([1.0, 1.1, 1.2], False)])
+def test_compare_tells_a_gain_from_noise(patched, is_noise):
+    from pyblasdnn._cli.compare import Run, _summary
+
+    plain, ours = ([Run(seconds, 0, 0, "", "") for seconds in side] for side in ([2.0] * len(patched), patched))
+    assert _summary(plain, ours)["is_noise"] == is_noise
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["", "run", "run missing.py", "run -m", "run --only nonsense -c 1", "run --fast -c 1", "compare --rounds 0 -c 1",
+     "compare --json /no/such/folder/x -c 1", "walk"],
+)  # fmt: skip
+def test_a_bad_command_gets_one_line_and_status_2(arguments):
+    done = command(*arguments.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert done.stderr.startswith("pyblasdnn: error: ")
+
+
+CELLS = [IS_PATCHED, "%load_ext pyblasdnn", "print(is_patched()[0])", "%unload_ext pyblasdnn", "print(is_patched()[0])"]
+
+
+@needs("IPython")
+def test_the_extension_holds_across_cells_in_ipython(tmp_path):
+    code = f"""
+        from IPython.core.interactiveshell import InteractiveShell
+        for cell in {CELLS}:
+            InteractiveShell.instance().run_cell(cell).raise_error()
+    """
+    assert script(code, IPYTHONDIR=str(tmp_path)).split() == ["True", "False"]
+
+
+@needs("ipykernel")
+def test_the_extension_holds_across_cells_in_a_jupyter_kernel(tmp_path):
+    cached = "import numpy, pyblasdnn; numpy.ones(10**6); print(pyblasdnn._runtime.buffers.cached_bytes() > 0)"
+    code = f"""
+        from jupyter_client.manager import start_new_kernel
+        manager, client = start_new_kernel(kernel_name="python3", cwd={str(tmp_path)!r})
+        try:
+            for cell in {[*CELLS[:3], cached, *CELLS[3:], cached]}:
+                assert client.execute_interactive(cell, timeout=120)["content"]["status"] == "ok"
+        finally:
+            manager.shutdown_kernel(now=True)
+    """
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    assert script(code, IPYTHONDIR=str(tmp_path), PATH=path).split() == ["True", "True", "False", "False"]

@@ -1,0 +1,253 @@
+"""The team under users' limits and modes, and beside OpenBLAS's pools."""
+
+import ctypes
+import os
+import platform
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+import scipy.linalg
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import pyblasdnn as pb
+from pyblasdnn._dropins.hooks import blas_pools
+from support import HAS_ONEDNN, ROOT, script, threads, values, without_thresholds
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
+needs_openblas = pytest.mark.skipif(
+    [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2 or os.cpu_count() < 2,
+    reason="needs two CPUs, and NumPy and SciPy each with its own OpenBLAS",
+)
+BACKENDS = ["auto", "blas", *["onednn"] * HAS_ONEDNN]
+
+
+def blas_threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+@contextmanager
+def meanwhile(function, count=1):
+    """Other threads call the function over and over."""
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.is_set():
+            function()
+
+    with ThreadPoolExecutor(count) as pool:
+        running = [pool.submit(repeat) for _ in range(count)]
+        try:
+            yield
+        finally:
+            stop.set()
+        for each in running:
+            each.result()
+
+
+@pytest.mark.parametrize("user_api", [None, "blas"])
+def test_a_limit_on_numpys_blas_holds_in_every_thread(user_api):
+    before = pb.get_num_threads()
+    with ThreadPoolExecutor(1) as pool, threadpool_limits(1, user_api):
+        assert pb.get_num_threads() == pool.submit(pb.get_num_threads).result() == 1
+    assert pb.get_num_threads() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", ["import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'", ""])
+def test_the_environment_and_affinity_hold_in_every_thread(first):
+    code = f"""
+        import os
+        from concurrent.futures import ThreadPoolExecutor
+        if {not first}: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        print(pb.get_num_threads(), ThreadPoolExecutor(1).submit(pb.get_num_threads).result())
+    """
+    assert script(code, first=first) == "1 1\n"
+
+
+@needs_openblas
+@pytest.mark.parametrize("outlasts_the_calls", [False, True])
+def test_scipys_count_comes_back_after_limits_that_cross_our_hold(outlasts_the_calls):
+    a, before, ours = np.ones((500, 500)), blas_threads(), pb.get_num_threads()
+    for _ in range(8):
+        with meanwhile(lambda: pb.gemm(a, a, backend="blas")):
+            time.sleep(0.002)
+            assert pb.get_num_threads() == ours
+            limit = threadpool_limits(1)
+            if not outlasts_the_calls:
+                limit.restore_original_limits()
+        if outlasts_the_calls:
+            assert set(blas_threads()) == {1}
+            limit.restore_original_limits()
+        deadline = time.monotonic() + 5
+        while blas_threads() != before and time.monotonic() < deadline:
+            pass
+        assert blas_threads() == before
+
+
+def every_kind_of_call(x):
+    with pb.patch(skip=["pools"]):
+        results = [x @ x, x[0] @ x, x.sum(0), x * x, np.linalg.inv(x.reshape(-1, 4, 4)), pb.nn.softmax(x)]
+    results += [pb.gemm(x, x.T, backend=backend) for backend in BACKENDS] + [pb.sum([x, x.T, x])]
+    return [result.tobytes() for result in results]
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"), reason="knows the modes' numbers")
+def test_the_whole_result_follows_the_callers_rounding_mode():
+    upward = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
+    set_rounding, ones, tiny = ctypes.CDLL("libm.so.6").fesetround, np.ones(1 << 21, "f4"), np.float32(1e-10)
+    tinies = np.full_like(ones, tiny)
+    with threads(3), pb.patch():
+        for mode in (0, upward, 0, upward) * 3:
+            set_rounding(mode)
+            try:
+                results = ones + tiny, pb.sum([ones, tinies])
+            finally:
+                set_rounding(0)
+            assert all(((result > 1) == bool(mode)).all() for result in results)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
+@pytest.mark.parametrize("modes", [(True, False, True), (False, True, False)])
+def test_the_whole_result_follows_the_callers_flush_to_zero(modes):
+    code = f"""
+        x = np.full((1024, 1024), 1e-20, "f4")
+        for flushes in {modes}:
+            torch.set_flush_denormal(flushes)
+            for backend in {BACKENDS}:
+                print(*set(pb.gemm(x[:, :1], x[:1], backend=backend).view("u4").ravel() == 0) ^ {{flushes}}, end="")
+    """
+    assert script(code, first="import torch") == ""
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 8, 64])
+def test_the_bits_do_not_depend_on_whether_workers_turn_up(count):
+    x, long = values((256, 256), "f4"), np.ones((700, 700))
+    with threads(count), without_thresholds("min_parallel", "min_elementwise", "min_linalg"):
+        expected = every_kind_of_call(x)
+        assert every_kind_of_call(x) == expected
+        with meanwhile(lambda: pb.gemm(long, long)):  # the team is then mostly busy, and a caller works alone
+            assert all(every_kind_of_call(x) == expected for _ in range(3))
+
+
+@pytest.mark.slow
+@on_linux
+@pytest.mark.parametrize("loads_blas_first", [False, True])
+def test_calls_finish_when_no_thread_can_start(loads_blas_first):
+    code = f"""
+        import os, resource, threading
+        a = np.ones((400, 400))
+        if {loads_blas_first}: pb.gemm(a[:1], a[:1].T, backend="blas")
+        if os.getuid() == 0: os.setuid(54321)  # root is exempt from the limit
+        resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))
+        try:
+            threading.Thread().start()
+        except RuntimeError:
+            pb.set_num_threads(4)
+            with pb.patch():
+                results = [a @ a, (a + 0j) @ (a + 0j), pb.gemm(a, a), np.exp(a * 0) * 400]
+            if {loads_blas_first}: results.append(pb.gemm(a, a, backend="blas"))
+            print(all((result == 400).all() for result in results))
+    """
+    assert script(code) == "True\n"
+
+
+@pytest.mark.slow
+@pytest.mark.measures_memory
+@on_linux
+@pytest.mark.parametrize("first", ["", "import scipy.linalg"])
+@pytest.mark.parametrize("spare_mb", [3, 20, 60, 400])
+def test_calls_finish_or_raise_in_a_tight_address_space(first, spare_mb):
+    code = f"""
+        import resource
+        operands = [np.ones((300, 300), dtype) for dtype in ("f4", "f8", "c8", "c16")]
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + ({spare_mb} << 20),) * 2)
+        pb.patch()
+        for a in operands:
+            calls = [lambda: a @ a, lambda: a.T @ a, lambda: a.sum(0)]
+            calls += [lambda backend=backend: pb.gemm(a, a, backend=backend) for backend in {BACKENDS}]
+            for call in calls:
+                try:
+                    assert (call() == 300).all()
+                except (MemoryError, NotImplementedError):
+                    pass
+        print("ok")
+    """
+    assert script(code, first=first) == "ok\n"
+
+
+def test_patching_is_safe_while_other_threads_are_inside_lapack():
+    a = values((200, 200), "f8") + 20 * np.eye(200)
+
+    def factorise():
+        np.testing.assert_allclose(np.linalg.solve(a, a), np.eye(200), atol=1e-9)
+        np.testing.assert_allclose(scipy.linalg.inv(a).dot(a), np.eye(200), atol=1e-9)
+
+    with meanwhile(factorise, 2):
+        for _ in range(100):
+            with pb.patch():
+                time.sleep(0.001)
+    with pb.patch():
+        factorise()
+
+
+@pytest.mark.slow
+@needs_openblas
+@pytest.mark.parametrize("first", ["", "import scipy.linalg"])
+def test_no_pool_spins_on_under_the_patch(first):
+    code = """
+        import threading, time
+        def ticks_after(call):
+            call()
+            time.sleep(0.02)
+            before = time.process_time()
+            time.sleep(0.05)
+            return time.process_time() - before
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+        time.sleep(0.01)
+        a = np.eye(600)
+        with pb.patch():
+            import scipy.linalg
+            calls = [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a]
+            print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
+        print(set(pools.idle_timeouts()))
+    """
+    first += f"\nimport {blas_pools.__name__} as pools"
+    assert script(code, first=first) == "True {18}\n{0}\n"
+
+
+@pytest.mark.slow
+@on_linux
+@pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
+def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
+    code = """
+        import ctypes, os
+        openmp, x = ctypes.CDLL(pb._runtime.team.__file__), np.ones((600, 600), "f4")
+        pb.set_num_threads(3)
+        pb.gemm(x, x)
+        before = len(os.listdir("/proc/self/task")), openmp.omp_get_max_threads()
+        pb.gemm(x, x, backend="onednn"), pb.sum([x, x], backend="onednn"), pb.transpose(x, backend="onednn")
+        pb.concat([x, x], 1, backend="onednn")
+        print(before == (len(os.listdir("/proc/self/task")), openmp.omp_get_max_threads()))
+    """
+    assert script(code) == "True\n"
+
+
+@pytest.mark.slow
+@pytest.mark.measures_memory
+@pytest.mark.parametrize("arguments", [[], ["passive"]])
+def test_thread_sanitizer_finds_no_race(tmp_path, arguments):
+    runtime, program = ROOT / "pyblasdnn" / "_runtime", tmp_path / "stress"
+    sources = [ROOT / "tests" / "team_stress.c", runtime / "pool.c"]
+    subprocess.check_call(["cc", "-O1", "-g", "-fsanitize=thread", f"-I{runtime}", *sources, "-lm", "-o", program])
+    # The sanitizer cannot place its shadow under the wide address randomisation of recent kernels.
+    done = subprocess.run(["setarch", "-R", program, *arguments], capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "ok\n", "")
