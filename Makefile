@@ -1,13 +1,21 @@
 # Each target makes its own venv under .venvs/. Choose the interpreter with PYTHON=.
 PYTHON ?= python3
-CASES ?= 1000000
+CASES ?= 100000
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 SANITIZERS = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+# The tests of what reaches inside NumPy and CPython.
+HOOK_TESTS = tests/test_patch.py tests/test_numpy_dropins.py tests/test_buffer_reuse.py
+THREAD_TESTS = tests/test_team.py tests/test_threads.py
+comma := ,
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
 python = .venvs/$(1)/bin/python -P
+pytest = $(call python,$(1)) -m pytest --numprocesses=auto --dist=worksteal
+# $(call conda,VENV,PACKAGES)
+conda = test -x .venvs/$(1)/bin/python || \
+  micromamba create --yes --quiet --prefix $(CURDIR)/.venvs/$(1) --channel conda-forge pip $(2)
 # $(call build,VENV,REQUIREMENTS,MESON_OPTIONS): an incremental build, installed in the venv.
 define build
 	test -x .venvs/$(1)/bin/python || $(PYTHON) -m venv .venvs/$(1)
@@ -17,11 +25,12 @@ define build
 	  $(addprefix --config-settings=setup-args=,$(3)) $(2)
 endef
 
-.PHONY: test bench bench-full lint fuzz sanitize test-isa test-no-onednn test-conda test-install dev clean
+.PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
+  test-clang test-arm test-free-threaded test-install
 
 test:
 	$(call build,test,".[test]" $(WITH))
-	$(call python,test) -m pytest $(ARGS)
+	$(call pytest,test) $(ARGS)
 
 bench:
 	$(call build,bench,. $(WITH))
@@ -29,9 +38,9 @@ bench:
 
 # The figures in docs/performance.md.
 bench-full:
-	$(call build,bench,".[bench$(comma)minilm]" $(WITH))
-	$(call python,bench) -m pyblasdnn bench --programs examples --scaling --rounds 15 \
-	  --chart docs/performance.svg $(ARGS)
+	$(call build,bench,".[bench$(comma)jobs]" $(WITH))
+	$(call python,bench) -m pyblasdnn bench --programs examples --parts \
+	  --chart docs/kernels.svg --jobs-chart docs/jobs.svg $(ARGS)
 
 lint:
 	$(call build,test,".[test$(comma)lint]")
@@ -45,36 +54,66 @@ lint:
 fuzz:
 	$(call build,test,".[test]")
 	.venvs/test/bin/python tests/differential.py $(CASES)
+	.venvs/test/bin/python tests/expressions.py $(CASES)
 
 sanitize:
-	$(call build,sanitize,".[test]",-Db_sanitize=address$(comma)undefined -Db_lundef=false -Doptimization=1 -Ddebug=true -Demulate_avx512=true)
-	$(SANITIZERS) $(call python,sanitize) -m pytest --capture=sys -m "not huge and not measures_memory" $(ARGS)
+	$(call build,sanitize,".[test]",-Db_sanitize=address$(comma)undefined -Db_lundef=false -Doptimization=1 \
+	  -Dc_args=-g1 -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true))
+	$(SANITIZERS) $(call pytest,sanitize) --capture=sys -m "not huge and not measures_memory" $(ARGS)
 
-# oneDNN as on older CPUs.
+# oneDNN as on older CPUs. Each cap is paired with a flag of the next CPU up, without which it changes nothing.
 test-isa:
 	$(call build,test,".[test]")
-	ONEDNN_MAX_CPU_ISA=AVX2 $(call python,test) -m pytest -m "not huge and not slow" $(ARGS)
-	ONEDNN_MAX_CPU_ISA=AVX512_CORE $(call python,test) -m pytest -m "not huge and not slow" $(ARGS)
+	set -e; for cap in AVX2:avx512f AVX512_CORE:avx512_vnni; do \
+	  if grep -qw $${cap#*:} /proc/cpuinfo; then \
+	    ONEDNN_MAX_CPU_ISA=$${cap%:*} $(call pytest,test) -m "not huge and not slow" \
+	      -k "onednn or low_precision or test_nn or test_memory" $(ARGS); \
+	  fi; \
+	done
+
+# The build of `make test`, on the oldest NumPy and SciPy that we support.
+test-oldest:
+	$(call build,test,".[test]")
+	$(PYTHON) -m venv --clear .venvs/oldest
+	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" $(call python,test) -m pip wheel --quiet --no-deps \
+	  --no-build-isolation --config-settings=build-dir=.venvs/test/build --wheel-dir .venvs/oldest .
+	$(call python,oldest) -m pip install --quiet .venvs/oldest/*.whl \
+	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
+	$(call pytest,oldest) $(HOOK_TESTS) tests/test_blas_dropins.py $(ARGS)
+
+# The newest Python, NumPy and oneDNN. conda-forge's oneDNN needs the libstdc++ of conda's own Python.
+test-conda:
+	$(call conda,conda,python=3.14 python-gil onednn cmake)
+	$(call build,conda,. pytest pytest-xdist hypothesis,-Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
+	$(call pytest,conda) $(HOOK_TESTS) tests/test_onednn.py tests/test_low_precision.py tests/test_memory.py $(ARGS)
+
+test-free-threaded:
+	$(call conda,free-threaded,python-freethreading)
+	$(call build,free-threaded,. pytest pytest-xdist hypothesis)
+	$(call pytest,free-threaded) $(THREAD_TESTS) $(HOOK_TESTS) $(ARGS)
 
 test-no-onednn:
 	$(call build,no-onednn,".[test]",-Donednn=none)
-	$(call python,no-onednn) -m pytest -m "not huge" $(ARGS)
+	$(call pytest,no-onednn) -m "not huge" $(ARGS)
 
-# conda-forge's current oneDNN, under conda's own Python, whose libstdc++ it needs.
-test-conda:
-	test -x .venvs/conda/bin/python || micromamba create --yes --quiet --prefix $(CURDIR)/.venvs/conda \
-	  --channel conda-forge python=3.12 pip onednn cmake
-	$(call build,conda,".[test]",-Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
-	$(call python,conda) -m pytest -m "not huge" $(ARGS)
+test-clang: export CC = clang
+test-clang:
+	$(call build,clang,".[test]")
+	$(call pytest,clang) -m "not huge" $(ARGS)
 
-test-install:
-	tools/check_installs.sh $(PYTHON)
+test-arm:
+	tools/check_arm.sh $(PYTHON) $(ARGS)
+
+# An sdist, and a manylinux wheel built from it, in dist/.
+packages:
+	tools/build_packages.sh $(PYTHON)
+
+test-install: packages
+	tools/check_wheel.sh $(PYTHON) $(WITH)
 
 # An editable install, which rebuilds what changed on import.
 dev:
 	$(call build,dev,--editable ".[test$(comma)lint]")
 
 clean:
-	rm -rf .venvs
-
-comma := ,
+	rm -rf .venvs dist

@@ -1,6 +1,7 @@
 """PyTorch, scikit-learn and Dask in the same process."""
 
 from importlib.util import find_spec
+from itertools import permutations
 
 import pytest
 
@@ -14,30 +15,24 @@ def needs(module):
     return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
 
 
-@pytest.mark.parametrize("ours_first", [True, False])
-@pytest.mark.parametrize(
-    ("module", "use"),
-    [
-        pytest.param(
-            "torch", "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()", marks=needs("torch")
-        ),
-        pytest.param(
-            "sklearn.cluster",
-            "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, 0)).inertia_ < 1e-9",
-            marks=needs("sklearn"),
-        ),
-    ],
-)
-def test_either_import_order(module, use, ours_first):
+USES = {
+    "torch": "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()",
+    "sklearn.cluster": "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, 0)).inertia_ < 1e-9",
+}
+INSTALLED = [module for module in USES if find_spec(module.partition(".")[0])]
+
+
+@pytest.mark.parametrize("order", permutations(["pyblasdnn", *INSTALLED]), ids=" ".join)
+def test_any_import_order(order):
     code = f"""
-        import {module}, workload
+        import workload
         with pb.patch():
             for _ in range(3):
-                {use}
+                {"; ".join(USES[module] for module in INSTALLED)}
                 workload.check_everything()
         pb.show_config()
     """
-    assert "short spin" in script(code, first=TESTS if ours_first else f"{TESTS}; import {module}")
+    assert "threads" in script(code, first=f"{TESTS}; import {', '.join(order)}")
 
 
 @needs("torch")

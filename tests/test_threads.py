@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import Thread
@@ -15,6 +16,7 @@ from support import HAS_ONEDNN, ROOT, script, threads
 from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
+IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
 def blas_threads():
@@ -31,6 +33,12 @@ def test_sixteen_threads_at_once_leave_the_blas_as_they_found_it():
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(patched_and_not, range(32)))
     assert blas_threads() == before
+
+
+@pytest.mark.skipif(not IS_FREE_THREADED, reason="needs a free-threaded Python")
+def test_importing_us_leaves_the_gil_off():
+    code = "import pyblasdnn.blas, pyblasdnn.cython_api, pyblasdnn.nn, pyblasdnn.numpy, sys; pb.patch()"
+    assert script(f"{code}; print(sys._is_gil_enabled())").strip() == "False"
 
 
 def test_large_calls_release_the_gil():

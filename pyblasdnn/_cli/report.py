@@ -13,10 +13,12 @@ import numpy as np
 
 import pyblasdnn
 from pyblasdnn._cli.text import columns
+from pyblasdnn._dropins.declined import ADVICE
 from pyblasdnn._dropins.patching import limitations
 from pyblasdnn._runtime.tracing import Record, listening
 
 MOST_ROWS = 10
+_ADVISED = {reason.value: f"{reason.value}: {advice}" for reason, advice in ADVICE.items()}
 _NOT_CALL_SITES = tuple(os.path.dirname(package.__file__ or "") + os.sep for package in (np, pyblasdnn))
 
 
@@ -49,7 +51,7 @@ class Report:
             frame = frame.f_back
         file, line = (frame.f_code.co_filename, frame.f_lineno) if frame else ("?", 0)
         is_ours = call.backend not in ("numpy", "scipy")
-        detail = f"{call.backend}: {call.kernel}" if is_ours else call.reason
+        detail = f"{call.backend}: {call.kernel}" if is_ours else _ADVISED.get(call.reason, call.reason)
         total = self.totals[Source(file, line, call.op, call.dtype, is_ours, detail)]
         total[0] += 1
         total[1] += call.seconds

@@ -6,19 +6,37 @@ from enum import Enum
 class Declined(Enum):
     """The values are for users: `trace()` and the report show them."""
 
-    TOO_SMALL = "too small to gain; batch such calls into larger ones"
-    NOT_NDARRAY = "not plain ndarrays; np.asarray() of a subclass or list would be taken"
-    DTYPE = "this dtype is not accelerated; float32 and float64 are"
-    MIXED_DTYPES = "mixed dtypes; cast the operands to one"
-    UNALIGNED = "unaligned or byte-swapped; astype() to a native dtype would be taken"
+    TOO_SMALL = "too small to gain"
+    NOT_NDARRAY = "not plain ndarrays"
+    DTYPE = "this dtype is not accelerated"
+    MIXED_DTYPES = "mixed dtypes"
+    UNALIGNED = "unaligned or byte-swapped"
     ARGUMENTS = "rare or invalid arguments, such as where= or dtype="
     SHAPES = "empty, scalar or mismatched shapes"
-    LAYOUT = "a rare memory order; C-ordered operands would be taken"
-    OUT = "out does not match the result, or overlaps an operand; leave it out"
+    LAYOUT = "a rare memory order"
+    OUT = "out does not match the result, or overlaps an operand"
     NO_COPY = "nothing is copied"
     NO_MEMORY = "no memory for the result or for working"
     SPECIAL_VALUES = "NaN, -0.0 or floating-point errors, which the original handles in its own way"
-    ONE_THREAD = "only one thread is allowed; see get_num_threads()"
+    ONE_THREAD = "only one thread is allowed"
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
-    NO_FASTER = "the original is as fast for these operands; nothing to do"
-    CONVERSIONS = "operands need SciPy's conversions; pass arrays of the routine's dtype"
+    NO_FASTER = "the original is as fast for these operands"
+    CONVERSIONS = "operands need SciPy's conversions"
+
+
+# What a user can do about it, for the report.
+ADVICE = {
+    Declined.TOO_SMALL: "batch such calls into larger ones",
+    Declined.NOT_NDARRAY: "pass np.asarray() of a subclass or list",
+    Declined.DTYPE: "use float32 or float64",
+    Declined.MIXED_DTYPES: "cast the operands to one",
+    Declined.UNALIGNED: "astype() them to a native dtype once",
+    Declined.LAYOUT: "keep the operands in C order",
+    Declined.OUT: "leave it out",
+    Declined.ONE_THREAD: "see get_num_threads()",
+    Declined.NO_FASTER: "nothing to do",
+    Declined.CONVERSIONS: "pass arrays of the routine's dtype",
+    Declined.SPECIAL_VALUES: "remove such values first",
+    Declined.NOT_THREAD_SAFE: "use floats, or the default error state",
+    Declined.NO_MEMORY: "work on smaller pieces",
+}

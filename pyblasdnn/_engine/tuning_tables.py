@@ -18,7 +18,7 @@ ANY_LEVEL = {
     "min_dropin_work": 4096,
     "min_dropin_narrow_work": 512,
     "min_dropin_einsum_items": 2048,
-    "min_dropin_sum_items": 4096,
+    "min_dropin_sum_items": 2048,
     "min_dropin_pick_items": 16384,
     "min_dropin_bytes": 64 << 10,
     "min_dropin_contiguous_bytes": 512 << 10,

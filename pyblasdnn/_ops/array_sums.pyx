@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._engine.scales cimport rounded_for
 from pyblasdnn._engine.sum.axpy cimport axpy_run
 from pyblasdnn._engine.sum.axpy cimport axpy as planned_axpy
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
@@ -22,7 +23,7 @@ from pyblasdnn._ops.options cimport (
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BOOL, KIND_C64, KIND_C128, KIND_F64, KIND_OTHER, NATIVE, Call, Kind, Scalar, Status, View, accumulator,
-    byte_count, chose, equals, is_complex, is_floating, is_half, is_integral, magnitude, new_call, rounded_for, size_of,
+    byte_count, chose, equals, is_complex, is_floating, is_half, is_integral, magnitude, new_call, size_of,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 

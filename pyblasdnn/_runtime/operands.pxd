@@ -151,13 +151,6 @@ cdef inline Kind accumulator(Kind kind) noexcept nogil:
     return KIND_F32 if is_half(kind) else kind
 
 
-cdef inline Scalar rounded_for(Scalar scalar, Kind kind) noexcept nogil:
-    """A scale as arithmetic on `kind` sees it, so that one that rounds to 0 is 0 on every backend."""
-    if is_single(accumulator(kind)):
-        return Scalar(<float>scalar.real, <float>scalar.imag)
-    return scalar
-
-
 cdef inline bint equals(Scalar scalar, double value) noexcept nogil:
     return scalar.real == value and scalar.imag == 0
 

@@ -101,14 +101,13 @@ cdef Status reorder_bands(
 ) noexcept nogil:
     """One reorder for each part, to or from its sub-memory of the whole."""
     cdef Status status = OK
-    cdef Band target, source
+    cdef Band inside, target, source
     cdef Py_ssize_t i
     for i in range(count):
-        target = whole
-        source = parts[i]
-        target.data += source.offset
-        if to_parts:
-            target, source = source, target
+        inside = whole
+        inside.data += parts[i].offset
+        target = parts[i] if to_parts else inside
+        source = inside if to_parts else parts[i]
         status = status or reorder(
             target.data, [target.pitch, 1], source.data, [source.pitch, 1], [rows, parts[i].width],
             2, threads,

@@ -170,7 +170,8 @@ def tensordot(a, b, axes=2):
     if cnp.PyArray_NBYTES(a) + cnp.PyArray_NBYTES(b) < tuned.min_dropin_bytes:
         return Declined.TOO_SMALL
     pair = paired_axes(axes, a.ndim, b.ndim)
-    return Declined.ARGUMENTS if pair is None else contract_as_dot("tensordot", a, b, pair[0], pair[1])
+    result = Declined.ARGUMENTS if pair is None else contract_as_dot("tensordot", a, b, pair[0], pair[1])
+    return result if is_declined(result) else result[...]  # NumPy's is a view too
 
 
 cdef double broadcast_size(list operands) except? -1:
@@ -318,4 +319,4 @@ def einsum(*arguments, out=None, optimize=False):
     if regroups and not np.isfinite(result).all():
         return Declined.SPECIAL_VALUES
     conclude(OK, &call, "einsum", result.dtype, started)
-    return result if kept else scalar_of(result)
+    return result if kept or out is not None else scalar_of(result)

@@ -136,7 +136,9 @@ cdef object converted(op, value, dtype, order, copy):
     if copy is not True and copy is not None:
         return Declined.ARGUMENTS
     if type(value) is list or type(value) is tuple:
-        if dtype is not None or order not in (None, "K", "C") or not value or unfit_operand(value[0]) is not None:
+        if dtype is not None or not value or unfit_operand(value[0]) is not None:
+            return Declined.ARGUMENTS
+        if order is not None and not (is_order(order) and order in ("K", "C")):
             return Declined.ARGUMENTS
         return stack_arrays(op, value, 0, True)
     # With a new dtype, NumPy lays out "A" by other rules.

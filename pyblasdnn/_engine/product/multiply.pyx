@@ -10,12 +10,13 @@ from pyblasdnn._engine.product.route cimport (
     LEFT, RESULT, RIGHT, Product, Route, Whole, describe, flip, item_work, matrix_count, rows_contiguous,
 )
 from pyblasdnn._engine.product.schedule cimport run_route
+from pyblasdnn._engine.scales cimport rounded_for
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, View, corner,
-    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind,
-    rounded_for, size_of, transposed, view_at,
+    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind, size_of,
+    transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary

@@ -6,11 +6,12 @@ from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native.kernels cimport add_runs
 from pyblasdnn._engine.geometry cimport Grid, Tile, cut_tiles, for_each_tile, merge_axes, overlaps, stride_of, tile_of
 from pyblasdnn._engine.move.copy cimport check_onednn, copy_natively, snapshot
+from pyblasdnn._engine.scales cimport rounded_for
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays, threads_to_add
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     BLAS, KIND_F32, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Scalar, Status, View, accumulator, chose, equals,
-    is_half, item_count, rounded_for, size_of,
+    is_half, item_count, size_of,
 )
 from pyblasdnn._runtime.scratch cimport release
 

@@ -1,4 +1,5 @@
 /* gelu, softmax and layer_norm, compiled with REAL as float and as double. */
+#include <float.h>
 #include <math.h>
 
 #if REAL_BYTES == 4
@@ -100,19 +101,24 @@ INLINE Moments moments(const Kind from, const char *x, ptrdiff_t n, const REAL u
 INLINE int normalise(const Kind from, const Kind to, const char *x, char *y, const Layer *layer, const REAL unit)
 {
     const ptrdiff_t n = layer->cols;
-    const double eps = layer->eps * unit * unit;
-    /* Distances are from an item, so those of a constant row are exactly 0. A centre that proves to be far from the
-     * mean would lose the variance to cancellation, and is replaced. */
+    /* A constant row must not lose its eps to the scaling, since 0 / 0 is only for an eps of 0. */
+    const double scaled_eps = layer->eps * unit * unit, eps = layer->eps > 0 && scaled_eps == 0 ? DBL_MIN : scaled_eps;
+    /* The centre is the mean of the first few items, which for a constant row is exact. One that proves to be far
+     * from the row's mean would lose the variance to cancellation, and is replaced. */
+    const int few = least(n, LANES);
     REAL centre = load(from, x, 0, 1, 0)[0];
+    const REAL nearer = (centre * unit + lane_sum(load(from, x, 0, few, centre) * unit - centre * unit) / few) / unit;
+    centre = isfinite(nearer) ? nearer : centre;
     Moments found = moments(from, x, n, unit, centre);
-    if (found.offset * found.offset > 4 * found.variance) {
+    if (2 * found.offset * found.offset > found.variance) {
         centre = (centre * unit + found.offset) / unit;
         found = moments(from, x, n, unit, centre);
     }
     const double spread = (found.variance < 0 ? 0 : found.variance) + eps;
     if (unit == 1 && !(spread > (REAL_BYTES == 4 ? 1e-30 : 1e-290) && spread < LARGEST_REAL && found.variance > -spread))
         return 0;
-    const REAL offset = found.offset, scale = fmin(1 / sqrt(spread), spread ? LARGEST_REAL : INFINITY);
+    const double inverse = 1 / sqrt(spread);
+    const REAL offset = found.offset, scale = inverse > LARGEST_REAL && spread ? LARGEST_REAL : inverse;
     const REAL *weight = layer->weight, *bias = layer->bias;
     FOR_VECTORS(LANES, n,
         reals value = (READ(centre) * unit - centre * unit - offset) * scale;
@@ -130,10 +136,7 @@ static NOINLINE void normalise_extremes(const char *x, char *y, const Layer *lay
     FOR_VECTORS(LANES, layer->cols, tops = at_least(tops, magnitude(READ(0))))
     const double bounded = fmax(fmin(lane_max(tops), LARGEST_REAL), 1 / LARGEST_REAL);
     const REAL unit = ldexp(1, -ilogb(bounded));
-    /* A constant row may have lost its eps to the scaling, and 0 / 0 is only for an eps of 0. */
-    Layer scaled = *layer;
-    if (scaled.eps > 0) scaled.eps = fmax(scaled.eps, 0x1p-1000 / unit / unit);
-    normalise(from, layer->target.kind, x, y, &scaled, unit == 1 ? 2 : unit);
+    normalise(from, layer->target.kind, x, y, layer, unit == 1 ? 2 : unit);
 }
 
 INLINE void along_rows_of(const Kind from, const Kind to, const Layer *layer)

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Installs the wheel in dist/ beside PyTorch and scikit-learn, and tests it there.
+# Usage: check_wheel.sh PYTHON [TORCH_REQUIREMENT]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+python=.venvs/wheel/bin/python
+
+"$1" -m venv --clear .venvs/wheel
+$python -m pip install --quiet "$(echo dist/*manylinux*.whl)[test]" "${2:-torch}"
+$python -P - <<'PYTHON'
+from importlib.metadata import files
+
+shipped = {file.name for file in files("pyblasdnn")}
+assert {"cython_api.pxd", "py.typed", "LICENSE", "THIRD-PARTY-PROGRAMS", "libpyblasdnn_dnnl.so"} <= shipped
+PYTHON
+$python -P -m pytest --numprocesses=auto tests/test_ecosystem.py tests/test_onednn.py tests/test_threads.py \
+  tests/test_side_effects.py
