@@ -18,9 +18,8 @@ cnp.import_array()
 
 # In the order of SizeTest.
 SIZE_TESTS = (
-    "any", "matmul", "dot", "einsum", "sum", "pick", "join", "copy", "conversion", "c_view", "f_view", "gather",
-    "where",
-    "cheap", "middling", "costly",
+    "any", "matmul", "dot", "einsum", "sum", "pick", "join", "copy", "conversion", "reshape", "c_view", "f_view",
+    "where", "cheap", "middling", "transcendental", "costly",
 )
 
 

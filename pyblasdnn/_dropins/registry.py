@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pyblasdnn._dropins.attempts import contractions, copies, elementwise, joins, linalg, products, sums
-from pyblasdnn._dropins.attempts.ufunc_names import COSTLY, MIDDLING, SCIPY_SPECIAL
+from pyblasdnn._dropins.attempts.ufunc_names import COSTLY, MIDDLING, SCIPY_SPECIAL, TRANSCENDENTAL
 from pyblasdnn._dropins.hooks import allocator, blas_pools
 from pyblasdnn._dropins.hooks.catching import (
     Catcher,
@@ -65,13 +65,14 @@ ROWS = (
     Row("moves", "ndarray.copy", as_function, copies.copy_method, "copy"),
     Row("moves", "ndarray.flatten", as_function, copies.flatten, "copy"),
     Row("moves", "ndarray.ravel", as_function, copies.ravel, "c_view"),
-    Row("moves", "ndarray.reshape", as_function, copies.reshape_method, "c_view"),
+    Row("moves", "ndarray.reshape", as_function, copies.reshape_method, "reshape"),
     Row("moves", "copy", "array", copies.copy, "copy", True),
     Row("moves", "ravel", "ndarray.ravel", copies.ravel, "c_view", True),
-    Row("moves", "reshape", "ndarray.reshape", copies.reshape, "c_view", True),
+    Row("moves", "reshape", "ndarray.reshape", copies.reshape, "reshape", True),
     Row("moves", "copyto", as_function, copies.copyto, "copy"),
-    Row("elementwise", "cheap ufuncs", as_numpy_ufuncs(lambda name: name not in MIDDLING | COSTLY), elementwise.cheap_ufunc, "cheap"),
+    Row("elementwise", "cheap ufuncs", as_numpy_ufuncs(lambda name: name not in MIDDLING | TRANSCENDENTAL | COSTLY), elementwise.cheap_ufunc, "cheap"),
     Row("elementwise", "middling ufuncs", as_numpy_ufuncs(MIDDLING.__contains__), elementwise.middling_ufunc, "middling"),
+    Row("elementwise", "transcendental ufuncs", as_numpy_ufuncs(TRANSCENDENTAL.__contains__), elementwise.transcendental_ufunc, "transcendental"),
     Row("elementwise", "costly ufuncs", as_numpy_ufuncs(COSTLY.__contains__), elementwise.costly_ufunc, "costly"),
     Row("elementwise", "scipy.special ufuncs", as_scipy_ufuncs(SCIPY_SPECIAL), elementwise.special_ufunc, "costly"),
     Row("elementwise", "ndarray.astype", as_function, copies.astype, "copy"),

@@ -1,5 +1,7 @@
 # Most calls are small. These tests turn them away from sizes alone, before anything is parsed.
 from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+from libc.string cimport strcspn
 
 from pyblasdnn._engine.tuning cimport tuned
 
@@ -16,6 +18,9 @@ cdef extern from "numpy/arrayobject.h":
     #define item_bytes(object) PyArray_ITEMSIZE(AS_ARRAY(object))
     #define rank_of(object) PyArray_NDIM(AS_ARRAY(object))
     #define length_along(object, axis) PyArray_DIM(AS_ARRAY(object), axis)
+    #define stride_along(object, axis) PyArray_STRIDE(AS_ARRAY(object), axis)
+    #define ascii_text(object) \\
+        (PyUnicode_CheckExact(object) && PyUnicode_IS_ASCII(object) ? (const char *)PyUnicode_DATA(object) : NULL)
     #define type_number(object) PyArray_TYPE(AS_ARRAY(object))
     #define is_c_contiguous(object) PyArray_IS_C_CONTIGUOUS(AS_ARRAY(object))
     #define is_f_contiguous(object) PyArray_IS_F_CONTIGUOUS(AS_ARRAY(object))
@@ -23,27 +28,29 @@ cdef extern from "numpy/arrayobject.h":
     #define is_fortran_order(object) \\
         (PyUnicode_CheckExact(object) && PyUnicode_GET_LENGTH(object) == 1 && PyUnicode_READ_CHAR(object, 0) == 'F')
     """
-    Py_ssize_t items_in(PyObject*)  # 0 unless it is a plain ndarray, which the next six must be
+    Py_ssize_t items_in(PyObject*)  # 0 unless it is a plain ndarray, which the next seven must be
     Py_ssize_t item_bytes(PyObject*)
     int rank_of(PyObject*)
     Py_ssize_t length_along(PyObject*, int axis)
+    Py_ssize_t stride_along(PyObject*, int axis)
     int type_number(PyObject*)
     bint is_c_contiguous(PyObject*)
     bint is_f_contiguous(PyObject*)
     bint is_list_or_tuple(PyObject*)
     bint is_fortran_order(PyObject*)
+    const char* ascii_text(PyObject*)  # NULL for anything else
     Py_ssize_t length_of "PySequence_Fast_GET_SIZE"(PyObject*)
     PyObject** entries_of "PySequence_Fast_ITEMS"(PyObject*)
     enum:
-        NPY_FLOAT, NPY_DOUBLE, NPY_CFLOAT, NPY_CDOUBLE, NPY_HALF
+        NPY_BOOL, NPY_HALF
 
 
 cdef enum SizeTest:
     ANY_SIZE
     MATMUL_SIZE, DOT_SIZE, EINSUM_SIZE
     SUM_SIZE, PICK_SIZE
-    JOIN_SIZE, COPY_SIZE, CONVERSION_SIZE, C_VIEW_SIZE, F_VIEW_SIZE, GATHER_SIZE, WHERE_SIZE
-    CHEAP_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, COSTLY_UFUNC_SIZE
+    JOIN_SIZE, COPY_SIZE, CONVERSION_SIZE, RESHAPE_SIZE, C_VIEW_SIZE, F_VIEW_SIZE, WHERE_SIZE
+    CHEAP_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, TRANSCENDENTAL_UFUNC_SIZE, COSTLY_UFUNC_SIZE
 
 
 cdef inline Py_ssize_t bytes_in(PyObject* array) noexcept:
@@ -93,12 +100,73 @@ cdef inline double ufunc_nanoseconds(SizeTest test, PyObject** inputs, Py_ssize_
         traffic += size * item_bytes(inputs[i])
         widest = max(widest, item_bytes(inputs[i]))
         if size < items or not (is_c_contiguous(inputs[i]) or is_f_contiguous(inputs[i])):
-            per_item = max(per_item, 0.4)
+            per_item = max(per_item, 0.15)
         if type_number(inputs[i]) == NPY_HALF:
             per_item = 4
-    if test != CHEAP_UFUNC_SIZE:
-        per_item += (0.1 if test == MIDDLING_UFUNC_SIZE else 0.8) * max(widest, 4)
-    return items * per_item + (traffic + items * widest) / 24
+    if test == MIDDLING_UFUNC_SIZE:
+        per_item += 0.03 * max(widest, 4)
+    elif test == TRANSCENDENTAL_UFUNC_SIZE:
+        per_item += 0.45 * max(widest, 4)
+    elif test == COSTLY_UFUNC_SIZE:
+        per_item += 0.9 * max(widest, 4)
+    return items * per_item + (traffic + items * widest) / 36
+
+
+cdef inline double einsum_items(PyObject* subscripts, PyObject** operands, Py_ssize_t count) noexcept:
+    """The items of the whole contraction, if it is of two or three ndarrays. It may be wrong for an invalid call."""
+    cdef uint64_t seen = 0, bit
+    cdef double items = 1, broadcast = 1, own
+    cdef const char* label = ascii_text(subscripts)
+    cdef Py_ssize_t i, length
+    cdef int axis, stop
+    if count < 2 or label == NULL:
+        return 0
+    for i in range(count):
+        if items_in(operands[i]) == 0:
+            break
+        axis = 0
+        while label[0] and label[0] != b"," and label[0] != b"-":
+            if label[0] == b"." and label[1] == b"." and label[2] == b".":
+                label += 2
+                stop = rank_of(operands[i]) - <int>strcspn(label + 1, ",-")
+                own = 1
+                while axis < stop:
+                    own *= length_along(operands[i], axis)
+                    axis += 1
+                broadcast = max(broadcast, own)
+            elif label[0] != b" " and axis < rank_of(operands[i]):
+                bit = <uint64_t>1 << (label[0] & 63)
+                length = length_along(operands[i], axis)
+                if length > 1 and not seen & bit:
+                    items *= length
+                    seen |= bit
+                axis += 1
+            label += 1
+        if label[0] == b",":
+            label += 1
+    return items * broadcast
+
+
+cdef inline bint is_one_run(PyObject* array) noexcept:
+    """Whether its items are evenly spaced in C order, so that any shape can view them."""
+    cdef Py_ssize_t span = 0
+    cdef int axis
+    for axis in range(rank_of(array) - 1, -1, -1):
+        if length_along(array, axis) > 1:
+            if span and stride_along(array, axis) != span:
+                return False
+            span = stride_along(array, axis) * length_along(array, axis) or -1
+    return True
+
+
+cdef inline bint is_large_pick(PyObject* array, PyObject** rest, Py_ssize_t count) noexcept:
+    """NumPy has vector loops for a whole contiguous array, where only threads gain."""
+    if items_in(array) < max(tuned.min_dropin_pick_items, 2) or type_number(array) == NPY_BOOL:
+        return False
+    cdef bint is_whole = rank_of(array) == 1 or (count > 0 and rest[0] == <PyObject*>None)
+    if is_whole and (is_c_contiguous(array) or is_f_contiguous(array)):
+        return bytes_in(array) >= tuned.min_dropin_contiguous_bytes
+    return True
 
 
 cdef inline bint is_large_product(PyObject* a, PyObject* b) noexcept:
@@ -115,6 +183,8 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
     cdef double items = 1
     cdef Py_ssize_t i
     cdef PyObject* operands[3]
+    if test == RESHAPE_SIZE:
+        return bytes_in(first) > tuned.min_dropin_bytes and (not is_one_run(first) or asks_for_fortran(rest, count))
     if test == C_VIEW_SIZE:
         return bytes_in(first) > tuned.min_dropin_bytes and (
             not is_c_contiguous(first) or asks_for_fortran(rest, count)
@@ -126,7 +196,7 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
     if test == SUM_SIZE:
         return items_in(first) >= max(tuned.min_dropin_sum_items, 2)
     if test == PICK_SIZE:
-        return items_in(first) >= max(tuned.min_dropin_pick_items, 2)
+        return is_large_pick(first, rest, count)
     if test == F_VIEW_SIZE:
         return bytes_in(first) > tuned.min_dropin_bytes and not is_f_contiguous(first)
     if test == JOIN_SIZE:
@@ -144,11 +214,6 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
         ):
             return True  # we are quicker than a ufunc call at any size
         return is_large_product(first, rest[0])
-    if test == GATHER_SIZE:
-        items = items_in(rest[0])
-        if items == 0 or items_in(first) == 0 or rank_of(first) == 0:
-            return False
-        return items * items_in(first) >= <double>tuned.min_dropin_gather_items * length_along(first, 0)
     if test == WHERE_SIZE:
         operands[0] = first
         operands[1] = rest[0]
@@ -160,4 +225,8 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
     items = items_in(first) or 1
     for i in range(count):
         items *= items_in(rest[i]) or 1
-    return items > <double>tuned.min_dropin_einsum_items * tuned.min_dropin_einsum_items / 16
+    if items < max(tuned.min_dropin_einsum_items, 2):
+        return False
+    if items_in(first):  # the form with lists of labels
+        return items > <double>tuned.min_dropin_einsum_items * tuned.min_dropin_einsum_items / 64
+    return einsum_items(first, rest, count) >= max(tuned.min_dropin_einsum_items, 1)

@@ -17,16 +17,15 @@ MEASURED_ON = {
 ANY_LEVEL = {
     "min_dropin_work": 4096,
     "min_dropin_narrow_work": 512,
-    "min_dropin_einsum_items": 2048,
+    "min_dropin_einsum_items": 24576,
     "min_dropin_sum_items": 2048,
     "min_dropin_pick_items": 16384,
     "min_dropin_bytes": 64 << 10,
     "min_dropin_contiguous_bytes": 512 << 10,
-    "min_dropin_gather_items": 16384,
     # No ufunc repays the team on fewer items. From there on, its estimated time decides.
     "min_elementwise_items": 4096,
-    "min_elementwise_nanoseconds": 50_000,
-    "elementwise_task_nanoseconds": 12_000,
+    "min_elementwise_nanoseconds": 30_000,
+    "elementwise_task_nanoseconds": 10_000,
     "min_linalg_count": 4,
     "min_linalg_nanoseconds": 50_000,
     "own_factoring_side": 32,
@@ -36,7 +35,13 @@ ANY_LEVEL = {
     "min_checked_integer_side": 48,
     "masked_depth": 256,
     "masked_dots_rows": 16,
+    "masked_dots_depth": 512,
+    "masked_swept_rows": 3,
     "masked_swept_depth": 16,
+    # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
+    "syrk_side": 192,
+    "complex_syrk_side": 32,
+    "syrk_work": 1 << 21,
     "symmetric_band_rows": 128,
     "min_symmetric_side": 96,
     "min_split_complex_depth": 64,
@@ -65,6 +70,16 @@ AVX2 = ANY_LEVEL | {
     "small_side": 32,
     # From this many points, a small matrix times them is worth restating as its transpose.
     "many_points": 64,
+
+    # With a side of fewer vectors than this, estimated costs choose the kernel, and not the rules below.
+    "thin_vectors": 0,
+    # Weights this shallow or small are read in place, not swept.
+    "unswept_depth": 0,
+    "unswept_bytes": 0,
+    # The patch leaves a lone product with a side this thin, and work in this range, to NumPy's BLAS.
+    "blas_thin_side": 0,
+    "blas_thin_least_work": 0,
+    "blas_thin_most_work": 0,
 
     # Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
     # at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
@@ -163,7 +178,11 @@ AVX2 = ANY_LEVEL | {
 }  # fmt: skip
 
 # What is not listed was level with the alternatives, or was not tried.
-AVX512 = AVX2 | {}
+AVX512 = AVX2 | {
+    "thin_vectors": 2,
+    "unswept_depth": 24,
+    "unswept_bytes": 512 << 10,
+}
 
 # Nobody has timed our kernels here, so all but small and thin products go to the platform's BLAS.
 BASELINE = AVX2 | {

@@ -7,6 +7,7 @@ import os
 
 from pyblasdnn._runtime.library_guard cimport numpy_blas_threads
 from pyblasdnn._runtime.operands cimport Status
+from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 from pyblasdnn._runtime.resources cimport cpu_quota, has_room
 
 
@@ -43,17 +44,30 @@ cdef extern from "<omp.h>" nogil:
 
 cdef enum:
     ROOM_FOR_A_WORKER = 256 << 20  # its stack, its scratch and its malloc arena
+    AFFINITY_TICKS_PER_SECOND = 100
+    AFFINITY_RANGE = 1 << 16
 
 IDLE_WORKERS_YIELD = os.environ.get("OMP_WAIT_POLICY", "").strip().lower() != "passive"
 
 cdef int machine_cpus = os.cpu_count() or 1
 cdef int quota = cpu_quota() or MAX_THREADS
 cdef int chosen_threads = 0
+cdef pthread_key_t affinity_key
+
+
+cdef int allowed_cpus() noexcept nogil:
+    """This thread's affinity. Reading it is a system call, so the thread keeps it for a tick."""
+    cdef size_t kept = <size_t>pthread_getspecific(affinity_key)
+    cdef size_t tick = <size_t>(clock() * <double>AFFINITY_TICKS_PER_SECOND)
+    if kept // AFFINITY_RANGE != tick:
+        kept = tick * AFFINITY_RANGE + min(openmp.omp_get_num_procs(), <int>MAX_THREADS)
+        pthread_setspecific(affinity_key, <void*>kept)
+    return kept % AFFINITY_RANGE
 
 
 cdef int default_threads() noexcept nogil:
     """OpenMP's count, lowered by each limit that is below the machine's CPUs."""
-    cdef int limit = min(quota, openmp.omp_get_num_procs(), numpy_blas_threads() or <int>MAX_THREADS)
+    cdef int limit = min(quota, allowed_cpus(), numpy_blas_threads() or <int>MAX_THREADS)
     cdef int wanted = openmp.omp_get_max_threads()
     return min(wanted, limit) if limit < machine_cpus else wanted
 
@@ -90,6 +104,7 @@ def get_num_threads():
     >>> pyblasdnn.get_num_threads() >= 1
     True
     """
+    pthread_setspecific(affinity_key, NULL)
     return configured_threads()
 
 
@@ -119,5 +134,5 @@ cdef bint has_room_for_a_worker() noexcept nogil:
     return has_room(ROOM_FOR_A_WORKER)
 
 
-if pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker, leave_callers_place):
+if pthread_key_create(&affinity_key, NULL) or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker, leave_callers_place):
     raise OSError("no thread-local key is left for pyblasdnn's team")

@@ -300,7 +300,7 @@ def einsum(*arguments, out=None, optimize=False):
     cdef double size = 0 if ndim == 0 or any([x is None for x in operands]) else broadcast_size(operands)
     if size == 0:
         return Declined.SHAPES
-    if size < 4 * tuned.min_dropin_einsum_items:
+    if size < tuned.min_dropin_einsum_items:
         return Declined.TOO_SMALL
 
     cdef double started = start_time()

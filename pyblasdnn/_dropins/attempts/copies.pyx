@@ -3,8 +3,6 @@
 cimport numpy as cnp
 from numpy cimport dtype, ndarray
 
-import math
-
 import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
@@ -23,8 +21,19 @@ from pyblasdnn._runtime.tracing cimport start_time
 
 from pyblasdnn._dropins.declined import Declined
 
+
+cdef extern from "Python.h":
+    Py_ssize_t PyNumber_AsSsize_t(object, void* overflow_error) except? -1  # with NULL, it clips
+
 cnp.import_array()
 
+cdef object NO_COPY = Declined.NO_COPY  # the commonest answer, and an enum's attributes are slow
+
+
+cdef enum:
+    LONG_RUN_BYTES = 1024
+    WIDE_ITEM_BYTES = 16
+    MOST_NEW_AXES = 32
 
 cdef enum Copying:
     ALWAYS, IF_NEEDED
@@ -89,11 +98,19 @@ cdef object unfit_cast(ndarray source, dtype element):
     return reason
 
 
-cdef object is_plain_memcpy(ndarray a, dtype element, str order):
-    """NumPy copies one block of memory as fast as one thread of ours."""
-    if a.descr.type_num != element.type_num or order == "K" or not is_in_order(a, order):
-        return False
-    return cnp.PyArray_NBYTES(a) < tuned.min_dropin_contiguous_bytes or team_size() == 1
+cdef bint numpy_is_as_fast(ndarray a, dtype element, str order) except -1:
+    """In cache, NumPy copies long runs and wide items, and casts strided ones, as fast as one thread of ours."""
+    cdef bint is_small = cnp.PyArray_SIZE(a) * element.itemsize < tuned.min_dropin_contiguous_bytes
+    cdef bint is_one_block = order != "K" and is_in_order(a, order)
+    if a.descr.type_num != element.type_num:
+        return is_small and not is_one_block
+    if is_one_block:
+        return is_small or team_size() == 1
+    cdef int inner = 0 if order == "F" else a.ndim - 1
+    cdef bint has_long_runs = (
+        a.strides[inner] == element.itemsize and a.shape[inner] * element.itemsize >= LONG_RUN_BYTES
+    )
+    return is_small and (has_long_runs or element.itemsize >= WIDE_ITEM_BYTES)
 
 
 cdef object copied(op, value, dtype_asked, order, Copying copying):
@@ -104,11 +121,11 @@ cdef object copied(op, value, dtype_asked, order, Copying copying):
     cdef ndarray a = value
     cdef dtype element = requested_dtype(a, dtype_asked)
     if copying == IF_NEEDED and element is not None and element == a.descr and is_in_order(a, order):
-        return Declined.NO_COPY
+        return NO_COPY
     reason = unfit_cast(a, element)
     if reason is not None:
         return reason
-    if is_plain_memcpy(a, element, plain_order(a, order)):
+    if numpy_is_as_fast(a, element, plain_order(a, order)):
         return Declined.TOO_SMALL
     target = np.empty_like(a, element, order)
     return write_copy(op, target, a) or target
@@ -171,10 +188,10 @@ cdef object flattened(op, value, order, Copying copying):
         return Declined.ARGUMENTS
     order = plain_order(a, order)
     if copying == IF_NEEDED and is_in_order(a, order):
-        return Declined.NO_COPY
+        return NO_COPY
     if not can_move(a):
         return Declined.DTYPE
-    if is_plain_memcpy(a, a.descr, order):
+    if numpy_is_as_fast(a, a.descr, order):
         return Declined.TOO_SMALL
     target = np.empty(cnp.PyArray_SIZE(a), a.descr)
     source = a if order == "C" else a.T
@@ -189,53 +206,60 @@ def ravel(a, order="C"):
     return flattened("ravel", a, order, IF_NEEDED)
 
 
-cdef bint can_view_as(ndarray a, list shape) except -1:
-    """Whether, in C order, each break between runs of evenly spaced items falls between two of the new axes."""
+cdef bint can_view_as(ndarray a, const Py_ssize_t* shape, int ndim, bint in_c_order) noexcept:
+    """Whether each break between runs of evenly spaced items falls between two of the new axes."""
     cdef View view = view_of(a)
     cdef int order[MAX_DIMS]
     cdef Axes runs
-    cdef int axis
+    cdef int axis, taken = 0
     cdef Py_ssize_t old = 1, new = 1
     for axis in range(view.ndim):
-        order[axis] = axis
+        order[axis] = axis if in_c_order else view.ndim - 1 - axis
     runs.ndim = 0
     append_merged(&runs, order, view.ndim, &view, NULL, 0)
-    lengths = iter(shape)
     for axis in range(runs.ndim):
         old *= runs.shape[axis]
         while new < old:
-            new *= next(lengths)
+            new *= shape[taken if in_c_order else ndim - 1 - taken]
+            taken += 1
         if new != old:
             return False
     return True
 
 
-cdef list known_shape(lengths, size):
-    """With any -1 filled in, or None if NumPy should judge it."""
-    if (
-        not 0 < len(lengths) <= 32
-        or not all([isinstance(n, (int, np.integer)) and type(n) is not bool for n in lengths])
-    ):
-        return None
-    shape = [int(length) for length in lengths]
-    known = math.prod([length for length in shape if length != -1])
-    if shape.count(-1) == 1 and known > 0:
-        shape[shape.index(-1)] = size // known
-    return shape if min(shape) > 0 and math.prod(shape) == size else None
+cdef bint read_shape(Py_ssize_t* shape, tuple lengths, Py_ssize_t size) except -1:
+    """Fills in any -1. False if NumPy should judge them."""
+    cdef Py_ssize_t left = size, axis, unknown = -1
+    if not 0 < len(lengths) <= MOST_NEW_AXES:
+        return False
+    for axis, length in enumerate(lengths):
+        if type(length) is not int and type(length) is not np.intp:
+            return False
+        shape[axis] = PyNumber_AsSsize_t(length, NULL)
+        if shape[axis] == -1 and unknown < 0:
+            unknown = axis
+        elif shape[axis] > 0 and left % shape[axis] == 0:
+            left //= shape[axis]
+        else:
+            return False
+    if unknown >= 0:
+        shape[unknown] = left
+    return left == 1 or (unknown >= 0 and left > 0)
 
 
 cdef object reshaped(value, lengths, order):
     if not PyArray_CheckExact(value):
         return Declined.NOT_NDARRAY
     cdef ndarray a = value
-    shape = known_shape(lengths if type(lengths) in (tuple, list) else (lengths,), cnp.PyArray_SIZE(a))
-    if shape is None or not is_order(order) or order == "K":
+    cdef Py_ssize_t shape[MOST_NEW_AXES]
+    lengths = tuple(lengths) if type(lengths) is tuple or type(lengths) is list else (lengths,)
+    if not read_shape(shape, lengths, cnp.PyArray_SIZE(a)) or not is_order(order) or order == "K":
         return Declined.ARGUMENTS
     order = plain_order(a, order)
-    if can_view_as(a, shape) if order == "C" else can_view_as(a.T, shape[::-1]):
-        return Declined.NO_COPY
+    if can_view_as(a, shape, len(lengths), order == "C"):
+        return NO_COPY
     dense = copied("reshape", a, None, order, ALWAYS)
-    return dense if is_declined(dense) else dense.reshape(shape, order=order)
+    return dense if is_declined(dense) else dense.reshape(lengths, order=order)
 
 
 def reshape_method(self, /, *shape, order="C"):

@@ -13,7 +13,8 @@ from pyblasdnn._dropins.attempts.common cimport as_scalar, give_errors, is_plain
 from pyblasdnn._dropins.attempts.team_loops cimport MOST_OPERANDS, run_loop
 from pyblasdnn._dropins.hooks.numpy_loops cimport BoundLoop, NumpyLoop, numpy_loop
 from pyblasdnn._dropins.size_tests cimport (
-    CHEAP_UFUNC_SIZE, COSTLY_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, SizeTest, entries_of, ufunc_nanoseconds,
+    CHEAP_UFUNC_SIZE, COSTLY_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, TRANSCENDENTAL_UFUNC_SIZE, SizeTest, entries_of,
+    ufunc_nanoseconds,
 )
 from pyblasdnn._engine.geometry cimport overlaps, same_place
 from pyblasdnn._ops.arrays cimport PyArray_CheckExact, has_shape, kind_of, scalar_of, view_of
@@ -167,6 +168,10 @@ def middling_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=Tr
     return call_ufunc(MIDDLING_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
 
+def transcendental_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+    return call_ufunc(TRANSCENDENTAL_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
+
+
 def costly_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
     return call_ufunc(COSTLY_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
@@ -201,7 +206,7 @@ def where(condition, x, y, /):
     if cnp.PyArray_NDIM(condition) == 0:
         return Declined.SHAPES
     cdef double started = start_time()
-    cdef double nanoseconds = ufunc_nanoseconds(MIDDLING_UFUNC_SIZE, entries_of(<PyObject*>operands), 3) / 2
+    cdef double nanoseconds = ufunc_nanoseconds(MIDDLING_UFUNC_SIZE, entries_of(<PyObject*>operands), 3)
     dtypes = (condition.dtype, element, element, element)
     if not cast_small_inputs(operands, 3, dtypes):
         return Declined.SPECIAL_VALUES

@@ -5,6 +5,7 @@ from numpy cimport ndarray
 
 import numpy as np
 
+from pyblasdnn._backends.blas cimport can_address
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._dropins.attempts.common cimport (
     allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
@@ -14,7 +15,7 @@ from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.product.building cimport (
     CONJUGATED, FITS, PLAIN, Factor, attach_result, batch_rank, factor_of, result_shape, shape_product,
 )
-from pyblasdnn._engine.product.chooser cimport suits_blas
+from pyblasdnn._engine.product.chooser cimport is_symmetric, suits_blas
 from pyblasdnn._engine.product.multiply cimport multiply_as_numpy
 from pyblasdnn._engine.product.route cimport (
     LEFT, RESULT, RIGHT, Product, Whole, matrix_count, rows_contiguous, total_work,
@@ -23,8 +24,8 @@ from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport allocate, dtype_of, has_shape, kind_of_number, scalar_of, view_of
 from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_BOOL, KIND_F16, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator, magnitude,
-    new_call, size_of, view_at,
+    AUTO, KIND_BOOL, KIND_F16, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator, is_complex,
+    is_float_or_double, is_integral, magnitude, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
@@ -38,6 +39,26 @@ cdef enum:
     LEAST_BOOL_COLS = 16
 
 
+cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
+    """Whether NumPy passes this product to its BLAS as it lies, and it is one that BLAS does well."""
+    cdef const Block* block = &product.block
+    cdef double work = <double>block.m * block.n * block.k
+    cdef Py_ssize_t thinnest = min(block.m, block.n)
+    cdef bint is_thin = (
+        1 < thinnest and min(thinnest, block.k) <= tuned.blas_thin_side and is_float_or_double(result)
+        and tuned.blas_thin_least_work <= work <= tuned.blas_thin_most_work
+    )
+    cdef bint is_tall_gram = (
+        work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
+        and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
+    )
+    return (
+        (is_thin or is_tall_gram) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
+        and is_float_or_double(part_kind(result))
+        and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
+    )
+
+
 cdef const char* reason_to_decline(const Product* product, Kind result) noexcept nogil:
     """The name of a `Declined`, or NULL."""
     cdef const Block* block = &product.block
@@ -48,6 +69,10 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if size_of(result) == 1 or result == KIND_F16:
         if work < tuned.min_dropin_narrow_work:
             return "TOO_SMALL"
+    elif is_integral(result) and work * matrix_count(product) < tuned.min_dropin_narrow_work:
+        return "TOO_SMALL"
+    if numpy_is_as_fast(product, result):
+        return "NO_FASTER"
     if result == KIND_BOOL:
         # NumPy stops at the first true term, so a copy of b may cost more than its whole product.
         if block.n < LEAST_BOOL_COLS or (not rows_contiguous(block.b, block.n) and block.k > 4 * block.m):

@@ -2,6 +2,8 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.long cimport PyLong_AsLongAndOverflow
+from libc.limits cimport INT_MAX, INT_MIN
 from numpy cimport ndarray
 
 import numpy as np
@@ -27,7 +29,10 @@ cdef tuple NUMBERS = (*REALS, complex, np.complexfloating)
 
 
 cdef inline bint is_small_int(value) noexcept:
-    return (type(value) is int or type(value) is bool) and -2147483648 < value <= 2147483647
+    cdef int overflow = 0
+    if type(value) is not int:
+        return type(value) is bool
+    return INT_MIN < PyLong_AsLongAndOverflow(value, &overflow) <= INT_MAX and not overflow
 
 
 cdef inline bint is_flag(value) noexcept:
@@ -164,7 +169,7 @@ cdef class Routines:
             block.m = cnp.PyArray_DIM(a, <int>trans != 0)
             block.k = cnp.PyArray_DIM(a, <int>trans == 0)
             fits = spans(x, offx, incx, block.k) and (
-                is_small_int(offy) and is_small_int(incy) and offy == 0 and incy == 1 if y is None
+                is_small_int(offy) and is_small_int(incy) and <int>offy == 0 and <int>incy == 1 if y is None
                 else self.takes(y, 1) and spans(y, offy, incy, block.m)
             )
         if not fits:

@@ -1,14 +1,16 @@
 """Which ufuncs run on the team, by what an item costs."""
 
 # NumPy's others are about as fast as memory.
-MIDDLING = frozenset(
+MIDDLING = frozenset("divide reciprocal sqrt sign heaviside deg2rad rad2deg radians degrees copysign".split())
+TRANSCENDENTAL = frozenset(
     """
-    divide reciprocal sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan
-    arcsinh arccosh arctanh arctan2 cbrt power sign heaviside deg2rad rad2deg radians degrees copysign
+    exp exp2 expm1 log log2 log10 log1p tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh arctan2 cbrt
+    power
     """.split()
 )
 COSTLY = frozenset(
     """
+    sin cos
     float_power hypot logaddexp logaddexp2 remainder fmod divmod floor_divide gcd lcm modf frexp ldexp nextafter spacing
     """.split()
 )

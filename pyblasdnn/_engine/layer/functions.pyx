@@ -17,6 +17,7 @@ from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES, release, tempora
 cdef enum:
     LEAST_ACROSS_BYTES = 256
     MOST_ACROSS_BYTES = 4096
+    ROW_COST_BYTES = 400  # finishing a row takes as long as moving this many
 
 cdef struct Job:
     Grid grid
@@ -117,7 +118,8 @@ cdef Status apply_function(Layer layer, const View* target, View source, int axi
     job.target = target
     job.source = &source
     job.compute = accumulator(target.kind)
-    cdef int threads = threads_for_bytes(4.0 * items * size_of(job.compute))
+    cdef double row_costs = 0 if axis < 0 else <double>ROW_COST_BYTES * items / target.shape[axis]
+    cdef int threads = threads_for_bytes(4.0 * items * size_of(job.compute) + row_costs)
     cdef Py_ssize_t tile_items = min(tuned.layer_block_items, ceil_div(items, 2 * threads - 1))
     chose(call, NATIVE, "rows", "oneDNN's loses accuracy on long rows, large means and infinities")
     if axis < 0:

@@ -15,6 +15,7 @@ from pyblasdnn._runtime.team cimport run_tasks
 
 cdef enum:
     FEW_PARTS = 16
+    RUN_COST_BYTES = 8  # reaching a row of a part takes as long as moving this many
 
 # The whole as rows of bytes, which each part's rows fill in turn.
 cdef struct Join:
@@ -186,7 +187,9 @@ cdef Status move_parts(
         call.requested == ONEDNN and not all_dense(&join)
     ):
         return move_one_by_one(whole, parts, count, axis, to_parts, call)
-    cdef int threads = threads_for_bytes(2.0 * total)
+    cdef int threads = threads_for_bytes(
+        2.0 * total + (0 if count <= 4 else <double>RUN_COST_BYTES * join.rows * count)
+    )
     if call.requested == ONEDNN:
         return move_on_onednn(&join, threads, call)
     return move_natively(&join, threads, call)

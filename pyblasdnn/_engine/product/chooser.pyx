@@ -247,6 +247,8 @@ cdef void bound_depth(Route* route, const Block* block) noexcept nogil:
             route.total = KIND_F32
         elif block.k > route.deepest:
             route.total = KIND_F64 if route.compute == KIND_F32 else KIND_C128
+    elif route.compute == KIND_C128 and route.leaf == native.dots and block.m > 1:
+        return  # its slices stay in cache from row to row
     elif route.compute != KIND_I32 or not route.total:
         route.deepest = UNLIMITED
 

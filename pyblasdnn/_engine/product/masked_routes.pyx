@@ -30,11 +30,21 @@ cdef Status use_masked_dots(Route* route, const Block* block, Call* call) noexce
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 4
-    route.deepest = LONGEST_SUM // 2
+    route.deepest = LONGEST_SUM // 2 if block.m == 1 else tuned.masked_dots_depth
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
     route.c = staged_unless(block.c.kind == compute, BY_ROWS)
     return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
+
+
+cdef Status use_masked_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
+    route.leaf = native.sweep
+    route.packs = True
+    route.col_unit = kernels_for(route.compute).panel
+    route.deepest = LONGEST_SUM // 2
+    route.c = staged_unless(rows_contiguous(block.c, block.n), BY_ROWS)
+    route.blocking.cols = tuned.swept_result_bytes // (block.m * block.m * size_of(route.compute))
+    return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
 
 
 cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noexcept nogil:
@@ -42,6 +52,8 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
     cdef Py_ssize_t size = size_of(route.compute), panel = kernels_for(route.compute).panel
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
     cdef bint is_b_compact = block.k * magnitude(block.b.row_stride) <= tuned.unpacked_bytes or block.n <= panel
+    if block.m <= 2 * TILE_ROWS and block.k * magnitude(block.b.row_stride) <= tuned.unswept_bytes:
+        is_b_compact = True
     route.leaf = native.panels
     route.col_unit = panel
     route.c = staged_unless(block.c.kind == route.compute and rows_contiguous(block.c, block.n), BY_ROWS)
@@ -90,4 +102,7 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
     cdef bint a_runs_down = 0 < magnitude(block.a.row_stride) < magnitude(block.a.col_stride)
     if a_runs_down and block.m > block.n and (block.n == 1 or (block.n < kernels.panel and block.k >= 4 * block.n)):
         flip(product)
+    if own_kinds and kernels.sweep and block.m <= tuned.masked_swept_rows and block.n > 2 * kernels.panel:
+        if rows_contiguous(block.b, block.n):
+            return use_masked_sweep(route, block, call)
     return use_masked_panels(route, block, call)

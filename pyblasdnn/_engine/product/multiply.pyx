@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS
+from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, Feed, kernels_for
 from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for
 from pyblasdnn._engine.move.copy cimport copy_natively, snapshot, stand_in
 from pyblasdnn._engine.product.chooser cimport check_backend, choose
@@ -14,12 +14,17 @@ from pyblasdnn._engine.scales cimport rounded_for
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, View, corner,
-    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind, size_of,
-    transposed, view_at,
+    AUTO, BLAS, MAX_DIMS, NATIVE, NOTHING_AHEAD, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar,
+    Status, View, chose, corner, dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating,
+    new_call, part_kind, size_of, transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
+
+
+cdef enum:
+    SHORT_DEPTH = 256
+    SHORT_WORK = 8192
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
@@ -197,7 +202,29 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
 
 
+cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
+    """Choosing a route takes longer than a short vector times a matrix that is read in place."""
+    cdef Block* block = &product.block
+    cdef Kind kind = block.c.kind
+    cdef bint is_short = (
+        call.requested == AUTO and product.ndim == 0 and min(block.m, block.n) == 1 and 0 < block.k <= SHORT_DEPTH
+        and 1 < block.m * block.n <= SHORT_WORK // block.k and not equals(block.alpha, 0)
+    )
+    if not (is_short and block.a.kind == block.b.kind == kind and is_float_or_double(part_kind(kind))):
+        return False
+    if block.n == 1:
+        flip(product)
+    if not (rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n)):
+        return False
+    cdef Feed feed = Feed(kernels_for(kind).panel * size_of(kind), NULL, 0, NOTHING_AHEAD)
+    kernels_for(kind).strips(block, &feed)
+    chose(call, NATIVE, "direct", "small enough to need no packing")
+    return True
+
+
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
+    if multiply_if_short(product, call):
+        return OK
     if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
         split_complex(product)
     simplify(product)

@@ -1,5 +1,7 @@
 """Which of our float32 and float64 kernels multiplies a product, and in what blocks."""
 
+from libc.math cimport INFINITY
+
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native.kernels cimport SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, kernels_for
 from pyblasdnn._engine.product.route cimport (
@@ -19,6 +21,7 @@ cdef enum:
     LONGEST_LANE_SUM = 256
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
+    FMA_LATENCY = 4
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -69,12 +72,13 @@ cdef Status use_small(Route* route, const Block* block, Call* call) noexcept nog
     return use_direct(route, block, call)
 
 
-cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t cols, Matrix weights) noexcept nogil:
+cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t depth, Py_ssize_t cols, Matrix weights) noexcept nogil:
     """Its sums wait in cache, which costs more than packing narrow weights once many rows share them."""
     return (
         rows <= min(tuned.swept_rows, <Py_ssize_t>SWEEP_ROWS) and weights.col_stride == size_of(weights.kind)
         and cols >= kernels_for(weights.kind).panel
         and cols * weights.col_stride >= tuned.swept_bytes_per_row * rows
+        and depth > tuned.unswept_depth and depth * cols * weights.col_stride > tuned.unswept_bytes
     )
 
 
@@ -108,6 +112,9 @@ cdef bint repays_packing_a(const Route* route, const Block* block) noexcept nogi
 
 cdef bint repays_packing_b(const Route* route, const Block* block) noexcept nogil:
     cdef bint is_large = block.k * magnitude(block.b.row_stride) > tuned.unpacked_bytes
+    cdef bint is_cached = block.k * magnitude(block.b.row_stride) <= tuned.unswept_bytes
+    if block.m <= tuned.swept_rows and (block.k <= tuned.unswept_depth or is_cached):
+        return False
     if magnitude(block.b.row_stride) > tuned.unpacked_row_bytes:
         return is_large or block.m > tuned.few_rows
     # Close rows gain only from the prefetching, and only if one tile packs a whole panel for another.
@@ -159,7 +166,9 @@ cdef bint suits_across(Product* product, Kind compute) noexcept nogil:
         block.c.stack_stride == size and max(block.a.stack_stride, block.b.stack_stride) == size and lesser in (0, size)
     )
     cdef bint is_plain = is_unscaled(block) and not block.a.conjugate and not block.b.conjugate
-    if not (is_interleaved and is_plain and block.a.kind == block.b.kind == block.c.kind == compute):
+    # Otherwise it is quicker to gather each matrix and multiply it in tiles.
+    cdef bint is_thin = min(block.m, block.n, block.k) <= block.count and (block.count >= 4 or block.m * block.n <= 16)
+    if not (is_interleaved and is_thin and is_plain and block.a.kind == block.b.kind == block.c.kind == compute):
         return False
     if block.a.stack_stride == 0:
         flip(product)
@@ -193,6 +202,39 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
 
 
+cdef double tile_cycles(Py_ssize_t m, Py_ssize_t k, Py_ssize_t n, Matrix b, Matrix c, Py_ssize_t lanes) noexcept nogil:
+    """An estimate for vectors along the rows of b and c. Making an item contiguous costs about a cycle."""
+    cdef double vectors = ceil_div(n, lanes) if n >= lanes else 2 if n & (n - 1) else 1
+    cdef double step = max(<double>FMA_LATENCY, m * (0.55 * vectors + 0.2))
+    return k * step + (0 if rows_contiguous(b, n) else 1.2 * k * n) + (0 if rows_contiguous(c, n) else 1.0 * m * n)
+
+
+cdef double dots_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
+    cdef double m = block.m, n = block.n, k = block.k
+    cdef double gathered = (0 if rows_contiguous(block.a, block.k) else m) + (
+        0 if cols_contiguous(block.b, block.k) else n
+    )
+    return m * n * (0.7 * k / lanes + 6) + gathered * k if block.k >= lanes else INFINITY
+
+
+cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
+    """Vectors run along m, n or k: whichever fills them best, with the least transposing."""
+    cdef Block* block = &product.block
+    cdef Py_ssize_t lanes = kernels_for(route.compute).lanes
+    cdef double along_n = tile_cycles(block.m, block.k, block.n, block.b, block.c, lanes)
+    cdef double along_m = tile_cycles(block.n, block.k, block.m, transposed(block.a), transposed(block.c), lanes)
+    if dots_cycles(block, lanes) < min(along_m, along_n):
+        if block.n < block.m:
+            flip(product)
+        return use_dots(route, block, call)
+    if along_m < along_n:
+        flip(product)
+    route.c = staged_unless(rows_contiguous(block.c, block.n), BY_ROWS)
+    if suits_sweep(block.m, block.k, block.n, block.b):
+        return use_sweep(route, block, call)
+    return use_panels(route, block, call)
+
+
 cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef Kind compute = route.compute
@@ -220,11 +262,17 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
         return chose(call, NATIVE, "tiny", "b fits in registers")
 
+    if own_kinds and min(block.m, block.n) < tuned.thin_vectors * lanes:
+        return use_thin(route, product, call)
+
     # The large operand is read along its contiguous axis, whichever side it is on.
     if own_kinds:
-        if block.k >= tuned.swapped_depth_per_row * block.n and suits_sweep(block.n, block.m, transposed(block.a)):
+        if (
+            block.k >= tuned.swapped_depth_per_row * block.n
+            and suits_sweep(block.n, block.k, block.m, transposed(block.a))
+        ):
             flip(product)
-        if suits_sweep(block.m, block.n, block.b):
+        if suits_sweep(block.m, block.k, block.n, block.b):
             return use_sweep(route, block, call)
     cdef bint dots = (
         block.m <= block.n and suits_dots(block, lanes, tuned.dots_rows)

@@ -1,5 +1,6 @@
 """Reductions along one axis, in passes: each shortens the axis, so the error of a sum grows with its logarithm."""
 
+from cython cimport floating
 from libc.string cimport memset
 
 from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
@@ -7,7 +8,7 @@ from pyblasdnn._engine.geometry cimport threads_for_bytes
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Call, Kind, Matrix, Status, accumulator, ceil_div, chose,
-    corner, dense_matrix, even_part, magnitude, matrix_at, size_of,
+    corner, dense_matrix, even_part, is_float_or_double, magnitude, matrix_at, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, release, slot_of, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
@@ -86,6 +87,48 @@ cdef Status sum_runs(void* shared, Py_ssize_t index) noexcept nogil:
     return status
 
 
+cdef void add_pairs(floating* target, const char* source, Py_ssize_t step, Py_ssize_t rows) noexcept nogil:
+    cdef floating[4] sums = [0, 0, 0, 0]
+    cdef const floating* pair
+    cdef Py_ssize_t _row
+    for _row in range(rows // 2):
+        pair = <const floating*>source
+        sums[0] += pair[0]
+        sums[1] += pair[1]
+        pair = <const floating*>(source + step)
+        sums[2] += pair[0]
+        sums[3] += pair[1]
+        source += 2 * step
+    if rows % 2:
+        sums[0] += (<const floating*>source)[0]
+        sums[1] += (<const floating*>source)[1]
+    target[0] = sums[0] + sums[2]
+    target[1] = sums[1] + sums[3]
+
+
+cdef inline bint sums_pairs(const Reduction* job) noexcept nogil:
+    """Short columns of complex numbers, or of points in a plane, which fill no vector."""
+    return (
+        job.inner == 2 and job.kind == job.total and is_float_or_double(job.kind) and job.length <= COLUMN_RUN
+        and job.inner_stride == size_of(job.kind) and not picks(job.reducer)
+    )
+
+
+cdef Status sum_pairs(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Pass* step = <Pass*>shared
+    cdef const Reduction* job = &step.job
+    cdef Py_ssize_t outer
+    cdef char* target
+    for outer in range(index * step.task_outer, min((index + 1) * step.task_outer, job.outer)):
+        target = job.target + outer * step.target_stride
+        if job.total == KIND_F32:
+            add_pairs(<float*>target, job.source + outer * job.outer_stride, job.length_stride, job.length)
+        else:
+            add_pairs(<double*>target, job.source + outer * job.outer_stride, job.length_stride, job.length)
+        divide(target, job.total, 2, job.divisor)
+    return OK
+
+
 cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
     cdef const Pass* step = <Pass*>shared
     cdef const Reduction* job = &step.job
@@ -151,6 +194,8 @@ cdef Status run_pass(Pass* step) noexcept nogil:
     cdef const Reduction* job = &step.job
     cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total))
     cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
+    if sums_pairs(job):
+        return run_tasks(sum_pairs, step, bands, threads)
     if job.inner > 1:
         return run_tasks(sum_columns, step, bands * step.runs * step.widths, threads)
     if step.runs > 1:
@@ -159,7 +204,7 @@ cdef Status run_pass(Pass* step) noexcept nogil:
 
 
 cdef Py_ssize_t rows_to_fold(const Reduction* job) noexcept nogil:
-    if job.inner == 1 or job.length_stride != job.inner * job.inner_stride:
+    if job.inner == 1 or sums_pairs(job) or job.length_stride != job.inner * job.inner_stride:
         return 1
     cdef Py_ssize_t rows = min(tuned.folded_width // job.inner, job.length // GROUP)
     return max(1, rows - rows % 8 if rows > 8 else rows)

@@ -34,9 +34,13 @@
             for (int s = 1; s < count; s++) given[s] = (scale_type)scales[s];                                   \
             by = given;                                                                                         \
         }                                                                                                       \
-        const ptrdiff_t half = count > 2 ? 0 : second_stream(n * sizeof(type)) / sizeof(type);                  \
+        /* A store that straddles two cache lines costs double. */                                              \
+        const ptrdiff_t head = n < 16 * LANES ? 0 : -(uintptr_t)to % VECTOR_BYTES / sizeof(type);               \
+        const ptrdiff_t half = count > 2 ? 0 : second_stream((n - head) * sizeof(type)) / sizeof(type);         \
         ptrdiff_t i = 0;                                                                                        \
-        for (; i < half; i += 2 * LANES) ADD_GROUP(4, vec, i + g % 2 * LANES + g / 2 * half, READ_VECTOR, PLUS) \
+        for (; i < head; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                          \
+        for (; i < head + half; i += 2 * LANES)                                                                 \
+            ADD_GROUP(4, vec, i + g % 2 * LANES + g / 2 * half, READ_VECTOR, PLUS)                              \
         for (i += half; i + 4 * LANES <= n; i += 4 * LANES) ADD_GROUP(4, vec, i + g * LANES, READ_VECTOR, PLUS) \
         for (; i + LANES <= n; i += LANES) ADD_GROUP(1, vec, i, READ_VECTOR, PLUS)                              \
         for (; i < n; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                             \

@@ -50,7 +50,7 @@ INLINE uint64_t is_odd_f64(double x)
         for (; rows; rows--, target += target_step, source += source_step) {                                         \
             const type *x = (const type *)source;                                                                    \
             type best = x[0], held[HELD];                                                                            \
-            if (cols < HELD) {                                                                                       \
+            if (cols < HELD || (type)0.5 == 0) { /* compilers vectorise this for integers */                         \
                 for (ptrdiff_t j = 0; j < cols; j++) best = PICK(x[j], best), any_odd |= IS_ODD(x[j]);               \
             } else {                                                                                                 \
                 memcpy(held, x, sizeof held);                                                                        \

@@ -2,7 +2,7 @@
  * so the inner loop is a real product's, and conjugation is a choice of signs. */
 #include "complex.h"
 
-enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4 };
+enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4, SWEEP_DEPTH = REGISTERS / 4 };
 
 INLINE void store_scaled(char *c, const ptrdiff_t bytes, reals product, const Block *block)
 {
@@ -121,8 +121,47 @@ static void dots(const Block *given)
         }
 }
 
+/* Adds `depth` rows of b, times the items of one row of a, to a row of sums. */
+INLINE void sweep_rows(const int depth, reals *sums, const char *a, const char *b, const Block *block)
+{
+    const ptrdiff_t bytes = block->n * ITEM, b_row = block->b.row_stride;
+    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
+    const reals real_signs = in_every_lane(1, b_sign), imag_signs = in_every_lane(-a_sign * b_sign, a_sign);
+    REAL from_a[SWEEP_DEPTH][2];
+    UNROLL for (int p = 0; p < depth; p++) memcpy(from_a[p], a + p * block->a.col_stride, ITEM);
+    FOR_VECTORS(VECTOR_BYTES, bytes,
+        reals by_real = {0}, by_imag = {0};
+        UNROLL for (int p = 0; p < depth; p++) {
+            const char *from = b + p * b_row + at;
+            const reals from_b = lanes == VECTOR_BYTES ? *(const reals *)from : load_padded(from, lanes);
+            by_real += from_a[p][0] * from_b, by_imag += from_a[p][1] * from_b;
+        }
+        *sums++ += by_real * real_signs + swap_parts(by_imag) * imag_signs)
+}
+
+static void sweep(const Block *given, char *buffer)
+{
+    const Block copy = *given, *block = &copy;
+    const ptrdiff_t vectors = ceil_div(block->n, LANES);
+    reals *sums = memset(buffer, 0, block->m * vectors * VECTOR_BYTES);
+    for (ptrdiff_t p = 0, depth; p < block->k; p += depth) {
+        depth = block->k - p >= SWEEP_DEPTH ? SWEEP_DEPTH : block->k - p >= 2 ? 2 : 1;
+        for (ptrdiff_t i = 0; i < block->m; i++) {
+            const char *a = item_at(block->a, 0, i, p), *b = item_at(block->b, 0, p, 0);
+            if (depth == SWEEP_DEPTH) sweep_rows(SWEEP_DEPTH, sums + i * vectors, a, b, block);
+            else if (depth == 2) sweep_rows(2, sums + i * vectors, a, b, block);
+            else sweep_rows(1, sums + i * vectors, a, b, block);
+        }
+    }
+    for (ptrdiff_t i = 0; i < block->m; i++) {
+        char *c = item_at(block->c, 0, i, 0);
+        FOR_VECTORS(VECTOR_BYTES, block->n * ITEM, store_scaled(c + at, lanes, *sums++, block))
+    }
+}
+
 INSTALL(PASTE(product_complex, REAL))
 {
     ProductKernels *kernels = &table->product[COMPLEX_KIND];
     kernels->lanes = LANES, kernels->panel = PANEL, kernels->strips = strips, kernels->dots = dots;
+    kernels->sweep = sweep;
 }

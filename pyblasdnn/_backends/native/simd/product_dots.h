@@ -4,6 +4,8 @@ typedef int8_t mask VECTOR(VECTOR_BYTES);
 DEFINE_LANE_SUM(lane_sum, REAL, reals)
 
 enum { DOT_ROWS = 4, DOT_COLS = REGISTERS == 32 ? 4 : 3, DOT_CHAINS = 4 };
+/* With AVX-512, a prefetch for each load halves the speed from L2. */
+enum { UNPREFETCHED_BYTES = VECTOR_BYTES == 64 ? 512 << 10 : 0 };
 
 INLINE void dot_step(const int rows, const int cols, reals sums[][4], const char *a, ptrdiff_t a_row,
                      const char *b, ptrdiff_t b_col, const mask *keep)
@@ -47,7 +49,7 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
     for (; chains > 1 && left >= chains * VECTOR_BYTES; left -= chains * VECTOR_BYTES)
         UNROLL for (int u = 0; u < chains; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
             dot_step(1, 1, sums + u, a, 0, b, 0, NULL);
-    for (uintptr_t ahead = d.ahead; rows > 1 && left >= CACHE_LINE; left -= CACHE_LINE, ahead += d.ahead_step) {
+    for (uintptr_t ahead = d.ahead; rows > 1 && d.ahead_step && left >= CACHE_LINE; left -= CACHE_LINE, ahead += d.ahead_step) {
         UNROLL for (int j = 0; j < cols; j++) __builtin_prefetch((const char *)ahead + j * d.b_col);
         UNROLL for (int u = 0; u < LINE_VECTORS; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
             dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
@@ -91,7 +93,7 @@ static void dots(const Block *block)
         .c_col = apart * c_col, .tail = &tail, .scaling = &scaling,
     };
     const ptrdiff_t tiles = ceil_div(m, DOT_ROWS);
-    if (m > 1) d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
+    if (m > 1 && block->n * bytes > UNPREFETCHED_BYTES) d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
     for (ptrdiff_t item = 0; item < block->count; item++) {
         const char *b = block->b.data + item * block->b.stack_stride;
         char *c = block->c.data + item * block->c.stack_stride;
@@ -101,10 +103,13 @@ static void dots(const Block *block)
             if (m == 1) dot_tile(1, 4, 1, d);
             else dots_down(DOT_COLS, d);
         }
+        Dots rest = d;
+        rest.b_col = b_col, rest.c_col = c_col;
         for (ptrdiff_t j = grouped; j < block->n; j++) {
-            d.b = b + j * b_col, d.c = c + j * c_col;
-            if (m == 1) dot_tile(1, 1, DOT_CHAINS, d);
-            else dots_down(1, d);
+            rest.b = b + j * b_col, rest.c = c + j * c_col;
+            if (m == 1) dot_tile(1, 1, DOT_CHAINS, rest);
+            else if (j + 1 == block->n) dots_down(1, rest);
+            else dots_down(2, rest), j++;
         }
     }
 }

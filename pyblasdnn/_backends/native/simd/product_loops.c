@@ -43,6 +43,7 @@ INLINE Scalar scaled(Scalar by, Scalar x)
     return (Scalar){by.real * x.real - by.imag * x.imag, by.real * x.imag + by.imag * x.real};
 }
 
+#define WIDEN(from) __builtin_convertvector(*(const stored *)(from), pair)
 #define DEFINE_COMPLEX_LOOPS(name, type)                                                                           \
     static void name(const Block *given)                                                                           \
     {                                                                                                              \
@@ -53,12 +54,14 @@ INLINE Scalar scaled(Scalar by, Scalar x)
         FOR_EACH_RESULT(block) {                                                                                   \
             const char *a = item_at(block.a, index, i, 0), *b = item_at(block.b, index, 0, j);                     \
             type *c = item_at(block.c, index, i, j);                                                               \
-            pair straight = {0}, crossed = {0};                                                                    \
-            for (ptrdiff_t left = block.k; left; left--, a += block.a.col_stride, b += block.b.row_stride) {       \
-                const pair x = __builtin_convertvector(*(const stored *)a, pair);                                  \
-                const pair y = __builtin_convertvector(*(const stored *)b, pair);                                  \
-                straight += x * y, crossed += (pair){x[1], x[0]} * y;                                              \
-            }                                                                                                      \
+            pair straights[2] = {0}, crosses[2] = {0};                                                             \
+            for (ptrdiff_t left = block.k; left;)                                                                  \
+                UNROLL for (int u = 0; u < 2; u++, left--, a += block.a.col_stride, b += block.b.row_stride) {     \
+                    if (!left) break;                                                                              \
+                    const pair x = WIDEN(a), y = WIDEN(b);                                                         \
+                    straights[u] += x * y, crosses[u] += (pair){x[1], x[0]} * y;                                   \
+                }                                                                                                  \
+            const pair straight = straights[0] + straights[1], crossed = crosses[0] + crosses[1];                  \
             Scalar sum = {straight[0] - a_sign * b_sign * straight[1], a_sign * crossed[0] + b_sign * crossed[1]}; \
             sum = scaled(block.alpha, sum);                                                                        \
             if (block.beta.real != 0 || block.beta.imag != 0) {                                                    \
