@@ -30,4 +30,7 @@ def prepare() -> Callable[[], NDArray]:
 
 
 if __name__ == "__main__":
-    print(prepare()()[0])
+    work = prepare()
+    for _ in range(30):  # long enough that starting Python is a small part
+        result = work()
+    print(result[0])

@@ -34,7 +34,7 @@ __all__ = [
     "split",
     "trace",
     "transpose",
-]  # noqa: F405
+]
 
 _SUBMODULES = ("blas", "nn", "numpy")
 

@@ -13,9 +13,9 @@ from typing import Any as _Any
 
 from scipy.linalg import blas as _scipy
 
-from pyblasdnn._dropins.wrapper import DropIn as _DropIn
 from pyblasdnn._dropins.attempts.scipy_blas import Routines as _Routines
 from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
+from pyblasdnn._dropins.wrapper import DropIn as _DropIn
 
 __all__ = list(_scipy.__all__)
 

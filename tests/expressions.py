@@ -23,8 +23,14 @@ from pyblasdnn._engine import tuning
 
 REALS = ["f4", "f8"]
 NUMBERS = [*REALS * 4, "c8", "c16", "f2", "?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "i8", "u8", "q"]
-UNARY = "exp log sqrt tanh sin abs negative square sign isnan floor modf conj logical_not reciprocal".split()
-BINARY = "add subtract multiply divide power maximum fmin arctan2 less equal floor_divide divmod bitwise_and".split()
+UNARY = [
+    "exp", "log", "sqrt", "tanh", "sin", "abs", "negative", "square", "sign", "isnan", "floor", "modf", "conj",
+    "logical_not", "reciprocal",
+]  # fmt: skip
+BINARY = [
+    "add", "subtract", "multiply", "divide", "power", "maximum", "fmin", "arctan2", "less", "equal", "floor_divide",
+    "divmod", "bitwise_and",
+]  # fmt: skip
 
 
 class Subclass(np.ndarray):
@@ -63,7 +69,9 @@ class Draw(random.Random):
             return np.broadcast_to(x.take([0], self.randrange(x.ndim)), shape)
         if x.ndim == 2 and x.size and not is_written and self.random() < 0.05:
             return sliding_window_view(x.ravel()[: sum(shape) - 1], shape[1])
-        x = support.held(x, self.choice(["C"] * 12 + ["F", "permuted", "padded", "stepped", "reversed"] * 2 + support.LAYOUTS))
+        x = support.held(
+            x, self.choice(["C"] * 12 + ["F", "permuted", "padded", "stepped", "reversed"] * 2 + support.LAYOUTS)
+        )
         return x.view(Subclass) if self.random() < 0.01 else x
 
     def broadcastable(self, shape):
@@ -82,7 +90,8 @@ def matmul(draw):
     batch = tuple(draw.side(4) for _ in range(draw.randint(0, 3)))
     forms = [("a @ b", (m, k), (k, n))] * 4 + [
         ("a @ b", (k,), (k, n)), ("np.matmul(a, b)", (m, k), (k,)), ("a @ a.mT", (m, k), ()),
-        ("np.vecdot(a, b)", (k,), (k,)), ("np.vecdot(a, b, axis=-2)", (k, n), (k, n)), ("a.__imatmul__(b)", (m, k), (k, k)),
+        ("np.vecdot(a, b)", (k,), (k,)), ("np.vecdot(a, b, axis=-2)", (k, n), (k, n)),
+        ("a.__imatmul__(b)", (m, k), (k, k)),
         *[("np.matvec(a, b)", (m, k), (k,)), ("np.vecmat(a, b)", (k,), (k, n))] * hasattr(np, "matvec"),
     ]  # fmt: skip
     text, left, right = draw.choice(forms)
@@ -104,7 +113,12 @@ def tensordot(draw):
     summed = draw.sample(range(len(left)), draw.randint(0, len(left)))
     right = draw.sample([*summed, "x", "y"], len(summed) + 2)
     b = draw.array([left[axis] if axis in summed else draw.side(5) for axis in right])
-    return draw.case(f"np.tensordot(a, b, ({summed}, {[right.index(axis) for axis in summed]}))", math.prod(left), a=draw.array(left), b=b)
+    return draw.case(
+        f"np.tensordot(a, b, ({summed}, {[right.index(axis) for axis in summed]}))",
+        math.prod(left),
+        a=draw.array(left),
+        b=b,
+    )
 
 
 def einsum(draw):
@@ -130,7 +144,9 @@ def einsum(draw):
 def reduction(draw):
     a = draw.array(draw.shape())
     name = draw.choice(["sum", "sum", "mean", "var", "std", "max", "min"])
-    options = f"axis={draw.axes(a.ndim)}" + draw.choice(["", "", ", keepdims=True", ", dtype=np.float64", ", where=True"])
+    options = f"axis={draw.axes(a.ndim)}" + draw.choice(
+        ["", "", ", keepdims=True", ", dtype=np.float64", ", where=True"]
+    )
     text = draw.choice([f"np.{name}(a, {options})", f"a.{name}({options})"] * 4 + ["np.linalg.norm(a, axis=-1)"])
     return draw.case(text, 0 if "max" in text or "min" in text else 10 + a.size, a=a)
 
@@ -140,7 +156,12 @@ def join(draw):
     a, b, c = (draw.array(shape if draw.random() < 0.9 else draw.broadcastable(shape)) for _ in range(3))
     axis = draw.randint(-len(shape), len(shape))
     name = draw.choice(["hstack", "vstack", "dstack", "column_stack", "array", "asarray"])
-    return draw.case(draw.choice([f"np.concatenate((a, b, c), {axis})", f"np.stack([a, b], {axis})", f"np.{name}([a, b, c])"]), a=a, b=b, c=c)
+    return draw.case(
+        draw.choice([f"np.concatenate((a, b, c), {axis})", f"np.stack([a, b], {axis})", f"np.{name}([a, b, c])"]),
+        a=a,
+        b=b,
+        c=c,
+    )
 
 
 def copy(draw):
@@ -163,15 +184,21 @@ def copy(draw):
 def elementwise(draw):
     shape = draw.shape(1)
     a, b = draw.array(shape), draw.array(draw.broadcastable(shape))
-    number = draw.choice(["2", "-1", "300", "0.5", "2.4", "1e300", "1j", "True", "np.float32(3)", "np.int8(0)", "2**70"])
-    operator, other = draw.choice("+ - * / // % ** < == & >>".split()), draw.choice(["b", "b", number, "a", "a[::-1]"])
+    number = draw.choice(
+        ["2", "-1", "300", "0.5", "2.4", "1e300", "1j", "True", "np.float32(3)", "np.int8(0)", "2**70"]
+    )
+    operator = draw.choice(["+", "-", "*", "/", "//", "%", "**", "<", "==", "&", ">>"])
+    other = draw.choice(["b", "b", number, "a", "a[::-1]"])
     text = draw.choice([
         f"a {operator} {other}", f"{other} {operator} a", f"(a + a) {operator} {other}", f"np.{draw.choice(UNARY)}(a)",
-        f"np.{draw.choice(BINARY)}(a, {other})", f"np.{draw.choice(BINARY)}(a, {other}, out={draw.choice(['a', 'out'])})",
+        f"np.{draw.choice(BINARY)}(a, {other})",
+        f"np.{draw.choice(BINARY)}(a, {other}, out={draw.choice(['a', 'out'])})",
         f"np.{draw.choice(UNARY)}(b, out)", f"a.__i{draw.choice(['add', 'mul', 'truediv', 'pow'])}__({other})",
         f"a.clip(b, {number})", f"np.where(c, a, {other})", f"np.where(c, {number}, {other})",
     ])  # fmt: skip
-    return draw.case(text, a=a, b=b, c=draw.array(draw.broadcastable(shape), "?"), out=draw.array(shape, is_written=True))
+    return draw.case(
+        text, a=a, b=b, c=draw.array(draw.broadcastable(shape), "?"), out=draw.array(shape, is_written=True)
+    )
 
 
 def linalg(draw):
@@ -220,7 +247,9 @@ def assert_same_values(ours, theirs, case):
     inputs = [x for x in case.operands.values() if x.size]
     sizes = [float(abs(np.nan_to_num(np.asarray(x, "c16"), posinf=0, neginf=0)).max()) for x in inputs]
     eps = max(support.eps_of(x.dtype) for x in (theirs, *inputs) if x.dtype.kind in "fc")
-    bound = 4 * (case.terms + 2) * eps * np.maximum(abs(theirs[finite].astype("c16")), math.prod(max(1, x) for x in sizes))
+    bound = (
+        4 * (case.terms + 2) * eps * np.maximum(abs(theirs[finite].astype("c16")), math.prod(max(1, x) for x in sizes))
+    )
     assert np.array_equal(np.isfinite(ours), finite) or theirs.dtype == "f2"
     assert (abs(ours[finite].astype("c16") - theirs[finite]) <= bound)[np.isfinite(ours[finite])].all()
 
@@ -241,7 +270,10 @@ def assert_same(ours, theirs, our_case, their_case):
         for pair in zip(ours, theirs, strict=True):
             assert_same(*pair, our_case, their_case)
     elif isinstance(theirs, (np.ndarray, np.generic)):
-        assert describe(ours, our_case) == describe(theirs, their_case), (describe(ours, our_case), describe(theirs, their_case))
+        assert describe(ours, our_case) == describe(theirs, their_case), (
+            describe(ours, our_case),
+            describe(theirs, their_case),
+        )
         assert_same_values(np.asarray(ours), np.asarray(theirs), their_case)
     else:
         assert str(ours) == str(theirs)
@@ -258,7 +290,9 @@ def run_case(seed):
     expected, expected_warnings = run_plain()
     with ExitStack() as stack:
         stack.enter_context(support.threads(settings.choice([1, 2, 2, 3, 5])))
-        stack.enter_context(support.without_thresholds(*settings.choice([support.PATCH_THRESHOLDS] * 5 + [("min_nogil",)])))
+        stack.enter_context(
+            support.without_thresholds(*settings.choice([support.PATCH_THRESHOLDS] * 5 + [("min_nogil",)]))
+        )
         stack.enter_context(tuning.overridden(elementwise_task_nanoseconds=settings.choice([1, 1000])))
         stack.callback(tuning.use_level, kernels.LEVELS[-1])
         tuning.use_level(settings.choice(kernels.LEVELS))
@@ -268,10 +302,14 @@ def run_case(seed):
         result, warned = run_ours()
     try:
         assert_same(result, expected, ours, plain)
-        for name, operand in plain.operands.items():
+        # After this error, NumPy writes a buffer back that it has only partly filled.
+        is_spoilt = isinstance(expected, ValueError) and "negative integer powers" in str(expected)
+        for name, operand in () if is_spoilt else plain.operands.items():
             assert_same_values(np.asarray(ours.operands[name]), np.asarray(operand), plain)
         # BLAS's idle lanes warn of operations that the result does not hold, and the order of a sum decides others.
-        is_order_free = not plain.terms or all(np.isfinite(x).all() and x.dtype != "f2" for x in plain.operands.values())
+        is_order_free = not plain.terms or all(
+            np.isfinite(x).all() and x.dtype != "f2" for x in plain.operands.values()
+        )
         assert warned == expected_warnings or not is_order_free, (warned, expected_warnings)
     except AssertionError as error:
         layouts = {name: (x.dtype.str, x.shape, x.strides) for name, x in plain.operands.items()}
@@ -283,5 +321,7 @@ def run_case(seed):
 if __name__ == "__main__":
     faulthandler.enable()
     count, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
-    kernels_reached = Counter(call.kernel for case in range(first, first + count) for call in run_case(case) if call.backend != "numpy")
+    kernels_reached = Counter(
+        call.kernel for case in range(first, first + count) for call in run_case(case) if call.backend != "numpy"
+    )
     print(f"{count} cases passed, on {dict(kernels_reached.most_common())}")

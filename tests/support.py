@@ -32,7 +32,15 @@ WRITEABLE_LAYOUTS = ["C", "F", "padded", "stepped", "reversed", "permuted", "una
 LAYOUTS = [*WRITEABLE_LAYOUTS, "readonly"]
 GUARD = 0xA5
 # Those that keep small calls from us, and our small calls from the team.
-PATCH_THRESHOLDS = ("min_dropin", "min_elementwise", "min_linalg", "min_parallel", "min_checked", "min_sym", "min_split")
+PATCH_THRESHOLDS = (
+    "min_dropin",
+    "min_elementwise",
+    "min_linalg",
+    "min_parallel",
+    "min_checked",
+    "min_sym",
+    "min_split",
+)
 
 
 def values(shape, dtype, seed=0):

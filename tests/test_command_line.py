@@ -32,7 +32,12 @@ def needs(module):
 def command(*arguments, cwd=None, **environment):
     program = shutil.which("pyblasdnn", path=sysconfig.get_path("scripts"))
     return subprocess.run(
-        [program, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, env=os.environ | environment, timeout=300
+        [program, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | environment,
+        timeout=300,
     )
 
 
@@ -64,7 +69,8 @@ def test_parts_can_be_chosen(option, expected):
     "body",
     [
         *(
-            f"import multiprocessing\nprint(multiprocessing.get_context({method!r}).Pool(1).map(is_patched, [0])[0][0], 1)"
+            "import multiprocessing\n"
+            f"print(multiprocessing.get_context({method!r}).Pool(1).map(is_patched, [0])[0][0], 1)"
             for method in ("spawn", "forkserver")
         ),
         pytest.param(
@@ -89,7 +95,12 @@ def test_workers_are_patched_within_their_limits(tmp_path, body):
 def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
     venv.create(tmp_path / "bare")
     (tmp_path / "sitecustomize.py").write_text("MARK = 'own'")
-    child = [str(tmp_path / "bare/bin/python"), "-P", "-c", "import sitecustomize, sys; print(sitecustomize.MARK, len(sys.meta_path))"]
+    child = [
+        str(tmp_path / "bare/bin/python"),
+        "-P",
+        "-c",
+        "import sitecustomize, sys; print(sitecustomize.MARK, len(sys.meta_path))",
+    ]
     done = command("run", "-c", f"import subprocess; subprocess.run({child})", PYTHONPATH=str(tmp_path))
     assert (done.stdout, done.stderr) == ("own 3\n", "")
 
@@ -130,7 +141,9 @@ def test_compare(tmp_path, code, status, printed):
     assert status or (len(saved["patched"]["seconds"]) == 2 and "peak memory" in done.stdout)
 
 
-@pytest.mark.parametrize(("patched", "is_noise"), [([1.0, 2.1, 1.0], True), ([1.99] * 5, True), ([1.0, 1.1, 1.2], False)])
+@pytest.mark.parametrize(
+    ("patched", "is_noise"), [([1.0, 2.1, 1.0], True), ([1.99] * 5, True), ([1.0, 1.1, 1.2], False)]
+)
 def test_compare_tells_a_gain_from_noise(patched, is_noise):
     from pyblasdnn._cli.compare import Run, _summary
 

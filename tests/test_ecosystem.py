@@ -22,7 +22,7 @@ USES = {
 INSTALLED = [module for module in USES if find_spec(module.partition(".")[0])]
 
 
-@pytest.mark.parametrize("order", permutations(["pyblasdnn", *INSTALLED]), ids=" ".join)
+@pytest.mark.parametrize("order", list(permutations(["pyblasdnn", *INSTALLED])), ids=" ".join)
 def test_any_import_order(order):
     code = f"""
         import workload

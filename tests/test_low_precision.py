@@ -72,7 +72,10 @@ def test_onednn_primitive_on_values_that_no_cpu_saturates(team, small_int8, layo
 @pytest.mark.parametrize(("m", "k", "n"), [(1, 70, 33), (490, 30, 500), (9, 4500, 1), (40, 2049, 50)])
 def test_every_pair_of_bytes_runs_on_onednn_and_stays_exact(team, small_int8, dtypes, layout, m, k, n):
     # oneDNN sees b as int8, less 128 if it was uint8. Values within 4 of zero keep every sum below 2^24.
-    a, b = values((m, k), dtypes[0]), (values((k, n), "i1", 1) // 32).astype(dtypes[1]) + np.array(dtypes[1] == "u1", dtypes[1]) * 127
+    a, b = (
+        values((m, k), dtypes[0]),
+        (values((k, n), "i1", 1) // 32).astype(dtypes[1]) + np.array(dtypes[1] == "u1", dtypes[1]) * 127,
+    )
     a, b, before = held(a, layout), held(b, layout), values((m, n), "i4")
     with without_thresholds("min_primitive"), pb.trace() as calls:
         assert_product(pb.gemm(a, b), a, b)

@@ -8,7 +8,7 @@ from scipy import special
 
 import pyblasdnn as pb
 from pyblasdnn import nn
-from support import HAS_ONEDNN, LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
+from support import LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
 
 ACTIVATIONS = {
     None: lambda y: y,

@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as shapes
 
 import pyblasdnn as pb
 import pyblasdnn.numpy as fast
-from support import LAYOUTS, eps_of, held, python, threads, values, without_thresholds
+from support import LAYOUTS, eps_of, held, threads, values, without_thresholds
 
 DTYPES = st.sampled_from(["f4", "f8"] * 3 + ["c8", "c16", "f2", "bfloat16", "i1", "u1", "i4", "u8", "?"])
 AXES = st.none() | st.integers(-4, 4) | st.lists(st.integers(-3, 3), max_size=3).map(tuple)

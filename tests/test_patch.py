@@ -11,8 +11,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from numpy import concatenate as early_concatenate
-from numpy import dot as early_dot
 from scipy import special
 
 import pyblasdnn as pb
@@ -25,19 +23,21 @@ from pyblasdnn._engine import tuning
 from support import PATCH_THRESHOLDS, ROOT, assert_product, held, script, threads, values, without_thresholds
 
 X, STACK = values((500, 400), "f8"), values((2000, 3, 3), "f8") + 9 * np.eye(3)
-early_sum = X.sum
+early_sum, early_dot, early_concatenate = X.sum, np.dot, np.concatenate
 REACHED = {
     "products": [
         "X @ X.T", "early_dot(X, X.T)", "X.dot(X[0])", "np.inner(X, X)", "np.tensordot(X, X)", "np.vecdot(X, X)",
         "np.linalg.multi_dot([X, X.T, X])", "np.vdot(X, X)", "np.einsum('ij,ij->i', X, X)", "np.linalg.norm(X)",
         "np.einsum('ijn,jkn->ikn', STACK.T, STACK.T)", "np.einsum('ni,nj->nij', X[:, :9], X[:, :9])",
         "np.einsum('ni,ij,nj->n', X, X[:400], X)", "X.astype(int) @ X.T.astype(int)", "(X > 0) @ (X.T > 0).copy()",
-        "X @ (X.T * 1j)", "np.asmatrix(X) @ X.T", *["np.matvec(X, X[0])", "np.vecmat(X[:, 0], X)"] * hasattr(np, "matvec"),
+        "X @ (X.T * 1j)", "X.view(np.matrix) @ X.T",
+        *["np.matvec(X, X[0])", "np.vecmat(X[:, 0], X)"] * hasattr(np, "matvec"),
     ],
     "sums": ["early_sum(0)", "np.mean(X)", "np.add.reduce(X, 1)", "X.var(0)", "X.std()", "np.linalg.norm(X, axis=1)"],
     "moves": [
         "early_concatenate([X, X], 1)", "np.stack([X, X], -1)", "np.vstack([X, X])", "X.T.copy()", "X.T.reshape(-1)",
-        "X[:, ::2].ravel()", "X.flatten('F')", "np.array(X, order='F')", "np.ascontiguousarray(X.T)", "np.copy(X[::-1])",
+        "X[:, ::2].ravel()", "X.flatten('F')", "np.array(X, order='F')", "np.ascontiguousarray(X.T)",
+        "np.copy(X[::-1])",
         "np.asfortranarray(X)", "np.array([X, X])", "np.reshape(X, -1, order='F')",
     ],
     "elementwise": [
@@ -158,7 +158,9 @@ def test_the_manuals_table_follows_from_the_registry():
         cells = [", ".join(row.name if " " in row.name else f"`{row.name}`" for row in group) for group in groups]
         expected.append(f"| `{part}` | {' | '.join(cells)} |")
     page = (ROOT / "docs" / "drop-ins.md").read_text()
-    assert re.findall(rf"^\| `(?:{'|'.join(PARTS)})` \|.*\|.*\|.*\|$", page, re.MULTILINE) == expected, "\n".join(expected)
+    assert re.findall(rf"^\| `(?:{'|'.join(PARTS)})` \|.*\|.*\|.*\|$", page, re.MULTILINE) == expected, "\n".join(
+        expected
+    )
 
 
 def awkward(dtype, seed, count=12_600):
@@ -318,7 +320,11 @@ def test_our_solvers_are_as_accurate_as_lapack(level, side):
 
 def test_lapack_judges_a_matrix_that_is_nearly_singular(level):
     a = np.tile(np.eye(3), (100, 1, 1))
-    for odd in ([[1, 2, 3], [4, 5, 6], [7, 8, 9]], [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]], np.eye(3) * 1e-200):
+    for odd in (
+        [[1, 2, 3], [4, 5, 6], [7, 8, 9]],
+        [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]],
+        np.eye(3) * 1e-200,
+    ):
         a[77] = odd
         for function in (np.linalg.inv, np.linalg.det, np.linalg.cholesky):
             expected = bits_and_warnings(lambda f=function: f(a)[77:78])

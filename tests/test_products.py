@@ -10,7 +10,6 @@ from pyblasdnn._engine import tuning
 from support import (
     BACKENDS,
     FLOATS,
-    HAS_ONEDNN,
     LAYOUTS,
     WRITEABLE_LAYOUTS,
     assert_guards_intact,
@@ -20,6 +19,9 @@ from support import (
     threads,
     values,
 )
+
+# Otherwise, with AVX-512, small and thin products do not reach the streaming kernels.
+AT_ANY_SIZE = {"unswept_depth": 0, "unswept_bytes": 0, "thin_vectors": 0}
 
 
 def flagged(x, flag):
@@ -138,7 +140,7 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
         expected = out.copy()
         alpha, beta = [(1, 0), (1, 1), (-2, 3)][(m + k + n) % 3]
         expected[:m, :n] = alpha * a @ b + beta * 7
-        with tuning.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **limits), pb.trace() as calls:
+        with tuning.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **AT_ANY_SIZE, **limits), pb.trace() as calls:
             pb.gemm(a, b, alpha=alpha, beta=beta, out=out[:m, :n], backend="native")
         assert calls[0].kernel == kernel
         assert np.array_equal(out, expected), (m, k, n)
@@ -148,7 +150,7 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
 @pytest.mark.parametrize(("m", "k", "n"), [(259, 40, 3), (1001, 300, 5), (130, 700, 2)])
 def test_transposed_weights_on_the_left_are_swept(level, team, dtype, m, k, n):
     a, b, c = values((k, m), dtype).T, values((k, n), dtype, 1), values((m, n), dtype, 2)
-    with pb.trace() as calls:
+    with tuning.overridden(**AT_ANY_SIZE), pb.trace() as calls:
         assert_product(pb.gemm(a, b, alpha=2, beta=-1, out=c.copy()), a, b, 2, -1, c)
     assert calls[0].kernel == "swept"
 
@@ -263,3 +265,27 @@ def test_result_dtypes(a, b, alpha, expected):
     result = pb.gemm(np.ones((2, 3), a), np.ones((3, 2), b), alpha=alpha)
     assert result.dtype == expected
     assert (result == 3 * alpha).all()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("layouts", ["CC", "CF", "FC", "FF"])
+def test_thin_products_are_exact_along_each_axis(level, dtype, layouts):
+    pool, kernels = np.random.default_rng(0).integers(-8, 8, (2, 300, 300)).astype(dtype), set()
+    for m, k, n in itertools.product([1, 2, 3, 7, 70], [9, 40, 300], [1, 2, 3, 6, 7, 70]):
+        a, b = pool[0, :m, :k].copy(layouts[0]), pool[1, :k, :n].copy(layouts[1])
+        with tuning.overridden(thin_vectors=4, unswept_bytes=4096), pb.trace() as calls:
+            result = pb.gemm(a, b, alpha=2, beta=-1, out=np.ones((m, n), dtype), backend="native")
+        kernels.add(calls[0].kernel)
+        assert np.array_equal(result, 2 * a @ b - 1), (m, k, n)
+    assert {"dots", "direct"} <= kernels
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+@pytest.mark.parametrize("conjugates", [False, True])
+def test_every_edge_of_the_complex_sweep(level, team, dtype, conjugates):
+    for m, k, n in itertools.product([1, 3], [1, 2, 7, 8, 19], [33, 40, 47]):
+        a, b, c = values((k, m), dtype), values((k, n), dtype, 1), values((m, n), dtype, 2)
+        with pb.trace() as calls:
+            result = pb.gemm(a, b, alpha=2j, beta=-1, trans_a=1 + conjugates, out=c.copy(), backend="native")
+        assert calls[0].kernel == "swept"
+        assert_product(result, a.T.conj() if conjugates else a.T, b, 2j, -1, c)

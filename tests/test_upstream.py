@@ -26,7 +26,22 @@ SUITES = {
         [*(f"numpy._core.tests.test_{name}" for name in CORE.split()), "numpy.linalg.tests.test_linalg"],
         NOT_HUGE,
         ["matmul", "dot", "sum", "add"],
-        ["einsum", "inner", "vecdot", "concatenate", "copy", "reshape", "ravel", "array", "astype", "where", "max", "exp", "inv", "det"],
+        [
+            "einsum",
+            "inner",
+            "vecdot",
+            "concatenate",
+            "copy",
+            "reshape",
+            "ravel",
+            "array",
+            "astype",
+            "where",
+            "max",
+            "exp",
+            "inv",
+            "det",
+        ],
     ),
     "namespace": Suite(
         "namespace",
@@ -72,8 +87,13 @@ def test_upstream_suite_passes_on_our_kernels(tmp_path, name, options):
     modules = ["--pyargs", *suite.modules]
     hits, outcomes = run_suite(tmp_path, f"--through={suite.through}", *options, "-k", suite.selection, *modules)
     assert all(hits.get(op) for op in suite.always_hit + suite.hit_without_thresholds * bool(options)), hits
-    excused = [*(EXCUSED_IN_NAMESPACE if suite.through == "namespace" else ()), *(EXCUSED_WITHOUT_THRESHOLDS if options else ())]
-    failed = {test: text for test, text in outcomes.items() if text != "passed" and not any(map(test.__contains__, excused))}
+    excused = [
+        *(EXCUSED_IN_NAMESPACE if suite.through == "namespace" else ()),
+        *(EXCUSED_WITHOUT_THRESHOLDS if options else ()),
+    ]
+    failed = {
+        test: text for test, text in outcomes.items() if text != "passed" and not any(map(test.__contains__, excused))
+    }
     assert len(outcomes) > 50 + len(failed)
     if failed:
         functions = {test.rpartition("::")[2].partition("[")[0] or "collected" for test in failed}

@@ -32,7 +32,9 @@ class Run(NamedTuple):
 def _run_once(command: list[str], environment: dict[str, str]) -> Run:
     with TemporaryFile("w+", errors="replace") as output, TemporaryFile("w+", errors="replace") as errors:
         started = perf_counter()
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment) as child:
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment
+        ) as child:
             _, status, usage = os.wait4(child.pid, 0)
             seconds = perf_counter() - started
             child.returncode = os.waitstatus_to_exitcode(status)
@@ -47,7 +49,8 @@ def _agrees(first: str, second: str) -> bool:
     pieces = [_NUMBER.split(text) for text in (first, second)]
     words = [["".join(piece.split()) for piece in each[::2]] for each in pieces]
     return words[0] == words[1] and all(
-        math.isclose(float(x), float(y), rel_tol=TOLERANCE) for x, y in zip(pieces[0][1::2], pieces[1][1::2], strict=True)
+        math.isclose(float(x), float(y), rel_tol=TOLERANCE)
+        for x, y in zip(pieces[0][1::2], pieces[1][1::2], strict=True)
     )
 
 

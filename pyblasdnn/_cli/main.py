@@ -30,7 +30,9 @@ def _parser() -> _Parser:
     parser = _Parser(prog="pyblasdnn", description="Make NumPy programs faster, with no edits.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    runner = commands.add_parser("run", help="run a program under the patch", usage=f"pyblasdnn run [--report] {_PROGRAM}")
+    runner = commands.add_parser(
+        "run", help="run a program under the patch", usage=f"pyblasdnn run [--report] {_PROGRAM}"
+    )
     runner.add_argument("--report", action="store_true", help="end with what was and was not accelerated, and where")
     comparer = commands.add_parser(
         "compare",

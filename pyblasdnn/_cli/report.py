@@ -76,12 +76,25 @@ class Report:
             *filter(None, [limitations()]),
         ]
         if sites:
-            rows = [(f"{seconds / elapsed:.1%}", _site(source), source.op, f"{calls:,}") for source, calls, seconds in sites]
+            rows = [
+                (f"{seconds / elapsed:.1%}", _site(source), source.op, f"{calls:,}") for source, calls, seconds in sites
+            ]
             lines += ["", "Top call sites", *columns([("share", "site", "mostly", "calls"), *rows[:MOST_ROWS]], "><<>")]
-        for title, outcome, groups in (("Taken", "accelerated", kinds), ("Largest calls left to NumPy", "delegated", left)):
+        for title, outcome, groups in (
+            ("Taken", "accelerated", kinds),
+            ("Largest calls left to NumPy", "delegated", left),
+        ):
             header = ("call", "dtype", "outcome", "calls", "ms", "mostly at", "kernel" if groups is kinds else "reason")
             table = [
-                (source.op, "" if source.dtype is None else str(source.dtype), outcome, f"{calls:,}", f"{1e3 * seconds:.2f}", _site(source), source.detail)
+                (
+                    source.op,
+                    "" if source.dtype is None else str(source.dtype),
+                    outcome,
+                    f"{calls:,}",
+                    f"{1e3 * seconds:.2f}",
+                    _site(source),
+                    source.detail,
+                )
                 for source, calls, seconds in groups[:MOST_ROWS]
             ]
             if table:

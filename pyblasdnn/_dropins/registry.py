@@ -29,7 +29,11 @@ class Row(NamedTuple):
     in_namespace: bool = False  # whether `pyblasdnn.numpy` has it
 
     def interceptor(self) -> Interceptor | None:
-        return None if self.attempt is None else Interceptor(self.name.removeprefix("ndarray."), self.attempt, self.size_test)
+        return (
+            None
+            if self.attempt is None
+            else Interceptor(self.name.removeprefix("ndarray."), self.attempt, self.size_test)
+        )
 
 
 ROWS = (
@@ -70,9 +74,23 @@ ROWS = (
     Row("moves", "ravel", "ndarray.ravel", copies.ravel, "c_view", True),
     Row("moves", "reshape", "ndarray.reshape", copies.reshape, "reshape", True),
     Row("moves", "copyto", as_function, copies.copyto, "copy"),
-    Row("elementwise", "cheap ufuncs", as_numpy_ufuncs(lambda name: name not in MIDDLING | TRANSCENDENTAL | COSTLY), elementwise.cheap_ufunc, "cheap"),
-    Row("elementwise", "middling ufuncs", as_numpy_ufuncs(MIDDLING.__contains__), elementwise.middling_ufunc, "middling"),
-    Row("elementwise", "transcendental ufuncs", as_numpy_ufuncs(TRANSCENDENTAL.__contains__), elementwise.transcendental_ufunc, "transcendental"),
+    Row(
+        "elementwise",
+        "cheap ufuncs",
+        as_numpy_ufuncs(lambda name: name not in MIDDLING | TRANSCENDENTAL | COSTLY),
+        elementwise.cheap_ufunc,
+        "cheap",
+    ),
+    Row(
+        "elementwise", "middling ufuncs", as_numpy_ufuncs(MIDDLING.__contains__), elementwise.middling_ufunc, "middling"
+    ),
+    Row(
+        "elementwise",
+        "transcendental ufuncs",
+        as_numpy_ufuncs(TRANSCENDENTAL.__contains__),
+        elementwise.transcendental_ufunc,
+        "transcendental",
+    ),
     Row("elementwise", "costly ufuncs", as_numpy_ufuncs(COSTLY.__contains__), elementwise.costly_ufunc, "costly"),
     Row("elementwise", "scipy.special ufuncs", as_scipy_ufuncs(SCIPY_SPECIAL), elementwise.special_ufunc, "costly"),
     Row("elementwise", "ndarray.astype", as_function, copies.astype, "copy"),

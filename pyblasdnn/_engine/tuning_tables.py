@@ -76,10 +76,6 @@ AVX2 = ANY_LEVEL | {
     # Weights this shallow or small are read in place, not swept.
     "unswept_depth": 0,
     "unswept_bytes": 0,
-    # The patch leaves a lone product with a side this thin, and work in this range, to NumPy's BLAS.
-    "blas_thin_side": 0,
-    "blas_thin_least_work": 0,
-    "blas_thin_most_work": 0,
 
     # Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
     # at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
@@ -132,6 +128,8 @@ AVX2 = ANY_LEVEL | {
     "tile_row_cost": 16,
     "tile_col_cost": 12,
     "tile_transposing_cost": 16,
+    # A product this shallow only writes, so it is cut between rows, which share no cache lines.
+    "row_cut_depth": 0,
     # A result of this many items is too small to cut; with k this many times its side, k is shared out.
     "small_result": 1 << 14,
     "depth_to_side": 16,
@@ -179,9 +177,17 @@ AVX2 = ANY_LEVEL | {
 
 # What is not listed was level with the alternatives, or was not tried.
 AVX512 = AVX2 | {
+    # The estimates lift random thin products of up to 2 million multiply-adds from 1.46 to 1.57 of OpenBLAS.
     "thin_vectors": 2,
     "unswept_depth": 24,
     "unswept_bytes": 512 << 10,
+    "row_cut_depth": 8,
+    # Tall bands need fewer prefetching tiles: 23% at side 128, 12% at 256, and level from 500.
+    "panel_depth": 256,
+    "panel_rows": 192,
+    "shallow_depth": 8,
+    # L2 is 1 MB. Longer runs gain 3 to 10%.
+    "swept_result_bytes": 384 << 10,
 }
 
 # Nobody has timed our kernels here, so all but small and thin products go to the platform's BLAS.

@@ -20,7 +20,6 @@ def concat(
     out: NDArray | Memory | None = None,
     backend: _Backend = "auto",
 ) -> NDArray | Memory: ...
-
 @overload
 def split(
     x: Memory,

@@ -3,7 +3,7 @@
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.move cimport join
 from pyblasdnn._engine.product cimport multiply as product
-from pyblasdnn._engine.product.building cimport FITS, attach_result, factor_of, shape_product
+from pyblasdnn._engine.product.building cimport FITS, Factor, attach_result, factor_of, shape_product
 from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._engine.sum cimport weighted
 from pyblasdnn._engine.sum.axpy cimport axpy as planned_axpy
@@ -48,10 +48,9 @@ cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexc
     cdef View result = view_of_stack(&c)
     if not (a.valid and b.valid and c.valid) or may_overlap_itself(&result):
         return BAD_ARGUMENT
-    if (
-        shape_product(&job, factor_of(view_of_stack(&a), a.transposition),
-        factor_of(view_of_stack(&b), b.transposition)) != FITS
-    ):
+    cdef Factor left = factor_of(view_of_stack(&a), a.transposition)
+    cdef Factor right = factor_of(view_of_stack(&b), b.transposition)
+    if shape_product(&job, left, right) != FITS:
         return BAD_ARGUMENT
     if job.shape[0] not in (1, c.shape[0]) or job.block.m != c.shape[1] or job.block.n != c.shape[2]:
         return BAD_ARGUMENT

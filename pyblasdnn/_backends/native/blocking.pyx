@@ -93,7 +93,7 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
         part.c = corner(slab.c, i, 0)
         if blocking.pack_a:
             # The padding spreads the rows over the cache's sets.
-            part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16, kind)
+            part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16 if slab.k > 16 else slab.k, kind)
             part.a.conjugate = slab.a.conjugate
             copy_matrix(part.a, corner(slab.a, i, 0), part.m, slab.k)
         kernels.strips(&part, &feed)

@@ -41,7 +41,9 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
                 continue
             seconds, ratios = race([worker(name) for name in libraries], options.rounds, f, c, "seconds")
             result = {"family": family.name, "target": family.target, "floor": family.floor, "case": case.label}
-            result |= {"is_measurable": family.is_measurable, "seconds": seconds, "ratios": ratios} | worker("ours").ask(f, c, "details")
+            result |= {"is_measurable": family.is_measurable, "seconds": seconds, "ratios": ratios} | worker(
+                "ours"
+            ).ask(f, c, "details")
             yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
 
 
@@ -63,7 +65,11 @@ def _measure_scenarios(options: Namespace) -> Iterator[tuple[str, float, str]]:
 
 
 def _measure_jobs(options: Namespace) -> Iterator[dict[str, object]]:
-    chosen = [name for name, module in jobs.LIBRARIES.items() if re.search(options.filter, f"jobs {name}") and find_spec(module)]
+    chosen = [
+        name
+        for name, module in jobs.LIBRARIES.items()
+        if re.search(options.filter, f"jobs {name}") and find_spec(module)
+    ]
     for done, name in enumerate(chosen, 1):
         show_progress(done, len(chosen), name)
         yield programs.job_results(name, options.rounds, options.parts)

@@ -82,7 +82,8 @@ FAMILIES = [
     Family("float16 gemm, against NumPy", 100, [op.product(256, 256, 256, "float16")]),
     *(Family(f"Linear with gelu, {dtype}", target, [
         op.linear(rows, 768, 3072, dtype) for rows in (8, 64, 512)
-    ], target, op.HAS_INSTRUCTIONS.get(dtype, True)) for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
+    ], target, op.HAS_INSTRUCTIONS.get(dtype, True))
+      for dtype, target in ((F32, 1.3), ("bfloat16", 1.5), ("int8", 2.5))),
     Family("Small complex stacks, against NumPy", 3, [
         op.numpy_product(*sides, dtype, 200_000 // sides[0] ** 2)
         for sides in ((2, 2, 2), (3, 3, 3), (4, 4, 1), (8, 8, 8)) for dtype in ("complex64", "complex128")

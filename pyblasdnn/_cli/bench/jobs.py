@@ -28,7 +28,9 @@ LIBRARIES = {
 INTEGER_JOB = "networkx_walks"
 
 
-def _blobs(rng: np.random.Generator, samples: int, features: int, classes: int, spread: float = 1) -> tuple[NDArray, NDArray]:
+def _blobs(
+    rng: np.random.Generator, samples: int, features: int, classes: int, spread: float = 1
+) -> tuple[NDArray, NDArray]:
     labels = rng.integers(classes, size=samples)
     centres = spread * rng.normal(size=(classes, features))
     return centres[labels] + rng.normal(size=(samples, features)), labels
@@ -134,7 +136,7 @@ def cirq_statevector() -> Step:
     qubits, circuit = cirq.LineQubit.range(19), cirq.Circuit()
     for layer in range(4):
         circuit.append(cirq.ry(rng.random()).on(q) for q in qubits)
-        circuit.append(cirq.CZ(a, b) for a, b in zip(qubits[layer % 2 :: 2], qubits[layer % 2 + 1 :: 2]))
+        circuit.append(cirq.CZ(a, b) for a, b in zip(qubits[layer % 2 :: 2], qubits[layer % 2 + 1 :: 2], strict=False))
         circuit.append(cirq.rx(rng.random()).on(q) for q in qubits)
     return lambda: cirq.Simulator(seed=0).simulate(circuit).final_state_vector
 

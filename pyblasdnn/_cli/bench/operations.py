@@ -16,7 +16,10 @@ Names = dict[str, Any]
 Shape = tuple[int, ...]
 
 _CPU_DETAILS = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
-HAS_INSTRUCTIONS = {"bfloat16": "avx512_bf16" in _CPU_DETAILS, "int8": bool({"avx512_vnni", "avx_vnni"} & set(_CPU_DETAILS))}
+HAS_INSTRUCTIONS = {
+    "bfloat16": "avx512_bf16" in _CPU_DETAILS,
+    "int8": bool({"avx512_vnni", "avx_vnni"} & set(_CPU_DETAILS)),
+}
 # What a multiply-add costs at the peak, in float32 ones.
 MADD_COSTS = {
     "float64": 2,
@@ -325,7 +328,9 @@ def layer_function(name: str, shape: Shape, dtype: str, axis: int = -1) -> Opera
     def is_right(names: Names, result: Any) -> bool:
         x = names["x"].astype("f8")
         if name == "layer_norm":
-            expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * names["w"] + names["w"]
+            expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * names["w"] + names[
+                "w"
+            ]
         else:
             expected = x * ndtr(x) if name == "gelu" else softmax(x, axis)
         return _close(result, expected, dtype)

@@ -106,7 +106,10 @@ def minilm_rows(directory: Path, rounds: int) -> Rows:
         return
     peers = {"numpy": 4} | ({"torch": 1.3} if find_spec("torch") else {})
     with ExitStack() as stack:
-        forms = {form: _started(stack, form, directory / "minilm/embed.py", "prepare", form) for form in (*peers, *MINILM_COSINES)}
+        forms = {
+            form: _started(stack, form, directory / "minilm/embed.py", "prepare", form)
+            for form in (*peers, *MINILM_COSINES)
+        }
         _, ratios = race([forms[form][0] for form in ("float32", *peers)], rounds, "seconds")
     for peer, target in peers.items():
         yield f"MiniLM float32, times faster than {peer}", ratios[peer], f">= {target}"

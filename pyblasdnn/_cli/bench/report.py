@@ -59,7 +59,9 @@ def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
     if others := [job for job in jobs if job["job"] != INTEGER_JOB]:
         mean = geometric_mean(job["gain"] for job in others)
         parts = [f"{geometric_mean(job['parts'][part] for job in others):.2f}" for part in others[0]["parts"]]
-        rows.append(["geometric mean, but for the integer job", f"{mean:.2f}", *parts, ">= 1.6", _verdict(mean, ">= 1.6")])
+        rows.append(
+            ["geometric mean, but for the integer job", f"{mean:.2f}", *parts, ">= 1.6", _verdict(mean, ">= 1.6")]
+        )
     return rows
 
 
@@ -84,7 +86,9 @@ def _scaling_rows(cases: list[Case]) -> list[list[str]]:
         growth = [c["larger_time"] / c["larger_work"] for c in group]
         limit = [c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"] for c in group if c["limit_seconds"]]
         extra = max(case["extra_bytes"] or 0 for case in group) / 2**20
-        rows.append([family, *(f"{geometric_mean(x):.2f}" if x else "" for x in (threads, growth, limit)), f"{extra:.1f}"])
+        rows.append(
+            [family, *(f"{geometric_mean(x):.2f}" if x else "" for x in (threads, growth, limit)), f"{extra:.1f}"]
+        )
     return rows
 
 
@@ -104,7 +108,8 @@ def as_markdown(results: dict[str, Any]) -> str:
         ("Family", "All threads / 1", "Time per work at 10x", "The limit's, at 10x", "Extra MB at 10x"): (
             _scaling_rows([case for case in cases if "larger_time" in case])
         ),
-        ("Job", "Gain", *(results["jobs"][0]["parts"] if results["jobs"] else ()), "Target", ""): _job_rows(results["jobs"]),
+        ("Job", "Gain", *(results["jobs"][0]["parts"] if results["jobs"] else ()), "Target", ""):
+            _job_rows(results["jobs"]),
         ("Scenario", "Figure", "Target", ""): [
             [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, _verdict(figure, target)]
             for what, figure, target in results["scenarios"]

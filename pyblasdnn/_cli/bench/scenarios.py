@@ -83,7 +83,7 @@ def gaps() -> Rows:
     if threads == 1:
         return []
     square, stack, wide = np.ones((192, 192), "f4"), np.ones((20_000, 4, 4), "f4"), np.ones((600, 600), "f4")
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "gemm": partial(pyblasdnn.gemm, square, square, out=square.copy()),
         "stack": partial(pyblasdnn.batched_gemm, stack, stack, out=stack.copy()),
         "sum": partial(pyblasdnn.sum, [wide, wide.copy()], out=wide.copy()),
@@ -100,7 +100,11 @@ def gaps() -> Rows:
     before = process_time()
     sleep(0.3)
     idle = 1e3 * (process_time() - before)
-    return [*rows, ("the geometric mean with gaps", mean, ">= 1.3"), ("idle from 50 to 350 ms, ms of CPU", idle, "<= 1")]
+    return [
+        *rows,
+        ("the geometric mean with gaps", mean, ">= 1.3"),
+        ("idle from 50 to 350 ms, ms of CPU", idle, "<= 1"),
+    ]
 
 
 def new_shapes() -> Rows:

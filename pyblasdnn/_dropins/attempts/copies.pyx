@@ -1,7 +1,7 @@
 """Attempts at the calls that copy or cast one array."""
 
 cimport numpy as cnp
-from numpy cimport dtype, ndarray
+from numpy cimport ndarray
 
 import numpy as np
 
@@ -59,7 +59,7 @@ cdef inline bint is_in_order(ndarray a, str order) noexcept:
     return cnp.PyArray_IS_C_CONTIGUOUS(a) if order == "C" else cnp.PyArray_IS_F_CONTIGUOUS(a)
 
 
-cdef dtype requested_dtype(ndarray a, value):
+cdef cnp.dtype requested_dtype(ndarray a, value):
     """None unless reading it is sure to neither warn nor run any code of the user's."""
     if value is None or value is a.descr:
         return a.descr
@@ -70,8 +70,8 @@ cdef dtype requested_dtype(ndarray a, value):
 
 cdef str TYPE_CODES = "?bBhHiIlLefdFD"
 cdef dict PLAIN_DTYPES = {
-    name: each for each in map(np.dtype, TYPE_CODES) for name in (each.char, each.name, each.str, each.str[1:],
-    each.type)
+    name: each for each in map(np.dtype, TYPE_CODES)
+    for name in (each.char, each.name, each.str, each.str[1:], each.type)
 } | {name: np.dtype(name) for name in (bool, int, float, complex, "int", "float", "complex")}
 
 
@@ -87,7 +87,7 @@ cdef object write_copy(op, ndarray target, ndarray source):
     return None
 
 
-cdef object unfit_cast(ndarray source, dtype element):
+cdef object unfit_cast(ndarray source, cnp.dtype element):
     if element is None:
         return Declined.ARGUMENTS
     if source.descr is element:
@@ -98,7 +98,7 @@ cdef object unfit_cast(ndarray source, dtype element):
     return reason
 
 
-cdef bint numpy_is_as_fast(ndarray a, dtype element, str order) except -1:
+cdef bint numpy_is_as_fast(ndarray a, cnp.dtype element, str order) except -1:
     """In cache, NumPy copies long runs and wide items, and casts strided ones, as fast as one thread of ours."""
     cdef bint is_small = cnp.PyArray_SIZE(a) * element.itemsize < tuned.min_dropin_contiguous_bytes
     cdef bint is_one_block = order != "K" and is_in_order(a, order)
@@ -119,7 +119,7 @@ cdef object copied(op, value, dtype_asked, order, Copying copying):
     if not is_order(order):
         return Declined.ARGUMENTS
     cdef ndarray a = value
-    cdef dtype element = requested_dtype(a, dtype_asked)
+    cdef cnp.dtype element = requested_dtype(a, dtype_asked)
     if copying == IF_NEEDED and element is not None and element == a.descr and is_in_order(a, order):
         return NO_COPY
     reason = unfit_cast(a, element)

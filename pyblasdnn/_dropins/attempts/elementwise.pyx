@@ -2,7 +2,7 @@
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from numpy cimport dtype, ndarray
+from numpy cimport ndarray
 
 import sys
 
@@ -94,7 +94,7 @@ cdef bint cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
             operands[i] = as_scalar(x, dtypes[i])
             if operands[i] is None:
                 return False
-        elif cnp.PyArray_TYPE(x) != (<dtype>dtypes[i]).type_num and x.ndim <= 1 and x.size <= 8192:
+        elif cnp.PyArray_TYPE(x) != (<cnp.dtype>dtypes[i]).type_num and x.ndim <= 1 and x.size <= 8192:
             operands[i] = x.astype(dtypes[i])
     return True
 
@@ -132,10 +132,9 @@ cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, wher
     cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))
     if loop is None:
         return Declined.DTYPE
-    if (
-        any([is_complex(kind_of(x)) and each.kind != "c" for x, each in zip(operands[:inputs], loop.dtypes) if PyArray_CheckExact(x)])
-    ):
-        return Declined.DTYPE
+    for x, each in zip(operands[:inputs], loop.dtypes):
+        if PyArray_CheckExact(x) and is_complex(kind_of(x)) and each.kind != "c":
+            return Declined.DTYPE  # NumPy warns that it drops the imaginary part
     cdef double started = start_time()
     cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
     if not cast_small_inputs(operands, inputs, loop.dtypes):
@@ -200,7 +199,7 @@ def where(condition, x, y, /):
     reason = unfit_operand(condition) or unfit_inputs(operands)
     if reason is not None:
         return reason
-    cdef dtype element = np.result_type(operands[1], operands[2])
+    cdef cnp.dtype element = np.result_type(operands[1], operands[2])
     if kind_of(condition) != KIND_BOOL or element.itemsize > 8 or element.kind not in b"biuf":
         return Declined.DTYPE
     if cnp.PyArray_NDIM(condition) == 0:

@@ -40,20 +40,15 @@ cdef enum:
 
 
 cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
-    """Whether NumPy passes this product to its BLAS as it lies, and it is one that BLAS does well."""
+    """Whether it is a large a.T @ a that NumPy passes to BLAS's syrk as it lies."""
     cdef const Block* block = &product.block
     cdef double work = <double>block.m * block.n * block.k
-    cdef Py_ssize_t thinnest = min(block.m, block.n)
-    cdef bint is_thin = (
-        1 < thinnest and min(thinnest, block.k) <= tuned.blas_thin_side and is_float_or_double(result)
-        and tuned.blas_thin_least_work <= work <= tuned.blas_thin_most_work
-    )
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
     )
     return (
-        (is_thin or is_tall_gram) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
+        is_tall_gram and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
         and is_float_or_double(part_kind(result))
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )
@@ -122,9 +117,9 @@ cdef ndarray allocate_in_batch_order(Product* product, int ndim, Py_ssize_t* sha
         axes[axis] = axis
         if axis >= product.ndim:
             product.strides[<int>LEFT][axis] = product.strides[<int>RIGHT][axis] = 0
+    cdef char* data = product.block.a.data
     batches = [
-        array_over(view_at(product.block.a.data, ndim, KIND_BOOL, 1, shape, product.strides[role]), dtype_of(KIND_BOOL),
-        True)
+        array_over(view_at(data, ndim, KIND_BOOL, 1, shape, product.strides[role]), dtype_of(KIND_BOOL), True)
         for role in range(2)
     ]
     return allocate_as_iterator(batches, axes, dtype_of(kind))

@@ -1,30 +1,29 @@
 """Which ufuncs run on the team, by what an item costs."""
 
 # NumPy's others are about as fast as memory.
-MIDDLING = frozenset("divide reciprocal sqrt sign heaviside deg2rad rad2deg radians degrees copysign".split())
-TRANSCENDENTAL = frozenset(
-    """
-    exp exp2 expm1 log log2 log10 log1p tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh arctan2 cbrt
-    power
-    """.split()
-)
-COSTLY = frozenset(
-    """
-    sin cos
-    float_power hypot logaddexp logaddexp2 remainder fmod divmod floor_divide gcd lcm modf frexp ldexp nextafter spacing
-    """.split()
-)
+MIDDLING = {
+    "divide", "reciprocal", "sqrt", "sign", "heaviside", "deg2rad", "rad2deg", "radians", "degrees", "copysign",
+}  # fmt: skip
+TRANSCENDENTAL = {
+    "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos",
+    "arctan", "arcsinh", "arccosh", "arctanh", "arctan2", "cbrt", "power",
+}  # fmt: skip
+COSTLY = {
+    "sin", "cos", "float_power", "hypot", "logaddexp", "logaddexp2", "remainder", "fmod", "divmod", "floor_divide",
+    "gcd", "lcm", "modf", "frexp", "ldexp", "nextafter", "spacing",
+}  # fmt: skip
 
 # Those of scipy.special whose loops keep no state, and report only through `scipy.special.errstate`. Others warn
 # or raise from inside the loop, or are Fortran with saved variables in some version that we support.
-SCIPY_SPECIAL = frozenset(
-    """
-    agm beta betaln binom boxcox boxcox1p cbrt chdtr chdtrc chdtri cosdg cosm1 cotdg dawsn ellipe ellipeinc ellipj
-    ellipk ellipkinc ellipkm1 entr erf erfc erfcinv erfcx erfi exp10 exp2 expit expm1 exprel fresnel gamma gammainc
-    gammaincc gammainccinv gammaincinv gammaln gammasgn gdtr gdtrc huber i0 i0e i1 i1e inv_boxcox inv_boxcox1p j0 j1
-    k0 k0e k1 k1e kl_div kolmogi kolmogorov log1p log_expit log_ndtr loggamma logit ndtr ndtri ndtri_exp owens_t pdtr
-    pdtrc poch pseudo_huber psi radian rel_entr rgamma round shichi sici sindg spence tandg voigt_profile wofz
-    wrightomega xlog1py xlogy y0 y1 zetac _zeta _riemann_zeta _lambertw eval_chebyc eval_chebys eval_chebyt eval_chebyu
-    eval_gegenbauer eval_genlaguerre eval_hermite eval_hermitenorm eval_jacobi eval_laguerre eval_legendre
-    """.split()
-)
+SCIPY_SPECIAL = {
+    "agm", "beta", "betaln", "binom", "boxcox", "boxcox1p", "cbrt", "chdtr", "chdtrc", "chdtri", "cosdg", "cosm1",
+    "cotdg", "dawsn", "ellipe", "ellipeinc", "ellipj", "ellipk", "ellipkinc", "ellipkm1", "entr", "erf", "erfc",
+    "erfcinv", "erfcx", "erfi", "exp10", "exp2", "expit", "expm1", "exprel", "fresnel", "gamma", "gammainc",
+    "gammaincc", "gammainccinv", "gammaincinv", "gammaln", "gammasgn", "gdtr", "gdtrc", "huber", "i0", "i0e", "i1",
+    "i1e", "inv_boxcox", "inv_boxcox1p", "j0", "j1", "k0", "k0e", "k1", "k1e", "kl_div", "kolmogi", "kolmogorov",
+    "log1p", "log_expit", "log_ndtr", "loggamma", "logit", "ndtr", "ndtri", "ndtri_exp", "owens_t", "pdtr", "pdtrc",
+    "poch", "pseudo_huber", "psi", "radian", "rel_entr", "rgamma", "round", "shichi", "sici", "sindg", "spence",
+    "tandg", "voigt_profile", "wofz", "wrightomega", "xlog1py", "xlogy", "y0", "y1", "zetac", "_zeta", "_riemann_zeta",
+    "_lambertw", "eval_chebyc", "eval_chebys", "eval_chebyt", "eval_chebyu", "eval_gegenbauer", "eval_genlaguerre",
+    "eval_hermite", "eval_hermitenorm", "eval_jacobi", "eval_laguerre", "eval_legendre",
+}  # fmt: skip

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 TESTED = ((2, 0), (2, 5))
-NO_VALUE = np._NoValue  # type: ignore[attr-defined]
+NO_VALUE = vars(np)["_NoValue"]
 # From 2.3, `dot` gives floating-point warnings, and ``out=...`` asks a ufunc for an array.
 DOT_WARNS = ACCEPTS_ELLIPSIS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
 # Names that are Python wrappers, or that NumPy does not export.

@@ -40,7 +40,7 @@ cdef Status gather_depth(Contraction* job, Role role, Role leader, Call* call) n
     cdef int depth_order[MAX_DIMS]
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef Py_ssize_t size = view.itemsize
-    cdef int i, axis, step, ndim = view.ndim, innermost = 0
+    cdef int i, axis, _group, ndim = view.ndim, innermost = 0
     cdef Py_ssize_t* strides = <Py_ssize_t*>temporary(call, ndim * sizeof(Py_ssize_t))
     if strides == NULL:
         return NO_MEMORY
@@ -52,7 +52,7 @@ cdef Status gather_depth(Contraction* job, Role role, Role leader, Call* call) n
             innermost = order[i]
     # The group that has the innermost axis stays innermost, so that the copy moves long runs.
     cdef bint lays_out_depth = innermost >= job.kept
-    for step in range(2):
+    for _group in range(2):
         for i in range(ndim - 1, -1, -1):
             axis = depth_order[i] if lays_out_depth else order[i]
             if (axis >= job.kept) == lays_out_depth:

@@ -155,7 +155,8 @@ cdef int depth_shares(Product* product) noexcept nogil:
     )
     if not (is_deep and is_lone and has_exact_partials):
         return 1
-    cdef int threads = min(threads_for(item_work(block), tuned.min_parallel_work), MAX_ADDENDS - 1)
+    # Adding the parts is a second job, which doubles the work that repays threads.
+    cdef int threads = min(threads_for(item_work(block) / 2, tuned.min_parallel_work), MAX_ADDENDS - 1)
     if threads == 1 or has_short_runs(block.m, block.k, block.n, block.b, threads):
         return threads
     if has_short_runs(block.n, block.k, block.m, transposed(block.a), threads):

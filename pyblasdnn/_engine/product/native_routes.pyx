@@ -16,7 +16,7 @@ from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
 
 
 cdef enum:
-    # The longest float32 sums that stay within a few roundings: in a tile, in each lane of a dot product, and in a sweep.
+    # The longest float32 sums that stay within a few roundings: in a tile, in a lane of a dot product, and in a sweep.
     LONGEST_TILE_SUM = 1024
     LONGEST_LANE_SUM = 256
     LONGEST_SWEEP = 1536
@@ -40,7 +40,9 @@ cdef void block_for_panels(Route* route, const Block* block) noexcept nogil:
         blocking.depth = even_part(block.k, tuned.few_rows_depth)
         blocking.cols = tuned.few_rows_run_bytes // size
     else:
-        blocking.rows = min(tuned.panel_rows, 2 * TILE_ROWS * ceil_div(block.k, tuned.shallow_depth))
+        blocking.rows = tuned.panel_rows
+        if block.n > panel:
+            blocking.rows = min(blocking.rows, 2 * TILE_ROWS * ceil_div(block.k, tuned.shallow_depth))
         blocking.depth = even_part(block.k, tuned.panel_depth)
         blocking.cols = even_part(
             block.n, min(tuned.slab_bytes // (blocking.depth * size), slot_cols(route, blocking.depth))
@@ -214,7 +216,7 @@ cdef double dots_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
     cdef double gathered = (0 if rows_contiguous(block.a, block.k) else m) + (
         0 if cols_contiguous(block.b, block.k) else n
     )
-    return m * n * (0.7 * k / lanes + 6) + gathered * k if block.k >= lanes else INFINITY
+    return m * n * (0.7 * k / lanes + 12) + gathered * k if block.k >= lanes else INFINITY
 
 
 cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:

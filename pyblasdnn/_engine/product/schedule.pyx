@@ -154,7 +154,8 @@ cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
         row_cost += tuned.tile_transposing_cost
     if block.b.col_stride != size_of(block.b.kind):
         col_cost += tuned.tile_transposing_cost
-    for down in range(1, pieces + 1):
+    cdef bint keeps_rows_whole = block.k <= tuned.row_cut_depth and block.m >= 2 * TILE_ROWS * pieces
+    for down in range(pieces if keeps_rows_whole else 1, pieces + 1):
         if pieces % down:
             continue
         rows = min(block.m, round_up(ceil_div(block.m, down), TILE_ROWS))

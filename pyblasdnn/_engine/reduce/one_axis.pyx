@@ -141,6 +141,7 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
     cdef const char* rows[GROUP]
     cdef char* target
     cdef Matrix source, group
+    cdef bint has_values
     cdef int i, count
     if scratch == NULL:
         return NO_MEMORY
@@ -159,10 +160,8 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
                 group = dense_matrix(slot_of(scratch, STAGED_A), cols, job.total)
                 copy_matrix(group, corner(source, row, left), count, cols)
             if picks(job.reducer):
-                if (
-                    simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, row > run * step.run, group,
-                    count, cols)
-                ):
+                has_values = row > run * step.run
+                if simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, has_values, group, count, cols):
                     return UNSUPPORTED
             else:
                 for i in range(count):

@@ -10,8 +10,8 @@ from pyblasdnn._engine.geometry cimport (
 from pyblasdnn._engine.move.copy cimport check_onednn, copy_natively, snapshot, stand_in
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    BLAS, KIND_F32, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Status, View, accumulator, chose, dense_matrix,
-    is_float_or_double, is_half, item_count, refuse, size_of,
+    BLAS, KIND_F32, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Status, View, accumulator, ceil_div, chose,
+    dense_matrix, is_float_or_double, is_half, item_count, refuse, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_C, release, slot_of, thread_scratch
 
@@ -133,9 +133,10 @@ cdef Status add_natively(const View* target, Addends addends, Call* call) noexce
     merge_axes(&job.grid.axes, target, addends.views, addends.count)
     choose_plane(&job.grid, addends.views, addends.count)
     cdef bint staged = needs_staging(&job)
-    cut_tiles(&job.grid, tuned.staged_add_items if staged else tuned.add_items, tuned.transposed_add_cols)
-    chose(call, NATIVE, "add", "one pass over memory")
     cdef int threads = threads_to_add(target, addends.count)
+    cdef Py_ssize_t tile_items = tuned.staged_add_items if staged else tuned.add_items
+    cut_tiles(&job.grid, min(tile_items, ceil_div(item_count(target), threads)), tuned.transposed_add_cols)
+    chose(call, NATIVE, "add", "one pass over memory")
     return for_each_tile(&job.grid, add_tile if staged else add_tile_in_place, &job, threads)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pyblasdnn._ops.blocked.layouts import Layout, parse_layout
 from pyblasdnn._ops.arrays import to_ndarray
-from pyblasdnn._ops.transpose_fill import transpose
+from pyblasdnn._ops.blocked.layouts import Layout, parse_layout
 from pyblasdnn._ops.pickling import check_format
+from pyblasdnn._ops.transpose_fill import transpose
 
 _FORMAT = 1
 

@@ -1,5 +1,6 @@
 /* Sums of several runs in one pass, and sums along a run. */
 #include "halves.h"
+#include "stores.h"
 
 #define AS_IS(x) (x)
 #define LOAD(from) (*(const vec *)(from))
@@ -68,7 +69,16 @@ DEFINE_ADD(add_bool, uint8_t, uint8_t, LOAD, AS_IS, |=, int64_t)
             const type *y = (type *)(source.data + other * source.row_stride);                                  \
             type *to_x = (type *)(target.data + i * target.row_stride);                                         \
             type *to_y = (type *)(target.data + other * target.row_stride);                                     \
-            _Pragma("omp simd") for (ptrdiff_t j = 0; j < cols; j++) {                                          \
+            typedef type vec VECTOR(VECTOR_BYTES);                                                              \
+            enum { LANES = VECTOR_BYTES / sizeof(type) };                                                       \
+            ptrdiff_t done = 0;                                                                                 \
+            for (; done + LANES <= cols; done += LANES) {                                                       \
+                const vec added = LOAD((const type *)vector + done);                                            \
+                const vec first = LOAD(x + done) + added, second = LOAD(y + done) + added;                      \
+                prefetch_for_store(to_x + done), prefetch_for_store(to_y + done);                               \
+                *(vec *)(to_x + done) = first, *(vec *)(to_y + done) = second;                                  \
+            }                                                                                                   \
+            _Pragma("omp simd") for (ptrdiff_t j = done; j < cols; j++) {                                       \
                 const type first = x[j] + ((const type *)vector)[j], second = y[j] + ((const type *)vector)[j]; \
                 to_x[j] = first, to_y[j] = second;                                                              \
             }                                                                                                   \

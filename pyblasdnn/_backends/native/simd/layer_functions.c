@@ -115,8 +115,8 @@ INLINE int normalise(const Kind from, const Kind to, const char *x, char *y, con
         found = moments(from, x, n, unit, centre);
     }
     const double spread = (found.variance < 0 ? 0 : found.variance) + eps;
-    if (unit == 1 && !(spread > (REAL_BYTES == 4 ? 1e-30 : 1e-290) && spread < LARGEST_REAL && found.variance > -spread))
-        return 0;
+    const int is_in_range = spread > (REAL_BYTES == 4 ? 1e-30 : 1e-290) && spread < LARGEST_REAL;
+    if (unit == 1 && !(is_in_range && found.variance > -spread)) return 0;
     const double inverse = 1 / sqrt(spread);
     const REAL offset = found.offset, scale = inverse > LARGEST_REAL && spread ? LARGEST_REAL : inverse;
     const REAL *weight = layer->weight, *bias = layer->bias;
@@ -184,14 +184,15 @@ INLINE void softmax_across_of(const Kind from, const Kind to, const Layer *layer
     }
 }
 
-#define BY_KINDS(name)                                                                                                  \
-    static void name(const Layer *given)                                                                                \
-    {                                                                                                                   \
-        const Layer layer = *given;                                                                                     \
-        const Kind from = layer.source.kind, to = layer.target.kind;                                                    \
-        if (REAL_BYTES == 8 || (from == KIND_F32 && to == KIND_F32)) name##_of((Kind)OWN_KIND, (Kind)OWN_KIND, &layer); \
-        else if (from == KIND_F16 && to == KIND_F16) name##_of(KIND_F16, KIND_F16, &layer);                             \
-        else name##_of(from, to, &layer);                                                                               \
+#define BY_KINDS(name)                                                                      \
+    static void name(const Layer *given)                                                    \
+    {                                                                                       \
+        const Layer layer = *given;                                                         \
+        const Kind from = layer.source.kind, to = layer.target.kind;                        \
+        if (REAL_BYTES == 8 || (from == KIND_F32 && to == KIND_F32))                        \
+            name##_of((Kind)OWN_KIND, (Kind)OWN_KIND, &layer);                              \
+        else if (from == KIND_F16 && to == KIND_F16) name##_of(KIND_F16, KIND_F16, &layer); \
+        else name##_of(from, to, &layer);                                                   \
     }
 BY_KINDS(along_rows)
 BY_KINDS(softmax_across)

@@ -1,5 +1,5 @@
 /* Bit-exact moves of a rectangle of items, by item size alone. Nothing need be aligned. */
-#include "vectors.h"
+#include "stores.h"
 
 typedef uint8_t bytes VECTOR(VECTOR_BYTES);
 
@@ -37,6 +37,8 @@ static void copy_rows(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t f
         for (; at + 4 * VECTOR_BYTES <= width; at += 4 * VECTOR_BYTES) {
             bytes held[4];
             UNROLL for (int v = 0; v < 4; v++) held[v] = ((const bytes *)(from + at))[v];
+            if (width > 2 * STORE_BYTES_AHEAD)
+                UNROLL for (int v = 0; v < 4; v++) prefetch_for_store((bytes *)(to + at) + v);
             UNROLL for (int v = 0; v < 4; v++) ((bytes *)(to + at))[v] = held[v];
         }
         _Pragma("GCC unroll 1")
@@ -81,8 +83,10 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
     const ptrdiff_t start = (uintptr_t)to % size ? 0 : -(uintptr_t)to % VECTOR_BYTES;
     const ptrdiff_t half = second_stream(width - start);
     _Pragma("GCC unroll 2")
-    for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES)
+    for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES) {
+        prefetch_for_store(at), prefetch_for_store(at + half);
         *(bytes *)at = *(bytes *)(at + half) = pattern;
+    }
     _Pragma("GCC unroll 4")
     for (ptrdiff_t at = start + 2 * half; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = pattern;
     *(bytes *)(to + width - VECTOR_BYTES) = pattern;

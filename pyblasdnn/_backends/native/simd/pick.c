@@ -77,7 +77,8 @@ INLINE uint64_t is_odd_f64(double x)
     X(I32, int32_t, uint32_t, NEVER_ODD) X(U32, uint32_t, uint32_t, NEVER_ODD) \
     X(I64, int64_t, uint64_t, NEVER_ODD) X(U64, uint64_t, uint64_t, NEVER_ODD) \
     X(F32, float, uint32_t, is_odd_f32) X(F64, double, uint64_t, is_odd_f64)
-#define DEFINE_BOTH(kind, ...) DEFINE_PICK(min_##kind, SMALLER, __VA_ARGS__) DEFINE_PICK(max_##kind, LARGER, __VA_ARGS__)
+#define DEFINE_BOTH(kind, ...) \
+    DEFINE_PICK(min_##kind, SMALLER, __VA_ARGS__) DEFINE_PICK(max_##kind, LARGER, __VA_ARGS__)
 #define ENTER(kind, ...)                                                                                              \
     table->pick_columns[0][KIND_##kind] = min_##kind##_columns, table->pick_rows[0][KIND_##kind] = min_##kind##_rows; \
     table->pick_columns[1][KIND_##kind] = max_##kind##_columns, table->pick_rows[1][KIND_##kind] = max_##kind##_rows;

@@ -49,7 +49,8 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
     for (; chains > 1 && left >= chains * VECTOR_BYTES; left -= chains * VECTOR_BYTES)
         UNROLL for (int u = 0; u < chains; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
             dot_step(1, 1, sums + u, a, 0, b, 0, NULL);
-    for (uintptr_t ahead = d.ahead; rows > 1 && d.ahead_step && left >= CACHE_LINE; left -= CACHE_LINE, ahead += d.ahead_step) {
+    const int prefetches = rows > 1 && d.ahead_step;
+    for (uintptr_t ahead = d.ahead; prefetches && left >= CACHE_LINE; left -= CACHE_LINE, ahead += d.ahead_step) {
         UNROLL for (int j = 0; j < cols; j++) __builtin_prefetch((const char *)ahead + j * d.b_col);
         UNROLL for (int u = 0; u < LINE_VECTORS; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
             dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
@@ -93,7 +94,8 @@ static void dots(const Block *block)
         .c_col = apart * c_col, .tail = &tail, .scaling = &scaling,
     };
     const ptrdiff_t tiles = ceil_div(m, DOT_ROWS);
-    if (m > 1 && block->n * bytes > UNPREFETCHED_BYTES) d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
+    if (m > 1 && block->n * bytes > UNPREFETCHED_BYTES)
+        d.ahead_step = ceil_div(CACHE_LINE, tiles), d.ahead_share = bytes / tiles;
     for (ptrdiff_t item = 0; item < block->count; item++) {
         const char *b = block->b.data + item * block->b.stack_stride;
         char *c = block->c.data + item * block->c.stack_stride;
