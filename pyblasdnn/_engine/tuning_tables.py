@@ -36,7 +36,7 @@ ANY_LEVEL = {
     "masked_depth": 256,
     "masked_dots_rows": 16,
     "masked_dots_depth": 512,
-    "masked_swept_rows": 3,
+    "masked_swept_rows": 8,
     "masked_swept_depth": 16,
     # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
     "syrk_side": 192,

@@ -12,6 +12,7 @@
 
 enum {
     MAX_QUEUES = 64,
+    PAUSES_BEFORE_YIELDING = 256, /* 5 to 15 us, in which a system call would delay the next job of a tight loop */
     PAUSES_PER_YIELD = 32,
     YIELD_NANOSECONDS = 5000000, /* long enough to bridge what a program does between large calls */
     RETRY_NANOSECONDS = 100000000,
@@ -60,7 +61,7 @@ static int64_t now(void)
 /* One turn of a waiting loop. Returns whether it gave up the CPU. */
 static int relax(unsigned turn)
 {
-    if (turn % PAUSES_PER_YIELD == 0) {
+    if (turn >= PAUSES_BEFORE_YIELDING && turn % PAUSES_PER_YIELD == 0) {
         sched_yield();
         return 1;
     }

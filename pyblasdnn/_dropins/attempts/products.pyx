@@ -6,7 +6,7 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._backends.blas cimport can_address
-from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._backends.native.kernels cimport TINY_DEPTH, can_convert
 from pyblasdnn._dropins.attempts.common cimport (
     allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
 )
@@ -25,7 +25,7 @@ from pyblasdnn._ops.arrays cimport allocate, dtype_of, has_shape, kind_of_number
 from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BOOL, KIND_F16, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator, is_complex,
-    is_float_or_double, is_integral, magnitude, new_call, part_kind, size_of, view_at,
+    is_float_or_double, magnitude, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
@@ -35,20 +35,26 @@ from pyblasdnn._dropins.declined import Declined
 cnp.import_array()
 
 
+cdef dict DECLINED_BY_NAME = {each.name.encode(): each for each in Declined}
+
 cdef enum:
     LEAST_BOOL_COLS = 16
 
 
 cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
-    """Whether it is a large a.T @ a that NumPy passes to BLAS's syrk as it lies."""
+    """Whether NumPy passes it to BLAS as it lies, and BLAS has a kernel for just this shape."""
     cdef const Block* block = &product.block
     cdef double work = <double>block.m * block.n * block.k
+    cdef bint has_short_rows = (
+        tuned.thin_vectors and block.n == 1 and 4 < block.k <= TINY_DEPTH and block.m >= 16 * tuned.many_points
+        and block.a.row_stride == block.k * size_of(result) and not is_complex(result)
+    )
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
     )
     return (
-        is_tall_gram and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
+        (is_tall_gram or has_short_rows) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
         and is_float_or_double(part_kind(result))
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )
@@ -64,7 +70,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if size_of(result) == 1 or result == KIND_F16:
         if work < tuned.min_dropin_narrow_work:
             return "TOO_SMALL"
-    elif is_integral(result) and work * matrix_count(product) < tuned.min_dropin_narrow_work:
+    elif size_of(result) == 2 and work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"
     if numpy_is_as_fast(product, result):
         return "NO_FASTER"
@@ -135,7 +141,7 @@ cdef object multiply_factors(op, const char* warns_as, Factor a, Factor b, out, 
         return Declined.SHAPES
     cdef const char* reason = reason_to_decline(&product, kind)
     if reason:
-        return Declined[reason.decode()]
+        return DECLINED_BY_NAME[reason]
 
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef int flags, ndim = result_shape(&product, shape)

@@ -37,6 +37,13 @@ cdef Status use_masked_dots(Route* route, const Block* block, Call* call) noexce
     return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
 
 
+cdef bint suits_masked_sweep(const Block* block, const ProductKernels* kernels) noexcept nogil:
+    """It reads b again for each row, which tiles do not, so more rows need a b that tiles would wait for."""
+    cdef bint is_large = block.k * block.n * size_of(block.b.kind) > tuned.slab_bytes
+    cdef bint has_few_rows = block.m <= (tuned.masked_swept_rows if is_large else TILE_ROWS // 2)
+    return kernels.sweep != NULL and has_few_rows and block.n > 2 * kernels.panel and rows_contiguous(block.b, block.n)
+
+
 cdef Status use_masked_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
     route.leaf = native.sweep
     route.packs = True
@@ -102,7 +109,6 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
     cdef bint a_runs_down = 0 < magnitude(block.a.row_stride) < magnitude(block.a.col_stride)
     if a_runs_down and block.m > block.n and (block.n == 1 or (block.n < kernels.panel and block.k >= 4 * block.n)):
         flip(product)
-    if own_kinds and kernels.sweep and block.m <= tuned.masked_swept_rows and block.n > 2 * kernels.panel:
-        if rows_contiguous(block.b, block.n):
-            return use_masked_sweep(route, block, call)
+    if own_kinds and suits_masked_sweep(block, kernels):
+        return use_masked_sweep(route, block, call)
     return use_masked_panels(route, block, call)

@@ -207,7 +207,7 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
 cdef double tile_cycles(Py_ssize_t m, Py_ssize_t k, Py_ssize_t n, Matrix b, Matrix c, Py_ssize_t lanes) noexcept nogil:
     """An estimate for vectors along the rows of b and c. Making an item contiguous costs about a cycle."""
     cdef double vectors = ceil_div(n, lanes) if n >= lanes else 2 if n & (n - 1) else 1
-    cdef double step = max(<double>FMA_LATENCY, m * (0.55 * vectors + 0.2))
+    cdef double step = max(<double>FMA_LATENCY, m * (vectors + 0.2 if n < lanes else 0.55 * vectors + 0.2))
     return k * step + (0 if rows_contiguous(b, n) else 1.2 * k * n) + (0 if rows_contiguous(c, n) else 1.0 * m * n)
 
 

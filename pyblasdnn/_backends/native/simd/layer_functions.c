@@ -50,9 +50,12 @@ INLINE void store(const Kind kind, void *row, ptrdiff_t at, const int lanes, rea
 
 INLINE REAL lane_max(reals x)
 {
-    REAL top = x[0];
-    UNROLL for (int i = 1; i < LANES; i++) top = x[i] > top ? x[i] : top;
-    return top;
+    REAL top[LANES];
+    memcpy(top, &x, sizeof top);
+    UNROLL for (int shift = 1; LANES >> shift; shift++)
+        UNROLL for (int i = 0; i < LANES >> shift; i++)
+            top[i] = top[i + (LANES >> shift)] > top[i] ? top[i + (LANES >> shift)] : top[i];
+    return top[0];
 }
 
 /* A half-precision target cannot keep the powers, so they are computed twice. */

@@ -137,6 +137,11 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, cons
         const char *c = s->c;
         UNROLL for (int r = 0; r < rows; r++, c += s->c_row)
             UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch(c + OFFSET(v) + (v ? sizeof(vec) - 1 : 0), 1);
+    } else if (sizeof(vec) == CACHE_LINE && vectors == PANEL_VECTORS) {
+        /* A shallow tile mostly stores, so it fetches the next panel's part of the result: see stores.h. */
+        uintptr_t next = (uintptr_t)s->c + PANEL_BYTES;
+        UNROLL for (int r = 0; r < rows; r++, next += s->c_row)
+            UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch((const char *)next + v * sizeof(vec), 1);
     }
     if (form != RAGGED) {
         for (const char *end = a + (left & -UNROLLED) * ITEM; a != end; a += UNROLLED * ITEM)
