@@ -70,10 +70,9 @@ def test_a_steady_loop_takes_no_page_faults(items):
 
 
 PEAK = """
-    import resource
     if {patched}: pb.patch()
     {program}
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
 
 

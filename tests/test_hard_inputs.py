@@ -145,6 +145,7 @@ def test_half_precision_sums(backend):
 @pytest.mark.parametrize("isa", ["AVX2", "AVX512_CORE"])
 def test_low_precision_on_older_cpus(backend, isa):
     code = f"""
+        import ml_dtypes
         for dtype, m in ("i1", 32), ("i1", 2048), ("bfloat16", 2048), ("f2", 2048):
             out = np.empty((m, 64), "i4" if dtype == "i1" else "f4")
             pb.gemm(np.full((m, 64), 127, dtype), np.full((64, 64), 127, dtype), out=out, backend={backend!r})

@@ -18,6 +18,9 @@ from pyblasdnn._dropins.hooks.catching import (
 )
 from pyblasdnn._dropins.interceptor import Interceptor
 
+# As `trace()` and the report call them.
+_USUAL_NAMES = {"add.reduce": "sum", "maximum.reduce": "max", "minimum.reduce": "min"}
+
 
 class Row(NamedTuple):
     part: str
@@ -29,11 +32,8 @@ class Row(NamedTuple):
     in_namespace: bool = False  # whether `pyblasdnn.numpy` has it
 
     def interceptor(self) -> Interceptor | None:
-        return (
-            None
-            if self.attempt is None
-            else Interceptor(self.name.removeprefix("ndarray."), self.attempt, self.size_test)
-        )
+        op = _USUAL_NAMES.get(self.name, self.name.removeprefix("ndarray."))
+        return None if self.attempt is None else Interceptor(op, self.attempt, self.size_test)
 
 
 ROWS = (

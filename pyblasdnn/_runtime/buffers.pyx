@@ -20,17 +20,23 @@ from pyblasdnn._runtime.resources cimport is_address_space_limited, is_memory_sh
 
 cdef extern from * nogil:
     """
+    #include <sys/mman.h>
+    #include <unistd.h>
     #ifdef __APPLE__
     #include <malloc/malloc.h>
     #define malloc_usable_size malloc_size
     #define advise_huge_pages(start, size)
     #else
     #include <malloc.h>
-    #include <sys/mman.h>
     #define advise_huge_pages(start, size) madvise(start, size, MADV_HUGEPAGE)
     #endif
+    static void drop_pages(void *start, size_t size) {
+        const size_t page = getpagesize(), skipped = -(size_t)start % page;
+        madvise((char *)start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+    }
     """
     size_t malloc_usable_size(void*)
+    void drop_pages(void* start, size_t size)  # those that lie wholly inside
     void advise_huge_pages(void* start, size_t size)
 
 
@@ -69,9 +75,16 @@ cdef Buffer remove_at(int index) noexcept nogil:
     return buffer
 
 
+cdef void evict_oldest() noexcept nogil:
+    """Its pages go back to the system. malloc would keep those of a hole in its heap, uncounted."""
+    cdef Buffer buffer = remove_at(0)
+    drop_pages(buffer.memory, buffer.size)
+    free(buffer.memory)
+
+
 cdef void shrink_to(double size) noexcept nogil:
     while count and total > size:
-        free(remove_at(0).memory)
+        evict_oldest()
 
 
 cdef void check_for_shortage(double now) noexcept nogil:
@@ -126,7 +139,7 @@ cdef void make_way_for(size_t size) noexcept nogil:
         shrink_to(0)
     while growth > <double>TOLERATED_GROWTH and total > allowance():
         growth -= cache[0].size
-        free(remove_at(0).memory)
+        evict_oldest()
     if total <= allowance():
         growth = 0
     pthread_mutex_unlock(&lock)
@@ -163,7 +176,7 @@ cdef void give_buffer(void* memory) noexcept nogil:
         return
     pthread_mutex_lock(&lock)
     if count == CAPACITY:
-        free(remove_at(0).memory)
+        evict_oldest()
     cache[count] = Buffer(memory, size)
     count += 1
     total += size

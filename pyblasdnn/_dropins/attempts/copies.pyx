@@ -89,7 +89,7 @@ cdef object write_copy(op, ndarray target, ndarray source):
 
 cdef object unfit_cast(ndarray source, cnp.dtype element):
     if element is None:
-        return Declined.ARGUMENTS
+        return Declined.DTYPE
     if source.descr is element:
         return None if can_move(source) else Declined.DTYPE
     reason = unfit_operand(source)

@@ -28,6 +28,7 @@ from pyblasdnn._runtime.operands cimport (
     is_float_or_double, magnitude, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
+from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
@@ -52,6 +53,7 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
+        and not is_address_space_limited()  # OpenBLAS ends the process if it cannot map a buffer
     )
     return (
         (is_tall_gram or has_short_rows) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
