@@ -13,6 +13,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest first, so that parallel workers finish together."""
+    items.sort(key=lambda item: item.get_closest_marker("upstream") is None)
+
+
 @pytest.fixture(params=kernels.LEVELS)
 def level(request):
     """Each instruction set that this CPU has."""

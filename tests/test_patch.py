@@ -65,6 +65,12 @@ def test_each_part_takes_its_calls(part, expression):
     assert not taken(expression, only=["memory", "pools"])[1]
 
 
+def test_any_order_accepts_a_strided_array():
+    strided = X[:, ::2]
+    with pb.patch():
+        assert np.asarray(strided, order="A") is np.array(strided, order="A", copy=None) is strided
+
+
 def test_a_part_is_on_while_any_handle_asks_for_it():
     with pb.patch(only=["sums", "moves"]):
         with pb.patch(skip=["moves", "pools"]):

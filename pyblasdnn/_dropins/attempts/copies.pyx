@@ -158,8 +158,8 @@ cdef object converted(op, value, dtype, order, copy):
         if order is not None and not (is_order(order) and order in ("K", "C")):
             return Declined.ARGUMENTS
         return stack_arrays(op, value, 0, True)
-    # With a new dtype, NumPy lays out "A" by other rules.
-    if dtype is not None and order == "A":
+    # Here "A" accepts any strides, and with a new dtype NumPy lays it out by other rules.
+    if order == "A" and (copy is None or dtype is not None):
         return Declined.ARGUMENTS
     return copied(op, value, dtype, "K" if order is None else order, ALWAYS if copy else IF_NEEDED)
 
