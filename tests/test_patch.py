@@ -71,6 +71,12 @@ def test_any_order_accepts_a_strided_array():
         assert np.asarray(strided, order="A") is np.array(strided, order="A", copy=None) is strided
 
 
+def test_a_large_input_may_broadcast_to_an_empty_out():
+    with threads(2), pb.patch():
+        assert np.exp(X, out=np.empty((0, *X.shape))).size == 0
+        np.copyto(np.empty((0, *X.shape)), X)
+
+
 def test_a_part_is_on_while_any_handle_asks_for_it():
     with pb.patch(only=["sums", "moves"]):
         with pb.patch(skip=["moves", "pools"]):

@@ -60,7 +60,7 @@ cdef bint are_outputs_safe(list operands, int inputs) noexcept:
     for i in range(inputs, len(operands)):
         if operands[i] is None:
             continue
-        if not is_plain_target(operands[i]):
+        if not is_plain_target(operands[i]) or cnp.PyArray_SIZE(operands[i]) == 0:
             return False
         written = view_of(operands[i])
         for j in range(i):
