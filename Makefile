@@ -19,8 +19,8 @@ conda = test -x .venvs/$(1)/bin/python || \
 # $(call build,VENV,REQUIREMENTS,MESON_OPTIONS): an incremental build, installed in the venv.
 define build
 	test -x .venvs/$(1)/bin/python || $(PYTHON) -m venv .venvs/$(1)
-	$(call python,$(1)) -m pip install --quiet $(BUILD_TOOLS)
-	PATH="$(CURDIR)/.venvs/$(1)/bin:$$PATH" $(call python,$(1)) -m pip install --quiet \
+	$(call python,$(1)) -m pip install --quiet --no-compile $(BUILD_TOOLS)
+	PATH="$(CURDIR)/.venvs/$(1)/bin:$$PATH" $(call python,$(1)) -m pip install --quiet --no-compile \
 	  --no-build-isolation --config-settings=build-dir=.venvs/$(1)/build \
 	  $(addprefix --config-settings=setup-args=,$(3)) $(2)
 endef
@@ -77,7 +77,7 @@ test-oldest:
 	$(PYTHON) -m venv --clear .venvs/oldest
 	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" $(call python,test) -m pip wheel --quiet --no-deps \
 	  --no-build-isolation --config-settings=build-dir=.venvs/test/build --wheel-dir .venvs/oldest .
-	$(call python,oldest) -m pip install --quiet .venvs/oldest/*.whl \
+	$(call python,oldest) -m pip install --quiet --no-compile .venvs/oldest/*.whl \
 	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
 	$(call pytest,oldest) $(HOOK_TESTS) tests/test_blas_dropins.py $(ARGS)
 

@@ -69,7 +69,7 @@ def as_numpy_ufuncs(is_wanted: Callable[[str], bool]) -> Catcher:
     return catch
 
 
-def as_scipy_ufuncs(names: frozenset[str]) -> Catcher:
+def as_scipy_ufuncs(names: set[str]) -> Catcher:
     def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
         assert interceptor
         hook = UfuncHook(interceptor)
