@@ -10,9 +10,10 @@ cdef extern from "numpy/arrayobject.h":
     """
     #define AS_ARRAY(object) ((PyArrayObject *)(object))
     static inline Py_ssize_t items_in(PyObject *object) {
-        Py_ssize_t count = PyArray_CheckExact(object);
-        for (int axis = 0; count && axis < PyArray_NDIM(AS_ARRAY(object)); axis++)
-            count *= PyArray_DIM(AS_ARRAY(object), axis);
+        if (!PyArray_CheckExact(object)) return 0;
+        const npy_intp *length = PyArray_DIMS(AS_ARRAY(object));
+        size_t count = 1;
+        for (int left = PyArray_NDIM(AS_ARRAY(object)); left; left--) count *= *length++;
         return count;
     }
     #define item_bytes(object) PyArray_ITEMSIZE(AS_ARRAY(object))
@@ -161,7 +162,7 @@ cdef inline bint is_one_run(PyObject* array) noexcept:
 
 cdef inline bint is_large_pick(PyObject* array, PyObject** rest, Py_ssize_t count) noexcept:
     """NumPy has vector loops for a whole contiguous array, where only threads gain."""
-    if items_in(array) < max(tuned.min_dropin_pick_items, 2) or type_number(array) == NPY_BOOL:
+    if type_number(array) == NPY_BOOL:
         return False
     cdef bint is_whole = rank_of(array) == 1 or (count > 0 and rest[0] == <PyObject*>None)
     if is_whole and (is_c_contiguous(array) or is_f_contiguous(array)):
@@ -169,8 +170,8 @@ cdef inline bint is_large_pick(PyObject* array, PyObject** rest, Py_ssize_t coun
     return True
 
 
-cdef inline bint is_large_product(PyObject* a, PyObject* b) noexcept:
-    cdef double pairs = <double>items_in(a) * items_in(b)
+cdef inline bint is_large_product(PyObject* a, Py_ssize_t a_items, PyObject* b) noexcept:
+    cdef double pairs = <double>a_items * items_in(b)
     return pairs > 0 and rank_of(a) > 0 and pairs >= <double>tuned.min_dropin_work * length_along(a, rank_of(a) - 1)
 
 
@@ -178,55 +179,56 @@ cdef inline bint asks_for_fortran(PyObject** rest, Py_ssize_t count) noexcept:
     return count > 0 and is_fortran_order(rest[count - 1])
 
 
-cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
-    """`rest` holds the `count` arguments after the first, those by keyword too."""
-    cdef double items = 1
+cdef inline bint is_large_einsum(PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
+    cdef double bound = items_in(first) or 1
     cdef Py_ssize_t i
-    cdef PyObject* operands[3]
-    if test == RESHAPE_SIZE:
-        return bytes_in(first) > tuned.min_dropin_bytes and (not is_one_run(first) or asks_for_fortran(rest, count))
-    if test == C_VIEW_SIZE:
-        return bytes_in(first) > tuned.min_dropin_bytes and (
-            not is_c_contiguous(first) or asks_for_fortran(rest, count)
-        )
-    if test == CONVERSION_SIZE:
-        return (count > 0 and bytes_in(first) > tuned.min_dropin_bytes) or bytes_listed(first) > tuned.min_dropin_bytes
-    if test == COPY_SIZE:
-        return bytes_in(first) > tuned.min_dropin_bytes or bytes_listed(first) > tuned.min_dropin_bytes
-    if test == SUM_SIZE:
-        return items_in(first) >= max(tuned.min_dropin_sum_items, 2)
-    if test == PICK_SIZE:
-        return is_large_pick(first, rest, count)
-    if test == F_VIEW_SIZE:
-        return bytes_in(first) > tuned.min_dropin_bytes and not is_f_contiguous(first)
-    if test == JOIN_SIZE:
-        return bytes_listed(first) > tuned.min_dropin_work
-    if test == ANY_SIZE:
-        return True
-    if count == 0:
-        return False
-    if test == DOT_SIZE:
-        return is_large_product(first, rest[0])
-    if test == MATMUL_SIZE:
-        if (
-            items_in(first) and items_in(rest[0]) and type_number(first) == type_number(rest[0])
-            and item_bytes(first) >= 4
-        ):
-            return True  # we are quicker than a ufunc call at any size
-        return is_large_product(first, rest[0])
-    if test == WHERE_SIZE:
-        operands[0] = first
-        operands[1] = rest[0]
-        operands[2] = rest[count - 1]
-        return (
-            items_in(first) >= max(tuned.min_elementwise_items, 1)
-            or ufunc_nanoseconds(CHEAP_UFUNC_SIZE, operands, 3) > tuned.min_elementwise_nanoseconds
-        )
-    items = items_in(first) or 1
     for i in range(count):
-        items *= items_in(rest[i]) or 1
-    if items < max(tuned.min_dropin_einsum_items, 2):
+        bound *= items_in(rest[i]) or 1
+    if count == 0 or bound < max(tuned.min_dropin_einsum_items, 2):
         return False
     if items_in(first):  # the form with lists of labels
-        return items > <double>tuned.min_dropin_einsum_items * tuned.min_dropin_einsum_items / 64
+        return bound > <double>tuned.min_dropin_einsum_items * tuned.min_dropin_einsum_items / 64
     return einsum_items(first, rest, count) >= max(tuned.min_dropin_einsum_items, 1)
+
+
+cdef inline bint is_large_where(PyObject* condition, PyObject** rest, Py_ssize_t count) noexcept:
+    return count > 0 and (
+        items_in(condition) >= max(tuned.min_elementwise_items, 1)
+        or ufunc_nanoseconds(CHEAP_UFUNC_SIZE, [condition, rest[0], rest[count - 1]], 3)
+        > tuned.min_elementwise_nanoseconds
+    )
+
+
+cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
+    """`rest` holds the `count` arguments after the first, those by keyword too."""
+    cdef Py_ssize_t items = items_in(first)
+    cdef bint is_long = items and items * item_bytes(first) > tuned.min_dropin_bytes
+    if test == RESHAPE_SIZE:
+        return is_long and (not (is_c_contiguous(first) or is_one_run(first)) or asks_for_fortran(rest, count))
+    elif test == C_VIEW_SIZE:
+        return is_long and (not is_c_contiguous(first) or asks_for_fortran(rest, count))
+    elif test == F_VIEW_SIZE:
+        return is_long and not is_f_contiguous(first)
+    elif test == CONVERSION_SIZE:
+        return is_long and count > 0 if items else bytes_listed(first) > tuned.min_dropin_bytes
+    elif test == COPY_SIZE:
+        return is_long if items else bytes_listed(first) > tuned.min_dropin_bytes
+    elif test == JOIN_SIZE:
+        return bytes_listed(first) > tuned.min_dropin_work
+    elif test == SUM_SIZE:
+        return items >= max(tuned.min_dropin_sum_items, 2)
+    elif test == PICK_SIZE:
+        return items >= max(tuned.min_dropin_pick_items, 2) and is_large_pick(first, rest, count)
+    elif test == DOT_SIZE:
+        return count > 0 and is_large_product(first, items, rest[0])
+    elif test == MATMUL_SIZE:
+        if count == 0 or items == 0 or items_in(rest[0]) == 0:
+            return False
+        if type_number(first) == type_number(rest[0]) and item_bytes(first) >= 4:
+            return True  # we are quicker than a ufunc call at any size
+        return is_large_product(first, items, rest[0])
+    elif test == EINSUM_SIZE:
+        return is_large_einsum(first, rest, count)
+    elif test == WHERE_SIZE:
+        return is_large_where(first, rest, count)
+    return True

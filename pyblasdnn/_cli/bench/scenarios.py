@@ -145,14 +145,14 @@ def delegation() -> Rows:
 
 
 def _extra_seconds(call: str, names: dict[str, Any], theirs: object, ours: object) -> float:
-    """The least of many short turns each, since the difference is smaller than the noise."""
+    """The median difference over many short turns, since it is smaller than the machine's changes of speed."""
     original, delegated = (Timer(call, globals=vars(module) | names) for module in (theirs, ours))
-    before, after = [], []
-    for _ in range(300):
-        before.append(original.timeit(100))
+    differences = []
+    for _ in range(200):
+        before = min(original.repeat(3, 50))
         with pyblasdnn.patch(skip=["pools"]) if ours is theirs else nullcontext():
-            after.append(delegated.timeit(100))
-    return (min(after) - min(before)) / 100
+            differences.append(min(delegated.repeat(3, 50)) - before)
+    return median(differences) / 50
 
 
 def declining() -> Rows:
