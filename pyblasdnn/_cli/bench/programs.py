@@ -36,16 +36,32 @@ TOLERANCES = {"sklearn_mlp": 0.05}
 
 
 class Server:
-    """`function(*arguments)` in a file returns the step to time. The name says how it is patched."""
+    """`function(*arguments)` in a file returns the step to time. Under the name "patched", it is."""
 
     def __init__(self, name: str, path: str, function: str, *arguments: str) -> None:
         if function == "prepare":
             sys.path.insert(0, str(Path(path).parent))
-        if name.startswith("patched"):
-            pyblasdnn.patch(skip=name.split()[2:])
+        self.patch = pyblasdnn.patch() if name == "patched" else None
         self.step = runpy.run_path(path)[function](*arguments)
 
+    def _seconds_without(self, *parts: str) -> float:
+        assert self.patch
+        found, self.patch = self.patch, pyblasdnn.patch(skip=parts)
+        found.undo()
+        started = perf_counter()
+        self.step()
+        return perf_counter() - started
+
+    def _part_ratios(self) -> dict[str, float]:
+        """The time with each part alone left off, over the time with all."""
+        # Leaving `memory` off empties the cache, which a spare run fills again.
+        self._seconds_without()
+        whole = self._seconds_without()
+        return {part: self._seconds_without(part) / whole for part in PARTS}
+
     def __call__(self, wanted: str) -> object:
+        if wanted == "parts":
+            return self._part_ratios()
         if wanted == "seconds":
             return seconds_per_call(self.step, budget=TURN_SECONDS)
         result = np.real(self.step()).astype(np.float64)
@@ -57,30 +73,32 @@ def _started(stack: ExitStack, name: str, path: Path | str, *arguments: str) -> 
     return worker, np.array(worker.ask("result"))
 
 
-def _ratios(path: Path | str, function: str, rounds: int, *others: str) -> dict[str, float]:
-    """The time of the plain program, and of each other form, over that of the patched one."""
+def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = False) -> tuple[float, dict[str, float]]:
+    """The time of the plain program over that of the patched one, and what each part gives."""
     with ExitStack() as stack:
-        started = [_started(stack, name, path, function) for name in ("patched", "plain", *others)]
-        np.testing.assert_allclose(started[0][1], started[1][1], rtol=1e-3, atol=TOLERANCES.get(function, 1e-3))
-        return race([worker for worker, _ in started], rounds, "seconds")[1]
+        (patched, result), (plain, expected) = (_started(stack, name, path, function) for name in ("patched", "plain"))
+        np.testing.assert_allclose(result, expected, rtol=1e-3, atol=TOLERANCES.get(function, 1e-3))
+        gain = race([patched, plain], rounds, "seconds")[1]["plain"]
+        turns = [patched.ask("parts") for _ in range(rounds if with_parts else 0)]
+    return gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}
 
 
 def example_rows(directory: Path, rounds: int) -> Rows:
-    gains = {name: _ratios(directory / f"{name}.py", "prepare", rounds)["plain"] for name in PATCH_TARGETS}
+    gains = {name: _measure(directory / f"{name}.py", "prepare", rounds)[0] for name in PATCH_TARGETS}
     for name, target in PATCH_TARGETS.items():
         yield f"{name} under patch(), times faster", gains[name], f">= {target}"
     yield "the examples' geometric mean", geometric_mean(gains.values()), ">= 2"
 
 
 def mixed_loop_rows(rounds: int) -> Rows:
-    gains = {name: _ratios(mixed_loops.__file__, name, rounds)["plain"] for name in mixed_loops.NAMES}
+    gains = {name: _measure(mixed_loops.__file__, name, rounds)[0] for name in mixed_loops.NAMES}
     for name, gain in gains.items():
         yield f"{name} under patch(), times faster", gain, ">= 0.9"
     yield "the mixed loops' geometric mean", geometric_mean(gains.values()), ">= 1.15"
 
 
 def small_call_rows(rounds: int) -> Rows:
-    gain = _ratios(mixed_loops.__file__, "small_calls", 5 * rounds)["plain"]
+    gain = _measure(mixed_loops.__file__, "small_calls", 5 * rounds)[0]
     yield "a program of small calls under patch(), times faster", gain, ">= 0.97"
 
 
@@ -95,10 +113,8 @@ def startup_rows(rounds: int) -> Rows:
 
 
 def job_results(name: str, rounds: int, with_parts: bool) -> dict[str, object]:
-    """A part's figure is the time with that part alone left off, over the time with all."""
-    ratios = _ratios(jobs.__file__, name, rounds, *(f"patched without {part}" for part in PARTS if with_parts))
-    gain = ratios.pop("plain")
-    return {"job": name, "gain": gain, "parts": {form.split()[-1]: ratio for form, ratio in ratios.items()}}
+    gain, parts = _measure(jobs.__file__, name, rounds, with_parts)
+    return {"job": name, "gain": gain, "parts": parts}
 
 
 def minilm_rows(directory: Path, rounds: int) -> Rows:
