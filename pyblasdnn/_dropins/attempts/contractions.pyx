@@ -129,10 +129,6 @@ def dot(a, b, out=None):
     return contract_as_dot("dot", a, b, [a.ndim - 1], [b.ndim - 2]) if out is None else Declined.OUT
 
 
-def dot_method(self, b, /, out=None):
-    return dot(self, b, out)
-
-
 def inner(a, b, /):
     reason = unfit_factors(a, b)
     if reason is not None:
