@@ -12,6 +12,7 @@ from hypothesis.extra import numpy as shapes
 
 import pyblasdnn as pb
 import pyblasdnn.numpy as fast
+from pyblasdnn._engine import tuning
 from support import LAYOUTS, eps_of, held, threads, values, without_thresholds
 
 DTYPES = st.sampled_from(["f4", "f8"] * 3 + ["c8", "c16", "f2", "bfloat16", "i1", "u1", "i4", "u8", "?"])
@@ -170,7 +171,8 @@ def test_flags_from_worker_threads_reach_the_caller(door, shape, x, y, flag):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_idle_lanes_raise_no_flags(level, n, dtype):
     a = np.full((n, n), np.inf, dtype)
-    with pb.patch(), np.errstate(all="raise"):
+    # At the baseline level these would go to NumPy, whose own BLAS may raise one.
+    with tuning.overridden(min_blas_work=1 << 60, min_blas_gemv_items=1 << 60), pb.patch(), np.errstate(all="raise"):
         for b in (a.copy(), a.copy().T, a[0]):
             assert np.isinf(a @ b).all()
 
