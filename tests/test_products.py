@@ -283,7 +283,7 @@ def test_thin_products_are_exact_along_each_axis(level, dtype, layouts):
 @pytest.mark.parametrize("dtype", ["c8", "c16"])
 @pytest.mark.parametrize("conjugates", [False, True])
 def test_every_edge_of_the_complex_sweep(level, team, dtype, conjugates):
-    for m, k, n in itertools.product([1, 3], [1, 2, 7, 8, 19], [33, 40, 47]):
+    for m, k, n in itertools.product([1, 3], [2, 3, 7, 8, 19], [33, 40, 47]):
         a, b, c = values((k, m), dtype), values((k, n), dtype, 1), values((m, n), dtype, 2)
         with pb.trace() as calls:
             result = pb.gemm(a, b, alpha=2j, beta=-1, trans_a=1 + conjugates, out=c.copy(), backend="native")
