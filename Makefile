@@ -57,7 +57,7 @@ fuzz:
 	.venvs/test/bin/python tests/expressions.py $(CASES)
 
 sanitize:
-	$(call build,sanitize,".[test]",-Db_sanitize=address$(comma)undefined -Db_lundef=false -Doptimization=1 \
+	$(call build,sanitize,".[test]",-Db_sanitize=address$(comma)undefined -Db_lundef=false -Doptimization=0 \
 	  -Dc_args=-g1 -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true))
 	$(SANITIZERS) $(call pytest,sanitize) --capture=sys -m "not huge and not measures_memory" $(ARGS)
 

@@ -29,14 +29,16 @@ def test_a_repeated_call_reuses_its_plan_on_new_arrays():
         assert (pb.sum([x, x], scales=[1, 2], backend="onednn") == 3 * value).all()
         assert (pb.concat(pb.split(x, 2, backend="onednn"), 1, backend="onednn") == value).all()
 
-    with threads(2):
+    with threads(1):
         calls(1)
         _, created = library.plan_counts()
         calls(2)
         assert library.plan_counts()[1] == created
-    with threads(3):
-        calls(3)
-        assert library.plan_counts()[1] > created
+    # Threads that overlap need a plan each, so the count is only bounded: by three calls of two shapes at most.
+    with threads(2):
+        for value in range(100):
+            calls(value)
+        assert created < library.plan_counts()[1] <= created + 2 * 3 * 2
 
 
 @needs_onednn

@@ -42,7 +42,7 @@ foreach level, level_args : simd_levels
       c_args: simd_args + level_args + parts[1] + ['-DLEVEL=' + level],
       include_directories: project_root,
       gnu_symbol_visibility: 'hidden',
-      override_options: ['optimization=' + (get_option('optimization') == '1' ? '1' : '3')],
+      override_options: ['optimization=' + (get_option('optimization') in ['0', '1'] ? '1' : '3')],
     )
   endforeach
 endforeach

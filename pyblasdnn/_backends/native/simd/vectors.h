@@ -10,9 +10,15 @@
 
 #include "kernels.h"
 
+#ifdef __SANITIZE_ADDRESS__
+/* Instrumenting every unrolled copy of a tile takes hours. One general copy touches the same addresses. */
+#define INLINE static __attribute__((noinline, unused))
+#define UNROLL
+#else
 #define INLINE static inline __attribute__((always_inline))
-#define NOINLINE __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
+#define NOINLINE __attribute__((noinline))
 #define PASTE_(a, b) a##_##b
 #define PASTE(a, b) PASTE_(a, b)
 /* For switches that turn a run-time number into a constant. */
@@ -46,7 +52,10 @@ INLINE void *item_at(Matrix x, ptrdiff_t index, ptrdiff_t i, ptrdiff_t j)
 /* The first `bytes` of a vector, a multiple of 4 unless the kind is narrower. The other lanes come from `padding`. */
 INLINE words load_part(const void *from, ptrdiff_t bytes, words padding)
 {
-#if defined __AVX512F__
+#if defined __SANITIZE_ADDRESS__ /* which does not see masked accesses */
+    memcpy(&padding, from, bytes);
+    return padding;
+#elif defined __AVX512F__
     return (words)_mm512_mask_loadu_epi8((__m512i)padding, ~UINT64_C(0) >> (64 - bytes), from);
 #else
 #ifdef NATIVE_WIDTH
@@ -60,7 +69,7 @@ INLINE words load_part(const void *from, ptrdiff_t bytes, words padding)
 
 INLINE void store_part(void *to, ptrdiff_t bytes, words value)
 {
-#if defined __AVX512F__
+#if defined __AVX512F__ && !defined __SANITIZE_ADDRESS__
     _mm512_mask_storeu_epi8(to, ~UINT64_C(0) >> (64 - bytes), (__m512i)value);
 #else
     /* In pieces, since a masked store is slow on Zen. */
