@@ -16,7 +16,8 @@ modules = {
   '_engine/layer': ['functions', 'linear'],
   '_engine/move': ['copy', 'join'],
   '_engine/product': [
-    'chooser', 'contraction', 'masked_routes', 'mixed_shapes', 'multiply', 'native_routes', 'schedule', 'staging',
+    'chooser', 'contraction', 'masked_routes', 'mixed_shapes', 'multiply', 'native_routes', 'schedule',
+    'shortcut', 'staging',
   ],
   '_engine/reduce': ['any_axes', 'one_axis'],
   '_engine/sum': ['axpy', 'weighted'],

@@ -24,6 +24,10 @@ class Declined(Enum):
     CONVERSIONS = "operands need SciPy's conversions"
 
 
+# Python 3.11 finds a member through a descriptor written in Python, which takes longer than a small call.
+for _member in Declined:
+    type.__setattr__(Declined, _member.name, _member)
+
 # What a user can do about it, for the report.
 ADVICE = {
     Declined.TOO_SMALL: "batch such calls into larger ones",

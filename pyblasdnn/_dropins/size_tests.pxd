@@ -216,7 +216,9 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
     elif test == JOIN_SIZE:
         return bytes_listed(first) > tuned.min_dropin_work
     elif test == SUM_SIZE:
-        return items >= max(tuned.min_dropin_sum_items, 2)
+        return items >= max(tuned.min_dropin_sum_items, 2) and (
+            items >= tuned.min_dropin_scattered_sum_items or is_c_contiguous(first) or is_f_contiguous(first)
+        )
     elif test == PICK_SIZE:
         return items >= max(tuned.min_dropin_pick_items, 2) and is_large_pick(first, rest, count)
     elif test == DOT_SIZE:

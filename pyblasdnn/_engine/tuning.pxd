@@ -1,7 +1,7 @@
 # tuning_tables.py explains each.
 cdef struct Tuning:
     Py_ssize_t min_dropin_work, min_dropin_narrow_work, min_dropin_einsum_items, min_dropin_sum_items
-    Py_ssize_t min_dropin_pick_items, min_dropin_bytes, min_dropin_contiguous_bytes
+    Py_ssize_t min_dropin_scattered_sum_items, min_dropin_pick_items, min_dropin_bytes, min_dropin_contiguous_bytes
     Py_ssize_t min_elementwise_items, min_elementwise_nanoseconds, elementwise_task_nanoseconds, min_linalg_count
     Py_ssize_t min_linalg_nanoseconds, own_factoring_side, threaded_factoring_side, min_checked_integer_side
     Py_ssize_t masked_depth, masked_dots_rows, masked_swept_depth, symmetric_band_rows, min_symmetric_side

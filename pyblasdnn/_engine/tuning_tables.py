@@ -19,6 +19,7 @@ ANY_LEVEL = {
     "min_dropin_narrow_work": 512,
     "min_dropin_einsum_items": 24576,
     "min_dropin_sum_items": 2048,
+    "min_dropin_scattered_sum_items": 6144,
     "min_dropin_pick_items": 16384,
     "min_dropin_bytes": 64 << 10,
     "min_dropin_contiguous_bytes": 512 << 10,

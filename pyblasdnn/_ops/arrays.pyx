@@ -15,7 +15,7 @@ import numpy as np
 from pyblasdnn._ops.overlap import check_apart
 
 from pyblasdnn._engine.geometry cimport dense_strides, may_overlap_itself
-from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, invariant, is_half
+from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -63,8 +63,9 @@ cdef void recognise_bfloat16(int type_number) noexcept:
 
 
 cdef dtype dtype_of(Kind kind):
-    invariant(DTYPES[kind] is not None)
-    return <dtype>DTYPES[kind]
+    found = DTYPES[<int>kind]
+    assert found is not None
+    return <dtype>found
 
 
 def parse_dtype(value):

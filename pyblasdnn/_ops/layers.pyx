@@ -5,12 +5,13 @@ from numpy cimport ndarray
 
 import numpy as np
 
-from pyblasdnn._backends.native.kernels cimport GELU, GELU_TANH, LAYER_NORM, SOFTMAX, Layer, LayerFunction
+from pyblasdnn._backends.native.kernels cimport GELU, GELU_TANH, LAYER_NORM, SOFTMAX, Layer, LayerFunction, can_convert
 from pyblasdnn._engine.geometry cimport overlaps
 from pyblasdnn._engine.layer.functions cimport apply_function
+from pyblasdnn._engine.move.copy cimport copy_natively
 from pyblasdnn._ops.arrays cimport (
-    aligned_native, allocate, as_input, as_target, check_result, dtype_of, kind_of, shape_of, view_of,
-    writable_stand_in,
+    aligned_native, allocate, as_input, as_target, check_result, dtype_of, is_aligned_native, kind_of, shape_of,
+    view_of, writable_stand_in,
 )
 from pyblasdnn._ops.options cimport conclude, parse_axis, parse_scalar, plain_axis, release_gil_for_bytes, retake_gil
 from pyblasdnn._runtime.operands cimport (
@@ -38,7 +39,12 @@ cdef ndarray row_parameter(ndarray value, name, ndarray x, ndarray target, Kind 
     cdef View view = view_of(value), written = view_of(target)
     if view.kind == kind and cnp.PyArray_ISCARRAY_RO(value) and not overlaps(&view, &written):
         return value
-    return value.astype(dtype_of(kind), "C")
+    if not (is_aligned_native(value) and can_convert(view.kind, kind)):
+        return value.astype(dtype_of(kind), "C")
+    cdef ndarray dense = allocate(1, view.shape, NULL, dtype_of(kind))
+    written = view_of(dense)
+    copy_natively(&written, &view)  # NumPy widens float16 an item at a time
+    return dense
 
 
 cdef object apply(op, LayerFunction function, ndarray x, axis, out, ndarray weight, ndarray bias, double eps):

@@ -15,7 +15,7 @@ from pyblasdnn._dropins.attempts.common cimport (
 from pyblasdnn._dropins.attempts.products cimport AS_DOT, common_kind, multiply_factors, unfit_factors
 from pyblasdnn._dropins.interceptor cimport is_declined
 from pyblasdnn._engine.geometry cimport overlaps
-from pyblasdnn._engine.product.building cimport PLAIN, factor_of
+from pyblasdnn._engine.product.building cimport PLAIN, TRANSPOSED, factor_of
 from pyblasdnn._engine.product.contraction cimport Contraction, contract
 from pyblasdnn._engine.product.route cimport LEFT, RESULT, RIGHT
 from pyblasdnn._engine.tuning cimport tuned
@@ -34,11 +34,6 @@ from pyblasdnn._dropins.hooks.versions import DOT_WARNS
 cnp.import_array()
 
 cdef const char* DOT_NAME = <const char*>"dot" if DOT_WARNS else NULL
-
-
-cdef inline object multiply_arrays(op, ndarray a, ndarray b, out):
-    """As `dot`, where b has one or two dimensions."""
-    return multiply_factors(op, DOT_NAME, factor_of(view_of(a), PLAIN), factor_of(view_of(b), PLAIN), out, AS_DOT)
 
 
 cdef ndarray spread(ndarray x, axes, int ndim):
@@ -118,26 +113,28 @@ cdef object contract_as_dot(op, ndarray a, ndarray b, list a_summed, list b_summ
     return result
 
 
-def dot(a, b, out=None):
+cdef object contract_last_axis(op, a, b, bint with_last_of_b, out):
     reason = unfit_factors(a, b)
     if reason is not None:
         return reason
     if cnp.PyArray_SIZE(a) == 1 or cnp.PyArray_SIZE(b) == 1:
         return Declined.SHAPES
     if cnp.PyArray_NDIM(b) <= 2:
-        return multiply_arrays("dot", a, b, out)
-    return contract_as_dot("dot", a, b, [a.ndim - 1], [b.ndim - 2]) if out is None else Declined.OUT
+        return multiply_factors(
+            op, DOT_NAME, factor_of(view_of(a), PLAIN), factor_of(view_of(b), TRANSPOSED if with_last_of_b else PLAIN),
+            out, AS_DOT,
+        )
+    if out is not None:
+        return Declined.OUT
+    return contract_as_dot(op, a, b, [a.ndim - 1], [b.ndim - (1 if with_last_of_b else 2)])
+
+
+def dot(a, b, out=None):
+    return contract_last_axis("dot", a, b, False, out)
 
 
 def inner(a, b, /):
-    reason = unfit_factors(a, b)
-    if reason is not None:
-        return reason
-    if cnp.PyArray_SIZE(a) == 1 or cnp.PyArray_SIZE(b) == 1:
-        return Declined.SHAPES
-    if cnp.PyArray_NDIM(b) <= 2:
-        return multiply_arrays("inner", a, b.T, None)
-    return contract_as_dot("inner", a, b, [a.ndim - 1], [b.ndim - 1])
+    return contract_last_axis("inner", a, b, True, None)
 
 
 cdef object paired_axes(axes, int a_ndim, int b_ndim):

@@ -27,8 +27,6 @@ cdef extern from "Python.h":
 
 cnp.import_array()
 
-cdef object NO_COPY = Declined.NO_COPY  # the commonest answer, and an enum's attributes are slow
-
 
 cdef enum:
     LONG_RUN_BYTES = 1024
@@ -98,6 +96,18 @@ cdef object unfit_cast(ndarray source, cnp.dtype element):
     return reason
 
 
+cdef Py_ssize_t run_bytes(ndarray a, bint in_fortran_order) noexcept:
+    """How many bytes lie side by side before the first gap."""
+    cdef Py_ssize_t run = cnp.PyArray_ITEMSIZE(a)
+    cdef int step, axis
+    for step in range(a.ndim):
+        axis = step if in_fortran_order else a.ndim - 1 - step
+        if a.shape[axis] > 1 and a.strides[axis] != run:
+            break
+        run *= a.shape[axis]
+    return run
+
+
 cdef bint numpy_is_as_fast(ndarray a, cnp.dtype element, str order) except -1:
     """In cache, NumPy copies long runs and wide items, and casts strided ones, as fast as one thread of ours."""
     cdef bint is_small = cnp.PyArray_SIZE(a) * element.itemsize < tuned.min_dropin_contiguous_bytes
@@ -106,11 +116,7 @@ cdef bint numpy_is_as_fast(ndarray a, cnp.dtype element, str order) except -1:
         return is_small and not is_one_block
     if is_one_block:
         return is_small or team_size() == 1
-    cdef int inner = 0 if order == "F" else a.ndim - 1
-    cdef bint has_long_runs = (
-        a.strides[inner] == element.itemsize and a.shape[inner] * element.itemsize >= LONG_RUN_BYTES
-    )
-    return is_small and (has_long_runs or element.itemsize >= WIDE_ITEM_BYTES)
+    return is_small and (run_bytes(a, order == "F") >= LONG_RUN_BYTES or element.itemsize >= WIDE_ITEM_BYTES)
 
 
 cdef object copied(op, value, dtype_asked, order, Copying copying):
@@ -121,7 +127,7 @@ cdef object copied(op, value, dtype_asked, order, Copying copying):
     cdef ndarray a = value
     cdef cnp.dtype element = requested_dtype(a, dtype_asked)
     if copying == IF_NEEDED and element is not None and element == a.descr and is_in_order(a, order):
-        return NO_COPY
+        return Declined.NO_COPY
     reason = unfit_cast(a, element)
     if reason is not None:
         return reason
@@ -188,7 +194,7 @@ cdef object flattened(op, value, order, Copying copying):
         return Declined.ARGUMENTS
     order = plain_order(a, order)
     if copying == IF_NEEDED and is_in_order(a, order):
-        return NO_COPY
+        return Declined.NO_COPY
     if not can_move(a):
         return Declined.DTYPE
     if numpy_is_as_fast(a, a.descr, order):
@@ -257,7 +263,7 @@ cdef object reshaped(value, lengths, order):
         return Declined.ARGUMENTS
     order = plain_order(a, order)
     if can_view_as(a, shape, len(lengths), order == "C"):
-        return NO_COPY
+        return Declined.NO_COPY
     dense = copied("reshape", a, None, order, ALWAYS)
     return dense if is_declined(dense) else dense.reshape(lengths, order=order)
 

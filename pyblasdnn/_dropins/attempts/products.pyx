@@ -6,7 +6,7 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._backends.blas cimport can_address
-from pyblasdnn._backends.native.kernels cimport TINY_DEPTH, can_convert
+from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._dropins.attempts.common cimport (
     allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
 )
@@ -46,17 +46,13 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     """Whether NumPy passes it to BLAS as it lies, and BLAS has a kernel for just this shape."""
     cdef const Block* block = &product.block
     cdef double work = <double>block.m * block.n * block.k
-    cdef bint has_short_rows = (
-        tuned.thin_vectors and block.n == 1 and 4 < block.k <= TINY_DEPTH and block.m >= 16 * tuned.many_points
-        and block.a.row_stride == block.k * size_of(result) and not is_complex(result)
-    )
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
         and not is_address_space_limited()  # OpenBLAS ends the process if it cannot map a buffer
     )
     return (
-        (is_tall_gram or has_short_rows) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
+        is_tall_gram and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
         and is_float_or_double(part_kind(result))
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )

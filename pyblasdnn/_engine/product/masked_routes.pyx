@@ -8,7 +8,7 @@ from pyblasdnn._engine.product.route cimport (
 )
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_BOOL, NATIVE, Block, Blocking, Call, Kind, Status, chose, even_part, magnitude, round_up, size_of,
+    KIND_BOOL, NATIVE, Block, Blocking, Call, Kind, Status, ceil_div, chose, even_part, magnitude, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
 
@@ -18,12 +18,18 @@ cdef enum:
 
 
 cdef bint suits_masked_dots(const Block* block, const ProductKernels* kernels) noexcept nogil:
-    cdef bint is_long = block.k >= kernels.lanes * (1 if block.m == 1 else 8)
+    cdef bint has_many_short_dots = block.m == 1 and block.n >= tuned.many_points and block.k > 2
+    cdef bint is_long = has_many_short_dots or block.k >= kernels.lanes * (1 if block.m == 1 else 8)
     cdef bint is_thin = block.m <= min(block.n, tuned.masked_dots_rows)
     cdef bint runs_along_k = cols_contiguous(block.b, block.k) or (
         block.n > 1 and 0 < magnitude(block.b.row_stride) < magnitude(block.b.col_stride)
     )
     return kernels.dots != NULL and is_long and is_thin and runs_along_k
+
+
+cdef bint fills_tiles(const Block* block, Py_ssize_t lanes) noexcept nogil:
+    """Whether vectors along the rows of b take fewer cycles than dot products, whose lanes must be added up."""
+    return block.k * ceil_div(block.n, lanes) < block.n * (block.k // lanes + 8)
 
 
 cdef Status use_masked_dots(Route* route, const Block* block, Call* call) noexcept nogil:
@@ -65,6 +71,8 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
     route.col_unit = panel
     route.c = staged_unless(block.c.kind == route.compute and rows_contiguous(block.c, block.n), BY_ROWS)
     blocking.rows = tuned.panel_rows
+    if block.n > panel:  # a shallow product mostly writes, which is faster a few rows at a time
+        blocking.rows = min(blocking.rows, TILE_ROWS * ceil_div(2 * block.k, tuned.shallow_depth))
     blocking.depth = even_part(block.k, tuned.masked_depth)
     blocking.cols = block.n
     blocking.pack_a = block.a.kind != route.compute or (
@@ -93,7 +101,6 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
     cdef Block* block = &product.block
     cdef const ProductKernels* kernels = kernels_for(route.compute)
     cdef bint own_kinds = block.a.kind == block.b.kind == block.c.kind == route.compute
-    cdef int _side
     if block.count > 1 and suits_across(product, route.compute):
         return use_across(route, call)
     if route.symmetric:
@@ -101,11 +108,14 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
     cdef bint is_scattered = not (rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k))
     if own_kinds and kernels.loops and block.m == block.n == 1 and (is_scattered or block.k < kernels.lanes):
         return use_loops(route, call)
-    for _side in range(2):
+    if suits_masked_dots(block, kernels):
+        return use_masked_dots(route, block, call)
+    if block.n == 1 or not fills_tiles(block, kernels.lanes):
+        flip(product)
         if suits_masked_dots(block, kernels):
             return use_masked_dots(route, block, call)
         flip(product)
-    # The large operand is read along memory, and fills the lanes.
+    # The large    # The large operand is read along memory, and fills the lanes.
     cdef bint a_runs_down = 0 < magnitude(block.a.row_stride) < magnitude(block.a.col_stride)
     if a_runs_down and block.m > block.n and (block.n == 1 or (block.n < kernels.panel and block.k >= 4 * block.n)):
         flip(product)

@@ -2,29 +2,30 @@
 
 from libc.string cimport memcpy
 
-from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, Feed, kernels_for
+from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS
 from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for
 from pyblasdnn._engine.move.copy cimport copy_natively, snapshot, stand_in
 from pyblasdnn._engine.product.chooser cimport check_backend, choose
 from pyblasdnn._engine.product.route cimport (
-    LEFT, RESULT, RIGHT, Product, Route, Whole, describe, flip, item_work, matrix_count, rows_contiguous,
+    LEFT, RESULT, RIGHT, Product, Route, Whole, cols_contiguous, describe, flip, item_work, matrix_count,
+    rows_contiguous,
 )
 from pyblasdnn._engine.product.schedule cimport run_route
+from pyblasdnn._engine.product.shortcut cimport multiply_if_short
 from pyblasdnn._engine.scales cimport rounded_for
 from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BLAS, MAX_DIMS, NATIVE, NOTHING_AHEAD, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar,
-    Status, View, chose, corner, dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating,
-    new_call, part_kind, size_of, transposed, view_at,
+    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, View, corner,
+    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind, size_of,
+    transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
 
 
 cdef enum:
-    SHORT_DEPTH = 256
-    SHORT_WORK = 8192
+    DOTS_PER_THREAD = 12
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
@@ -145,6 +146,14 @@ cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, 
     )
 
 
+cdef inline bint has_whole_dots(const Block* block, int threads) noexcept nogil:
+    """A matrix times a vector, of which each thread can take whole dot products that lie along memory."""
+    return (
+        min(block.m, block.n) == 1 and max(block.m, block.n) >= DOTS_PER_THREAD * threads
+        and rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k)
+    )
+
+
 cdef int depth_shares(Product* product) noexcept nogil:
     """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped."""
     cdef const Block* block = &product.block
@@ -162,6 +171,8 @@ cdef int depth_shares(Product* product) noexcept nogil:
     if has_short_runs(block.n, block.k, block.m, transposed(block.a), threads):
         flip(product)
         return threads
+    if has_whole_dots(block, threads):
+        return 1
     if block.k >= tuned.depth_to_side * max(block.m, block.n) and block.m * block.n <= tuned.small_result:
         return threads
     return 1
@@ -203,29 +214,7 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
 
 
-cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
-    """Choosing a route takes longer than a short vector times a matrix that is read in place."""
-    cdef Block* block = &product.block
-    cdef Kind kind = block.c.kind
-    cdef bint is_short = (
-        call.requested == AUTO and product.ndim == 0 and min(block.m, block.n) == 1 and 0 < block.k <= SHORT_DEPTH
-        and 1 < block.m * block.n <= SHORT_WORK // block.k and not equals(block.alpha, 0)
-    )
-    if not (is_short and block.a.kind == block.b.kind == kind and is_float_or_double(part_kind(kind))):
-        return False
-    if block.n == 1:
-        flip(product)
-    if not (rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n)):
-        return False
-    cdef Feed feed = Feed(kernels_for(kind).panel * size_of(kind), NULL, 0, NOTHING_AHEAD)
-    kernels_for(kind).strips(block, &feed)
-    chose(call, NATIVE, "direct", "small enough to need no packing")
-    return True
-
-
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
-    if multiply_if_short(product, call):
-        return OK
     if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
         split_complex(product)
     simplify(product)
@@ -240,6 +229,8 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
     cdef int axis, ndim = product.ndim
     block.alpha = rounded_for(block.alpha, block.c.kind)
     block.beta = rounded_for(block.beta, block.c.kind)
+    if multiply_if_short(product, call):
+        return OK
     describe(&a, product, LEFT)
     describe(&b, product, RIGHT)
     describe(&c, product, RESULT)

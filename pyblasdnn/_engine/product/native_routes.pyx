@@ -9,7 +9,7 @@ from pyblasdnn._engine.product.route cimport (
 )
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    BAND_AHEAD, KIND_F64, NATIVE, NOTHING_AHEAD, PANEL_AHEAD, Block, Blocking, Call, Kind, Matrix, Status, ceil_div,
+    BAND_AHEAD, KIND_F64, NATIVE, NOTHING_AHEAD, OK, PANEL_AHEAD, Block, Blocking, Call, Kind, Matrix, Status, ceil_div,
     chose, even_part, is_unscaled, magnitude, round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
@@ -22,6 +22,8 @@ cdef enum:
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
     FMA_LATENCY = 4
+    DOT_CHAINS = 4
+    NARROW_CHAINS = 8
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -115,6 +117,8 @@ cdef bint repays_packing_a(const Route* route, const Block* block) noexcept nogi
 cdef bint repays_packing_b(const Route* route, const Block* block) noexcept nogil:
     cdef bint is_large = block.k * magnitude(block.b.row_stride) > tuned.unpacked_bytes
     cdef bint is_cached = block.k * magnitude(block.b.row_stride) <= tuned.unswept_bytes
+    if block.m <= TILE_ROWS and block.n < route.col_unit:
+        return False  # one tile would read the copy, and none would make it in passing
     if block.m <= tuned.swept_rows and (block.k <= tuned.unswept_depth or is_cached):
         return False
     if magnitude(block.b.row_stride) > tuned.unpacked_row_bytes:
@@ -193,7 +197,7 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 12
-    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM
+    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM * (DOT_CHAINS if block.m == block.n == 1 else 1)
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
     route.c = staged_unless(block.c.kind == compute, BY_ROWS)
@@ -206,8 +210,8 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
 
 cdef double tile_cycles(Py_ssize_t m, Py_ssize_t k, Py_ssize_t n, Matrix b, Matrix c, Py_ssize_t lanes) noexcept nogil:
     """An estimate for vectors along the rows of b and c. Making an item contiguous costs about a cycle."""
-    cdef double vectors = ceil_div(n, lanes) if n >= lanes else 2 if n & (n - 1) else 1
-    cdef double step = max(<double>FMA_LATENCY, m * (vectors + 0.2 if n < lanes else 0.55 * vectors + 0.2))
+    cdef double vectors = ceil_div(n, lanes)
+    cdef double step = max(<double>FMA_LATENCY, m * (1.0 if n < lanes else 0.55 * vectors + 0.2))
     return k * step + (0 if rows_contiguous(b, n) else 1.2 * k * n) + (0 if rows_contiguous(c, n) else 1.0 * m * n)
 
 
@@ -216,7 +220,7 @@ cdef double dots_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
     cdef double gathered = (0 if rows_contiguous(block.a, block.k) else m) + (
         0 if cols_contiguous(block.b, block.k) else n
     )
-    return m * n * (0.7 * k / lanes + 12) + gathered * k if block.k >= lanes else INFINITY
+    return m * n * (0.7 * k / lanes + 6) + gathered * k if block.k >= lanes else INFINITY
 
 
 cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
@@ -237,6 +241,46 @@ cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
     return use_panels(route, block, call)
 
 
+cdef bint suits_short_dots(const Block* block, Py_ssize_t lanes) noexcept nogil:
+    """Many rows that are shorter than a vector, times a vector."""
+    return (
+        block.n == 1 and 1 < block.k < lanes and block.m >= tuned.many_points and is_unscaled(block)
+        and rows_contiguous(block.a, block.k) and cols_contiguous(block.c, block.m)
+    )
+
+
+cdef bint suits_narrow_sweep(Py_ssize_t rows, Py_ssize_t depth, Py_ssize_t cols, Matrix weights) noexcept nogil:
+    """A long vector times a few columns, where a tile would wait for its one sum."""
+    return (
+        rows == 1 and 1 < cols <= kernels_for(weights.kind).lanes and depth >= 4 * NARROW_CHAINS
+        and rows_contiguous(weights, cols)
+    )
+
+
+cdef bint suits_shallow(const Block* block, Py_ssize_t lanes) noexcept nogil:
+    return (
+        block.k <= tuned.row_cut_depth and block.n > 4 * lanes and is_unscaled(block)
+        and rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n)
+    )
+
+
+cdef bint use_vector_kernel(Route* route, Product* product, Call* call) noexcept nogil:
+    """Returns whether the product is one of a vector and a thin matrix, which masked loads suit."""
+    cdef Block* block = &product.block
+    cdef int _side
+    for _side in range(2):
+        if suits_narrow_sweep(block.m, block.k, block.n, block.b):
+            use_sweep(route, block, call)
+            route.deepest = NARROW_CHAINS * LONGEST_TILE_SUM
+            return True
+        if suits_short_dots(block, kernels_for(route.compute).lanes):
+            flip(product)
+            use_dots(route, block, call)
+            return True
+        flip(product)
+    return False
+
+
 cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef Kind compute = route.compute
@@ -253,6 +297,8 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
     if route.symmetric:
         route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
         return use_panels(route, block, call)
+    if own_kinds and tuned.thin_vectors and min(block.m, block.n) == 1 and use_vector_kernel(route, product, call):
+        return OK
     if (block.n == 1 and block.m >= 4 and block.a.row_stride == size_of(block.a.kind)) or (
         # A small matrix times many points that are stored one by one.
         plain_kinds and max(block.m, block.k) <= min(<Py_ssize_t>TINY_DEPTH, 2 * lanes)
@@ -263,6 +309,9 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         route.leaf = native.tiny
         route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
         return chose(call, NATIVE, "tiny", "b fits in registers")
+    if own_kinds and suits_shallow(block, lanes):
+        route.leaf = native.tiny
+        return chose(call, NATIVE, "shallow", "the result is written in order, a cache line at a time")
 
     if own_kinds and min(block.m, block.n) < tuned.thin_vectors * lanes:
         return use_thin(route, product, call)

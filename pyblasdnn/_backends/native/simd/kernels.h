@@ -18,18 +18,19 @@ typedef struct {
     ptrdiff_t lanes; /* items in a vector */
     ptrdiff_t panel; /* columns that `strips` covers in one pass over a */
     int packs_in_tile; /* whether `strips` can be given a Feed with a copy */
-    /* k <= TINY_DEPTH, n <= 2 * lanes and rows of c contiguous. */
+    /* k <= TINY_DEPTH and rows of c contiguous. If n > 2 * lanes, so are those of b, and there are no scales. */
     void (*tiny)(const Block *);
     /* Rows of b and c contiguous. */
     void (*strips)(const Block *, const Feed *);
-    /* Rows of a and columns of b contiguous, k >= lanes. */
+    /* Rows of a and columns of b contiguous. A real k below `lanes` needs m = 1, a contiguous c and no scales. */
     void (*dots)(const Block *);
     /* Any strides, an item at a time. */
     void (*loops)(const Block *);
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
     void (*across)(const Block *);
     /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
-     * that ends at column n, even if n is less. The buffer has room for c in whole panels. */
+     * that ends at column n, even if n is less, unless m = 1 and n <= lanes.
+     * The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
     /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */
     double (*peak)(ptrdiff_t rounds);

@@ -16,6 +16,7 @@ simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_
   '-mno-avx256-split-unaligned-load',
   '-mno-avx256-split-unaligned-store',
   '-fno-unswitch-loops',
+  '-Wno-pass-failed',  # Clang's, for a loop that it unrolls and does not vectorise
   '-fno-tree-loop-distribute-patterns',
 )
 

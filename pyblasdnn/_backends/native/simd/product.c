@@ -26,9 +26,17 @@ enum {
     STEPS_TO_PREFETCH = 2,
 };
 
-/* What a register tile may assume. All but RAGGED have whole vectors, and contiguous rows of a. */
+/* With AVX-512, one masked vector is twice as fast as two narrower ones that overlap. */
+#if VECTOR_BYTES == 64 && !defined PAIRS
+#define HAS_MASKS 1
+#else
+#define HAS_MASKS 0
+#endif
+
+/* What a register tile may assume. From IN_PLACE on, it has whole vectors, and contiguous rows of a. */
 typedef enum {
     RAGGED,
+    MASKED, /* part of one vector */
     IN_PLACE,
     LEADING, /* it prefetches, and either packs its panel or finds it packed */
 } Form;
@@ -69,11 +77,14 @@ INLINE Scaling scaling_of(const Block *block)
     return (Scaling){alpha, beta, alpha == 1 && beta == 0, beta != 0};
 }
 
-INLINE int is_dense_square(const Block *block, ptrdiff_t rows)
+__attribute__((unused)) INLINE int is_dense_square(const Block *block, ptrdiff_t rows)
 {
     return rows == block->k && block->a.col_stride == ITEM && block->a.row_stride == rows * ITEM
         && scaling_of(block).plain;
 }
+
+/* Idle lanes hold a quiet NaN, which raises no flag whatever it meets. */
+INLINE reals load_masked(const char *from, ptrdiff_t bytes) { return (reals)load_part(from, bytes, ~(words){0}); }
 
 #define WIDTH 1
 #include "product_width.h"
@@ -113,8 +124,11 @@ INSTALL(product_pairs)
     table->product_pairs = (ProductKernels){.lanes = LANES, .panel = PANEL, .packs_in_tile = 1, .strips = strips};
 }
 #else
+#include "product_shallow.h"
+
 static void tiny(const Block *block)
 {
+    if (block->n > 2 * LANES) return shallow(block);
     static void (*const by_width[])(const Block *) = BY_WIDTH(tiny);
     void (*const kernel)(const Block *) = by_width[width_index(block->n)];
     const ptrdiff_t k = block->k;
@@ -147,7 +161,7 @@ static double peak(ptrdiff_t rounds)
     for (ptrdiff_t round = 0; round < rounds; round++)
         UNROLL for (int i = 0; i < CHAINS; i++) chains[i] = chains[i] * half + half;
     UNROLL for (int i = 1; i < CHAINS; i++) chains[0] += chains[i];
-    return lane_sum(chains[0]) * (double)rounds; /* every lane settles at 1 */
+    return chains[0][0] * (double)(LANES * rounds); /* every lane settles at 1 */
 }
 
 INSTALL(PASTE(product, REAL))

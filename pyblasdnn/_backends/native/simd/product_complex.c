@@ -1,8 +1,14 @@
 /* Complex products. The real and the imaginary parts of a each get sums of their own, which meet only at the end,
  * so the inner loop is a real product's, and conjugation is a choice of signs. */
 #include "complex.h"
+#include "lane_totals.h"
 
 enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4, SWEEP_DEPTH = REGISTERS / 4 };
+
+INLINE int has_scales(const Block *block)
+{
+    return block->alpha.real != 1 || block->alpha.imag != 0 || block->beta.real != 0 || block->beta.imag != 0;
+}
 
 INLINE void store_scaled(char *c, const ptrdiff_t bytes, reals product, const Block *block)
 {
@@ -48,7 +54,7 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
     const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
     const reals real_signs = in_every_lane(1, b_sign), imag_signs = in_every_lane(-a_sign * b_sign, a_sign);
 #define PRODUCT(r, v) (by_real[r][v] * real_signs + swap_parts(by_imag[r][v]) * imag_signs)
-    if (block->alpha.real != 1 || block->alpha.imag != 0 || block->beta.real != 0 || block->beta.imag != 0) {
+    if (has_scales(block)) {
         reals products[6][2];
         UNROLL for (int r = 0; r < rows; r++)
             UNROLL for (int v = 0; v < vectors; v++) products[r][v] = PRODUCT(r, v);
@@ -63,19 +69,9 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
 
 #include "product_masked.h"
 
-/* The sums of the even and of the odd lanes. */
-INLINE void sum_parts(reals whole, REAL parts[2])
-{
-    typedef REAL quarter VECTOR(16);
-    union { reals whole; quarter part[VECTOR_BYTES / 16]; } v = {whole};
-    UNROLL for (int half = VECTOR_BYTES / 32; half; half /= 2)
-        UNROLL for (int i = 0; i < half; i++) v.part[i] += v.part[i + half];
-    const quarter q = v.part[0];
-    UNROLL for (int i = 0; i < 2; i++) parts[i] = REAL_BYTES == 8 ? q[i] : q[i] + q[(i + 2) % (16 / REAL_BYTES)];
-}
-
 /* A lone dot product runs `chains` sums at once, to hide the FMA's latency. */
-INLINE void dot_tile(const int cols, const int chains, const Block *block, const char *a, const char *b, char *c)
+INLINE void dot_tile(const int cols, const int chains, int is_plain, const Block *block, const char *a, const char *b,
+                     char *c)
 {
     const ptrdiff_t bytes = block->k * ITEM, b_col = block->b.col_stride;
     reals straight[DOT_COLS], crossed[DOT_COLS];
@@ -97,17 +93,22 @@ INLINE void dot_tile(const int cols, const int chains, const Block *block, const
     if (at < bytes) STEP(0, TAIL)
     UNROLL for (int u = 1; u < chains; u++) straight[0] += straight[u], crossed[0] += crossed[u];
     const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
+    union { reals vectors[2 * DOT_COLS]; REAL parts[DOT_COLS][2]; } totals;
     UNROLL for (int j = 0; j < cols; j++) {
-        REAL same[2], mixed[2];
-        sum_parts(straight[j], same), sum_parts(crossed[j], mixed);
-        const reals product = in_every_lane(same[0] - a_sign * b_sign * same[1], a_sign * mixed[0] + b_sign * mixed[1]);
-        store_scaled(c + j * block->c.col_stride, ITEM, product, block);
+        totals.vectors[2 * j] = straight[j] * in_every_lane(1, -a_sign * b_sign);
+        totals.vectors[2 * j + 1] = crossed[j] * in_every_lane(a_sign, b_sign);
+    }
+    add_up_lanes(totals.vectors, 2 * cols);
+    UNROLL for (int j = 0; j < cols; j++, c += block->c.col_stride) {
+        if (is_plain) memcpy(c, totals.parts[j], ITEM);
+        else store_scaled(c, ITEM, in_every_lane(totals.parts[j][0], totals.parts[j][1]), block);
     }
 }
 
 static void dots(const Block *given)
 {
     const Block copy = *given, *block = &copy;
+    const int is_plain = !has_scales(block);
     for (ptrdiff_t item = 0; item < block->count; item++)
         for (ptrdiff_t j = 0, cols; j < block->n; j += cols) {
             cols = block->n - j >= DOT_COLS ? DOT_COLS : 1;
@@ -115,8 +116,8 @@ static void dots(const Block *given)
             const char *a = block->a.data + item * block->a.stack_stride;
             char *c = block->c.data + item * block->c.stack_stride + j * block->c.col_stride;
             for (ptrdiff_t i = 0; i < block->m; i++, a += block->a.row_stride, c += block->c.row_stride) {
-                if (cols == 1) dot_tile(1, DOT_COLS, block, a, b, c);
-                else dot_tile(DOT_COLS, 1, block, a, b, c);
+                if (cols == 1) dot_tile(1, DOT_COLS, is_plain, block, a, b, c);
+                else dot_tile(DOT_COLS, 1, is_plain, block, a, b, c);
             }
         }
 }

@@ -1,7 +1,8 @@
 /* Products as dot products along k: a few rows times transposed weights, read once as they lie. */
 
+#include "lane_totals.h"
+
 typedef int8_t mask VECTOR(VECTOR_BYTES);
-DEFINE_LANE_SUM(lane_sum, REAL, reals)
 
 enum { DOT_ROWS = 4, DOT_COLS = REGISTERS == 32 ? 4 : 3, DOT_CHAINS = 4 };
 /* With AVX-512, a prefetch for each load halves the speed from L2. */
@@ -59,12 +60,20 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
         dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
     if (left) dot_step(rows, cols, sums, a + left - VECTOR_BYTES, d.a_row, b + left - VECTOR_BYTES, d.b_col, d.tail);
     UNROLL for (int u = 1; u < chains; u++) sums[0][0] += sums[u][0];
-    REAL totals[DOT_ROWS][4];
+    union { reals vectors[DOT_ROWS * 4]; REAL items[DOT_ROWS * 4]; } totals;
     UNROLL for (int i = 0; i < rows; i++)
-        UNROLL for (int j = 0; j < cols; j++) totals[i][j] = lane_sum(sums[i][j]);
+        UNROLL for (int j = 0; j < cols; j++) totals.vectors[i * cols + j] = sums[i][j];
+    add_up_lanes(totals.vectors, rows * cols);
     const Scaling by = *d.scaling;
-    UNROLL for (int i = 0; i < rows; i++)
-        UNROLL for (int j = 0; j < cols; j++) store_row_1(1, &totals[i][j], d.c + i * d.c_row + j * d.c_col, 0, by);
+#define STORE_TOTALS(by)                          \
+    UNROLL for (int i = 0; i < rows; i++)         \
+        UNROLL for (int j = 0; j < cols; j++)     \
+            store_row_1(1, &totals.items[i * cols + j], d.c + i * d.c_row + j * d.c_col, 0, by);
+    if (by.plain) {
+        STORE_TOTALS((Scaling){.plain = 1})
+    } else {
+        STORE_TOTALS(by)
+    }
 }
 
 INLINE void dots_down(const int cols, Dots d)
@@ -79,8 +88,43 @@ INLINE void dots_down(const int cols, Dots d)
     }
 }
 
+/* Dense dot products of a constant length, which the compiler turns into shuffles. */
+INLINE void dense_dots(const int depth, const REAL *restrict a, const REAL *restrict b, REAL *restrict c, ptrdiff_t n)
+{
+    for (ptrdiff_t j = 0; j < n; j++) {
+        REAL sum = 0;
+        UNROLL for (int p = 0; p < depth; p++) sum += a[p] * b[j * depth + p];
+        c[j] = sum;
+    }
+}
+
+/* One row of a that is shorter than a vector, times many columns. */
+static void short_dots(const Block *given)
+{
+    const Block block = *given;
+    const ptrdiff_t bytes = block.k * ITEM, n = block.n, b_col = block.b.col_stride;
+    for (ptrdiff_t item = 0; item < block.count; item++) {
+        const REAL *a = item_at(block.a, item, 0, 0), *b = item_at(block.b, item, 0, 0);
+        REAL *c = item_at(block.c, item, 0, 0);
+#define DEPTH_CASE(depth) case depth: dense_dots(depth, a, b, c, n); continue;
+        if (b_col == bytes) switch (block.k) { ONE_TO_FOUR(DEPTH_CASE) }
+#undef DEPTH_CASE
+        const reals from_a = (reals)load_part(a, bytes, (words){0});
+        const char *column = (const char *)b;
+        FOR_VECTORS(LANES, n,
+            reals sums[LANES];
+            UNROLL for (int v = 0; v < LANES; v++, column += b_col) {
+                sums[v] = (reals){0};
+                if (v < lanes) sums[v] = from_a * (reals)load_part(column, bytes, (words){0});
+            }
+            add_up_lanes(sums, LANES);
+            store_part(c + at, lanes * ITEM, (words)sums[0]))
+    }
+}
+
 static void dots(const Block *block)
 {
+    if (block->k < LANES) return short_dots(block);
     /* The last vector overlaps the one before; this zeroes the lanes already counted. */
     static const int8_t ramp[2 * VECTOR_BYTES] = {[VECTOR_BYTES ... 2 * VECTOR_BYTES - 1] = -1};
     const mask tail = *(const mask *)(ramp + block->k % LANES * ITEM);

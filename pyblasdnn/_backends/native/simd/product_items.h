@@ -17,10 +17,10 @@ typedef REAL reals VECTOR(VECTOR_BYTES);
 /* Keeps a product from being fused into a later sum, which GCC would do in some tiles and not in others. */
 #if defined PAIRS || (defined __x86_64__ && !defined __FMA__)
 #define KEEP_ROUNDED(x) /* never scaled, or never fused */
-#elif defined NATIVE_WIDTH
+#elif defined NATIVE_WIDTH && !defined __clang__ /* which has no register for a vector of 8 bytes */
 #define KEEP_ROUNDED(x) __asm__("" : "+v"(x))
 #else
-#define KEEP_ROUNDED(x) __asm__("" : "+m"(x))
+#define KEEP_ROUNDED(x) ({ __typeof__(x) kept = (x); __asm__("" : "+m"(kept)); (x) = kept; })
 #endif
 
 #ifdef PAIRS

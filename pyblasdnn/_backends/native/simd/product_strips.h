@@ -34,6 +34,11 @@ static NOINLINE void prefetching_tiles(Strip *s, ptrdiff_t tiles)
 INLINE void pack_irregular(const Kind kind, const Strip *s)
 {
     const ptrdiff_t piece = s->cols >= LANES ? LANES : 1, b_row = s->b_row;
+    if (HAS_MASKS && size_of(kind) == ITEM && s->cols < LANES) {
+        for (ptrdiff_t p = 0; p < s->depth; p++)
+            *(reals *)(s->copy + p * PANEL_BYTES) = load_masked(s->b + p * b_row, s->cols * ITEM);
+        return;
+    }
     for (ptrdiff_t j = 0; j < s->cols; j += piece) {
         const char *from = s->b + least(j, s->cols - piece) * size_of(kind);
         char *to = s->copy + least(j, s->cols - piece) * ITEM;
@@ -98,7 +103,7 @@ static void strips(const Block *block, const Feed *feed)
                 s.copy += feed->copy_step, tiles--;
             }
             if (!is_regular(&s)) {
-                by_width[width_index(s.cols)](&s);
+                by_width[width_index(HAS_MASKS && s.cols & (s.cols - 1) ? LANES : s.cols)](&s);
                 continue;
             }
             if (tiles > 0 && s.b_row == PANEL_BYTES) prefetching_tiles(&s, tiles);

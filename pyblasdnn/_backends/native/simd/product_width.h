@@ -1,7 +1,7 @@
 /* The register tiles of a product, for vectors of WIDTH items. Included once for each width.
  *
- * A ragged edge moves the last vector back until it overlaps its neighbour. So there are no
- * masks, no reads past an operand, and no idle lanes to raise floating-point flags. */
+ * A ragged edge moves the last vector back until it overlaps its neighbour. So there are
+ * no reads past an operand, and no idle lanes to raise floating-point flags. */
 
 #define SIZED(name) PASTE(name, WIDTH)
 #define vec SIZED(vec)
@@ -97,15 +97,17 @@ static void SIZED(tiny)(const Block *block)
 }
 #endif
 
-INLINE void SIZED(step)(const int rows, const int vectors, const Kind packs, vec sums[][PANEL_VECTORS], const char *a,
-                        ptrdiff_t a_row, const char *b, ptrdiff_t last, char *copy)
+/* In a MASKED tile, `last` is where the row ends. */
+INLINE void SIZED(step)(const int rows, const int vectors, const Form form, const Kind packs, vec sums[][PANEL_VECTORS],
+                        const char *a, ptrdiff_t a_row, const char *b, ptrdiff_t last, char *copy)
 {
     vec from_b[PANEL_VECTORS];
     UNROLL for (int v = 0; v < vectors; v++) {
 #if WIDTH == LANES
         if (packs) ((vec *)copy)[v] = from_b[v] = widen_vector(packs, b + v * LANES * size_of(packs));
+        if (form == MASKED) from_b[v] = load_masked(b, last);
 #endif
-        if (!packs) from_b[v] = *(const vec *)(b + OFFSET(v));
+        if (!packs && form != MASKED) from_b[v] = *(const vec *)(b + OFFSET(v));
     }
     UNROLL for (int r = 0; r < rows; r++) {
 #if WIDTH == LANES && defined NATIVE_WIDTH
@@ -122,7 +124,7 @@ INLINE void SIZED(step)(const int rows, const int vectors, const Kind packs, vec
 INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, const Kind packs, const Strip *s)
 {
     enum { UNROLLED = 4 };
-    const ptrdiff_t last = form == RAGGED ? (s->cols - WIDTH) * ITEM : (vectors - 1) * (ptrdiff_t)sizeof(vec);
+    const ptrdiff_t last = ITEM * (form == MASKED ? s->cols : form == RAGGED ? s->cols - WIDTH : (vectors - 1) * WIDTH);
     const ptrdiff_t a_row = s->a_row, ahead_step = s->ahead_step;
     const ptrdiff_t b_row = form == LEADING && !packs ? PANEL_BYTES : s->b_row;
     const char *a = s->a, *b = s->b;
@@ -143,23 +145,34 @@ INLINE void SIZED(tile)(const int rows, const int vectors, const Form form, cons
         UNROLL for (int r = 0; r < rows; r++, next += s->c_row)
             UNROLL for (int v = 0; v < vectors; v++) __builtin_prefetch((const char *)next + v * sizeof(vec), 1);
     }
-    if (form != RAGGED) {
+    if (form >= IN_PLACE) {
         for (const char *end = a + (left & -UNROLLED) * ITEM; a != end; a += UNROLLED * ITEM)
             UNROLL for (int u = 0; u < UNROLLED; u++, b += b_row, copy += packs ? PANEL_BYTES : 0) {
                 if (form == LEADING && u % STEPS_TO_PREFETCH == 0) prefetch_panel_row(&ahead, ahead_step);
-                SIZED(step)(rows, vectors, packs, sums, a + u * ITEM, a_row, b, last, copy);
+                SIZED(step)(rows, vectors, form, packs, sums, a + u * ITEM, a_row, b, last, copy);
             }
         left &= UNROLLED - 1;
     }
-    const ptrdiff_t a_col = form == RAGGED ? s->a_col : ITEM;
+    const ptrdiff_t a_col = form >= IN_PLACE ? ITEM : s->a_col;
     _Pragma("GCC unroll 1")
     for (; left; left--, a += a_col, b += b_row, copy += packs ? PANEL_BYTES : 0)
-        SIZED(step)(rows, vectors, packs, sums, a, a_row, b, last, copy);
+        SIZED(step)(rows, vectors, form, packs, sums, a, a_row, b, last, copy);
     UNROLL for (int r = 0; r < rows; r++)
         UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = SIZED(total)(sums[r][v]);
     char *c = s->c;
     const ptrdiff_t c_row = s->c_row;
     const Scaling by = *s->scaling; /* read only now, so that it takes no registers from the sums */
+#if WIDTH == LANES
+    if (form == MASKED) {
+        UNROLL for (int r = 0; r < rows; r++, c += c_row) {
+            vec row = {0};
+            if (by.reads_c) row = load_masked(c, last);
+            SIZED(store_row)(1, sums[r], (char *)&row, 0, by);
+            store_part(c, last, (words)row);
+        }
+        return;
+    }
+#endif
     if (by.plain) {
         UNROLL for (int r = 0; r < rows; r++, c += c_row)
             SIZED(store_row)(vectors, sums[r], c, last, (Scaling){.plain = 1});
@@ -184,7 +197,8 @@ INLINE void SIZED(tiles_down)(const int vectors, const Form form, Strip *s)
 
 static NOINLINE void SIZED(strip)(Strip *strip)
 {
-    const int widest = WIDTH == LANES ? PANEL_VECTORS : WIDTH == 1 ? 1 : 2;
+    const int widest = WIDTH == LANES ? PANEL_VECTORS : WIDTH == 1 || HAS_MASKS ? 1 : 2;
+    if (WIDTH == LANES && HAS_MASKS && strip->cols < WIDTH) return SIZED(tiles_down)(1, MASKED, strip);
     if (WIDTH == LANES && strip->a_col == ITEM && strip->cols == WIDTH) return SIZED(tiles_down)(1, IN_PLACE, strip);
 #define VECTORS_CASE(n) case n: if (n <= widest) SIZED(tiles_down)(n, RAGGED, strip); break;
     switch ((strip->cols + WIDTH - 1) / WIDTH) { ONE_TO_FOUR(VECTORS_CASE) }
