@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import matmul
 from pyblasdnn._engine import tuning
+from pyblasdnn._engine.tuning_tables import NEVER
 from support import threads, without_thresholds
 
 settings.register_profile(
@@ -35,8 +36,8 @@ def team(request):
 
 @pytest.fixture
 def own_kernels():
-    """Keeps a new Linear off oneDNN on any CPU."""
-    with tuning.overridden(min_primitive_weights=1 << 60):
+    """Keeps a new Linear off oneDNN, and products off BLAS, on any CPU."""
+    with tuning.overridden(min_primitive_weights=NEVER, min_blas_work=NEVER, min_blas_gemv_items=NEVER):
         yield
 
 

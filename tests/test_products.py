@@ -105,7 +105,7 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("loops", 1, 100, 1, "stepped", "f4"),
     ],
 )
-def test_the_chooser_reaches_each_kernel(team, kernel, m, k, n, b_layout, dtype):
+def test_the_chooser_reaches_each_kernel(team, own_kernels, kernel, m, k, n, b_layout, dtype):
     a, b = values((m, k), dtype), held(values((k, n), dtype, 1), b_layout)
     with pb.trace() as calls:
         result = pb.gemm(a, b)
@@ -144,6 +144,37 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
             pb.gemm(a, b, alpha=alpha, beta=beta, out=out[:m, :n], backend="native")
         assert calls[0].kernel == kernel
         assert np.array_equal(out, expected), (m, k, n)
+
+
+THIN_KERNELS = {"row_cut_depth": 8, "narrow_sweep_depth": 9, "short_dots_rows": 1}
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("layout", ["C", "padded"])
+@pytest.mark.parametrize(
+    ("kernel", "rows", "depths", "cols"),
+    [
+        ("shallow", [2, 7], range(1, 9), [65, 79, 128, 1100]),
+        ("swept", [1], [32, 39, 5000], [2, 3, 4]),
+        (None, [1], [33, 70], range(5, 34)),
+        (None, [1, 16, 17, 70], range(2, 17), [1]),
+        (None, [2, 9, 13], [9, 50], range(1, 18)),
+    ],
+)
+def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, layout, kernel, rows, depths, cols):
+    rng = np.random.default_rng(0)
+    for m, k, n in itertools.product(rows, depths, cols):
+        a, b = (held(rng.integers(1, 8, shape).astype(dtype), layout) for shape in ((m, k), (k, n)))
+        a[0, -1] = np.inf  # which an idle lane of zeros would turn into a flag
+        expected = (a[:, :, None] * b).sum(1)
+        out = held(np.zeros((m, n), dtype), layout if n > 1 else "C")
+        with tuning.overridden(**THIN_KERNELS), np.errstate(all="raise"):
+            with pb.trace() as calls:
+                pb.gemm(a, b, out=out, backend="native")
+            assert np.array_equal(pb.numpy.matmul(a, b), expected), (m, k, n)
+        assert kernel in (None, calls[0].kernel)
+        assert np.array_equal(out, expected), (m, k, n)
+        assert_guards_intact(out)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -208,7 +239,7 @@ def test_a_wide_outer_product_fits_the_packing_buffer(level):
         assert np.array_equal(pb.gemm(a, b), a * b)
 
 
-def test_a_stack_times_one_matrix_is_one_gemm():
+def test_a_stack_times_one_matrix_is_one_gemm(own_kernels):
     with pb.trace() as calls:
         pb.batched_gemm(np.ones((100, 4, 80), "f4"), np.ones((80, 20), "f4"))
     assert calls[0].kernel == "tall"  # which 4 rows alone would not reach

@@ -217,7 +217,8 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
         return bytes_listed(first) > tuned.min_dropin_work
     elif test == SUM_SIZE:
         return items >= max(tuned.min_dropin_sum_items, 2) and (
-            items >= tuned.min_dropin_scattered_sum_items or is_c_contiguous(first) or is_f_contiguous(first)
+            items >= tuned.min_dropin_any_sum_items
+            or (rank_of(first) > 1 and (is_c_contiguous(first) or is_f_contiguous(first)))
         )
     elif test == PICK_SIZE:
         return items >= max(tuned.min_dropin_pick_items, 2) and is_large_pick(first, rest, count)

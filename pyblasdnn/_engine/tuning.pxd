@@ -1,7 +1,7 @@
 # tuning_tables.py explains each.
 cdef struct Tuning:
     Py_ssize_t min_dropin_work, min_dropin_narrow_work, min_dropin_einsum_items, min_dropin_sum_items
-    Py_ssize_t min_dropin_scattered_sum_items, min_dropin_pick_items, min_dropin_bytes, min_dropin_contiguous_bytes
+    Py_ssize_t min_dropin_any_sum_items, min_dropin_pick_items, min_dropin_bytes, min_dropin_contiguous_bytes
     Py_ssize_t min_elementwise_items, min_elementwise_nanoseconds, elementwise_task_nanoseconds, min_linalg_count
     Py_ssize_t min_linalg_nanoseconds, own_factoring_side, threaded_factoring_side, min_checked_integer_side
     Py_ssize_t masked_depth, masked_dots_rows, masked_swept_depth, symmetric_band_rows, min_symmetric_side
@@ -18,7 +18,8 @@ cdef struct Tuning:
     Py_ssize_t move_tile_bytes, transpose_tile_bytes, transpose_run_bytes, fill_tile_bytes, longest_item, join_rows
     Py_ssize_t min_streamed_bytes, streamed_run_bytes, add_items, staged_add_items, transposed_add_cols, short_add_row
     Py_ssize_t thin_vectors, unswept_depth, unswept_bytes, masked_swept_rows, masked_dots_depth
-    Py_ssize_t syrk_side, complex_syrk_side, syrk_work, row_cut_depth
+    Py_ssize_t syrk_side, complex_syrk_side, syrk_work, row_cut_depth, narrow_sweep_depth, short_dots_rows
+    Py_ssize_t blas_dot_items, blas_dot_bytes
     Py_ssize_t sum_task_items, column_width, folded_width
 
 

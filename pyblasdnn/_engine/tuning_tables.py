@@ -19,7 +19,8 @@ ANY_LEVEL = {
     "min_dropin_narrow_work": 512,
     "min_dropin_einsum_items": 24576,
     "min_dropin_sum_items": 2048,
-    "min_dropin_scattered_sum_items": 6144,
+    # Below this, only a contiguous array of several axes gains.
+    "min_dropin_any_sum_items": 6144,
     "min_dropin_pick_items": 16384,
     "min_dropin_bytes": 64 << 10,
     "min_dropin_contiguous_bytes": 512 << 10,
@@ -43,6 +44,9 @@ ANY_LEVEL = {
     "syrk_side": 192,
     "complex_syrk_side": 32,
     "syrk_work": 1 << 21,
+    # From this many items up to this many bytes, BLAS's dot of two contiguous vectors is as fast as ours.
+    "blas_dot_items": 4096,
+    "blas_dot_bytes": 1 << 20,
     "symmetric_band_rows": 128,
     "min_symmetric_side": 96,
     "min_split_complex_depth": 64,
@@ -77,6 +81,9 @@ AVX2 = ANY_LEVEL | {
     # Weights this shallow or small are read in place, not swept.
     "unswept_depth": 0,
     "unswept_bytes": 0,
+    # A vector times a few columns of this depth, and this many short rows times a vector, have kernels of their own.
+    "narrow_sweep_depth": NEVER,
+    "short_dots_rows": NEVER,
 
     # Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
     # at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
@@ -129,7 +136,7 @@ AVX2 = ANY_LEVEL | {
     "tile_row_cost": 16,
     "tile_col_cost": 12,
     "tile_transposing_cost": 16,
-    # A product this shallow only writes, so it is cut between rows, which share no cache lines.
+    # A product this shallow only writes, so it is written row by row, and threads share no cache lines.
     "row_cut_depth": 0,
     # A result of this many items is too small to cut; with k this many times its side, k is shared out.
     "small_result": 1 << 14,
@@ -182,6 +189,8 @@ AVX512 = AVX2 | {
     "thin_vectors": 2,
     "unswept_depth": 24,
     "unswept_bytes": 512 << 10,
+    "narrow_sweep_depth": 32,
+    "short_dots_rows": 64,
     "row_cut_depth": 8,
     # Tall bands need fewer prefetching tiles: 23% at side 128, 12% at 256, and level from 500.
     "panel_depth": 256,

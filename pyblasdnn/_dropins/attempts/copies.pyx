@@ -14,7 +14,9 @@ from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport PyArray_CheckExact, kind_of, kind_of_number, view_of
 from pyblasdnn._ops.options cimport conclude
 from pyblasdnn._ops.transpose_fill cimport run_copy
-from pyblasdnn._runtime.operands cimport AUTO, MAX_DIMS, Call, Status, View, byte_count, new_call, view_at
+from pyblasdnn._runtime.operands cimport (
+    AUTO, KIND_I8, KIND_U16, MAX_DIMS, Call, Kind, Status, View, byte_count, is_floating, new_call, view_at,
+)
 from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport team_size
 from pyblasdnn._runtime.tracing cimport start_time
@@ -25,11 +27,22 @@ from pyblasdnn._dropins.declined import Declined
 cdef extern from "Python.h":
     Py_ssize_t PyNumber_AsSsize_t(object, void* overflow_error) except? -1  # with NULL, it clips
 
+cdef extern from *:
+    """
+    #ifdef __x86_64__
+    #define NUMPY_NARROWS_THROUGH_INT32 1
+    #else
+    #define NUMPY_NARROWS_THROUGH_INT32 0
+    #endif
+    """
+    # As we do. C leaves a float beyond an integer's range undefined, and Arm saturates some without a flag.
+    bint NUMPY_NARROWS_THROUGH_INT32
+
 cnp.import_array()
 
 
 cdef enum:
-    LONG_RUN_BYTES = 1024
+    LONG_RUN_BYTES = 512
     WIDE_ITEM_BYTES = 16
     MOST_NEW_AXES = 32
 
@@ -91,9 +104,13 @@ cdef object unfit_cast(ndarray source, cnp.dtype element):
     if source.descr is element:
         return None if can_move(source) else Declined.DTYPE
     reason = unfit_operand(source)
-    if reason is None and not can_convert(kind_of(source), kind_of_number(element.type_num)):
+    if reason is not None:
+        return reason
+    cdef Kind kind = kind_of_number(element.type_num)
+    cdef bint narrows_floats = is_floating(kind_of(source)) and KIND_I8 <= kind <= KIND_U16
+    if not can_convert(kind_of(source), kind) or (narrows_floats and not NUMPY_NARROWS_THROUGH_INT32):
         return Declined.DTYPE
-    return reason
+    return None
 
 
 cdef Py_ssize_t run_bytes(ndarray a, bint in_fortran_order) noexcept:

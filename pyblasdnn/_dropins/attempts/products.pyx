@@ -46,13 +46,17 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     """Whether NumPy passes it to BLAS as it lies, and BLAS has a kernel for just this shape."""
     cdef const Block* block = &product.block
     cdef double work = <double>block.m * block.n * block.k
+    cdef bint is_middling_dot = (
+        block.m == block.n == 1 and tuned.blas_dot_items <= block.k <= tuned.blas_dot_bytes // size_of(result)
+        and block.a.col_stride == block.b.row_stride == size_of(result)
+    )
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
         and not is_address_space_limited()  # OpenBLAS ends the process if it cannot map a buffer
     )
     return (
-        is_tall_gram and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
+        (is_tall_gram or is_middling_dot) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
         and is_float_or_double(part_kind(result))
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )

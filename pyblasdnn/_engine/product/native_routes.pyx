@@ -22,8 +22,7 @@ cdef enum:
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
     FMA_LATENCY = 4
-    DOT_CHAINS = 4
-    NARROW_CHAINS = 8
+    SUM_CHAINS = 4  # a lone row keeps this many sums or more
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -197,7 +196,7 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 12
-    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM * (DOT_CHAINS if block.m == block.n == 1 else 1)
+    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM * (SUM_CHAINS if block.m == block.n == 1 else 1)
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
     route.c = staged_unless(block.c.kind == compute, BY_ROWS)
@@ -244,7 +243,7 @@ cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
 cdef bint suits_short_dots(const Block* block, Py_ssize_t lanes) noexcept nogil:
     """Many rows that are shorter than a vector, times a vector."""
     return (
-        block.n == 1 and 1 < block.k < lanes and block.m >= tuned.many_points and is_unscaled(block)
+        block.n == 1 and 1 < block.k < lanes and block.m >= tuned.short_dots_rows and is_unscaled(block)
         and rows_contiguous(block.a, block.k) and cols_contiguous(block.c, block.m)
     )
 
@@ -252,26 +251,26 @@ cdef bint suits_short_dots(const Block* block, Py_ssize_t lanes) noexcept nogil:
 cdef bint suits_narrow_sweep(Py_ssize_t rows, Py_ssize_t depth, Py_ssize_t cols, Matrix weights) noexcept nogil:
     """A long vector times a few columns, where a tile would wait for its one sum."""
     return (
-        rows == 1 and 1 < cols <= kernels_for(weights.kind).lanes and depth >= 4 * NARROW_CHAINS
+        rows == 1 and 1 < cols <= 2 * kernels_for(weights.kind).lanes and depth >= tuned.narrow_sweep_depth
         and rows_contiguous(weights, cols)
     )
 
 
 cdef bint suits_shallow(const Block* block, Py_ssize_t lanes) noexcept nogil:
     return (
-        block.k <= tuned.row_cut_depth and block.n > 4 * lanes and is_unscaled(block)
+        block.k <= min(tuned.row_cut_depth, <Py_ssize_t>TINY_DEPTH) and block.n > 4 * lanes and is_unscaled(block)
         and rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n)
     )
 
 
 cdef bint use_vector_kernel(Route* route, Product* product, Call* call) noexcept nogil:
-    """Returns whether the product is one of a vector and a thin matrix, which masked loads suit."""
+    """Returns whether the product is one of a vector and a thin matrix."""
     cdef Block* block = &product.block
     cdef int _side
     for _side in range(2):
         if suits_narrow_sweep(block.m, block.k, block.n, block.b):
             use_sweep(route, block, call)
-            route.deepest = NARROW_CHAINS * LONGEST_TILE_SUM
+            route.deepest = SUM_CHAINS * LONGEST_TILE_SUM
             return True
         if suits_short_dots(block, kernels_for(route.compute).lanes):
             flip(product)
@@ -297,7 +296,7 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
     if route.symmetric:
         route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
         return use_panels(route, block, call)
-    if own_kinds and tuned.thin_vectors and min(block.m, block.n) == 1 and use_vector_kernel(route, product, call):
+    if own_kinds and min(block.m, block.n) == 1 and use_vector_kernel(route, product, call):
         return OK
     if (block.n == 1 and block.m >= 4 and block.a.row_stride == size_of(block.a.kind)) or (
         # A small matrix times many points that are stored one by one.

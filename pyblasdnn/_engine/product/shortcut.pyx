@@ -12,7 +12,6 @@ cdef enum:
     SHORT_DEPTH = 256
     SHORT_DOT = 1024
     SHORT_WORK = 8192
-    NARROW_DEPTH = 32
 
 
 cdef inline char* start_of(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
@@ -63,7 +62,7 @@ cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
         chose(call, NATIVE, "tiny", "b fits in registers")
     elif block.n == 1 or not rows_contiguous(block.b, block.n):
         return False
-    elif is_real and block.m == 1 and block.n <= kernels.lanes and block.k >= NARROW_DEPTH and tuned.thin_vectors:
+    elif is_real and block.m == 1 and block.n <= 2 * kernels.lanes and block.k >= tuned.narrow_sweep_depth:
         kernels.sweep(block, NULL)
         chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
     elif block.k <= SHORT_DEPTH:

@@ -29,7 +29,7 @@ typedef struct {
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
     void (*across)(const Block *);
     /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
-     * that ends at column n, even if n is less, unless m = 1 and n <= lanes.
+     * that ends at column n, even if n is less, unless m = 1 and n <= 2 * lanes.
      * The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
     /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */

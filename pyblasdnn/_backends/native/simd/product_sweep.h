@@ -25,26 +25,10 @@ INLINE void sweep_rows(const int depth, reals *sums, REAL a[][SWEEP_DEPTH], cons
     }
 }
 
-/* One row of a, and a b of one vector at most. Its sums fit in registers, and take turns to hide the FMA's latency. */
-static void narrow_sweep(const Block *block)
-{
-    enum { CHAINS = 8 };
-    const ptrdiff_t bytes = block->n * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
-    const char *a = block->a.data, *b = block->b.data;
-    reals sums[CHAINS] = {0};
-    ptrdiff_t left = block->k;
-    for (; left >= CHAINS; left -= CHAINS)
-        UNROLL for (int u = 0; u < CHAINS; u++, a += a_col, b += b_row) sums[u] += BROADCAST(a) * load_masked(b, bytes);
-    for (; left; left--, a += a_col, b += b_row) sums[0] += BROADCAST(a) * load_masked(b, bytes);
-    UNROLL for (int half = CHAINS / 2; half; half /= 2)
-        UNROLL for (int u = 0; u < half; u++) sums[u] += sums[u + half];
-    for (ptrdiff_t j = 0; j < block->n; j++)
-        store_row_1(1, (REAL[]){sums[0][j]}, block->c.data + j * block->c.col_stride, 0, scaling_of(block));
-}
-
 static void sweep(const Block *block, char *buffer)
 {
-    if (block->m == 1 && block->n <= LANES) return narrow_sweep(block);
+    static void (*const narrow_sweeps[])(const Block *) = BY_WIDTH(narrow_sweep);
+    if (block->m == 1 && block->n <= 2 * LANES) return narrow_sweeps[width_index(block->n)](block);
     const ptrdiff_t m = block->m, n = block->n, c_col = block->c.col_stride;
     reals *sums = memset(buffer, 0, m * ceil_div(n, PANEL) * PANEL_BYTES);
     for (ptrdiff_t p = 0; p < block->k; p += SWEEP_DEPTH) {

@@ -95,6 +95,35 @@ static void SIZED(tiny)(const Block *block)
     switch (block->k) { ONE_TO_EIGHT(DEPTH_CASE) }
 #undef DEPTH_CASE
 }
+
+/* One row of a, and a b of two vectors at most. Several sums take turns, to hide the FMA's latency. */
+INLINE void SIZED(one_row)(const int vectors, const Block *block)
+{
+    const int chains = 8 / vectors;
+    const ptrdiff_t last = (block->n - WIDTH) * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
+    const char *a = block->a.data, *b = block->b.data;
+    vec sums[8][2] = {0};
+#define STEP(chain) \
+    UNROLL for (int v = 0; v < vectors; v++) sums[chain][v] += *(const REAL *)a * *(const vec *)(b + OFFSET(v));
+    ptrdiff_t left = block->k;
+    for (; left >= chains; left -= chains)
+        UNROLL for (int u = 0; u < chains; u++, a += a_col, b += b_row) STEP(u)
+    for (; left; left--, a += a_col, b += b_row) STEP(0)
+#undef STEP
+    REAL totals[2 * WIDTH];
+    UNROLL for (int v = 0; v < vectors; v++) {
+        UNROLL for (int u = 1; u < chains; u++) sums[0][v] += sums[u][v];
+        *(vec *)((char *)totals + OFFSET(v)) = sums[0][v];
+    }
+    for (ptrdiff_t j = 0; j < block->n; j++)
+        store_row_1(1, totals + j, block->c.data + j * block->c.col_stride, 0, scaling_of(block));
+}
+
+static void SIZED(narrow_sweep)(const Block *block)
+{
+    if (WIDTH == 1 || block->n == WIDTH) SIZED(one_row)(1, block);
+    else SIZED(one_row)(2, block);
+}
 #endif
 
 /* In a MASKED tile, `last` is where the row ends. */
