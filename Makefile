@@ -3,16 +3,20 @@ PYTHON ?= python3
 CASES ?= 100000
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
-SANITIZERS = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
-  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+comma := ,
+SANITIZED = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 \
+  -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true)
 # The tests of what reaches inside NumPy and CPython.
 HOOK_TESTS = tests/test_patch.py tests/test_numpy_dropins.py tests/test_buffer_reuse.py
 THREAD_TESTS = tests/test_team.py tests/test_threads.py
-comma := ,
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
 python = .venvs/$(1)/bin/python -P
 pytest = $(call python,$(1)) -m pytest --numprocesses=auto --dist=worksteal
+# $(call sanitized_pytest,VENV,LIBSTDC++): ASan must find the C++ library that oneDNN will throw through.
+sanitized_pytest = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $(2)" \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+  $(call pytest,$(1)) --capture=sys -m "not huge and not measures_memory"
 # $(call conda,VENV,PACKAGES)
 conda = test -x .venvs/$(1)/bin/python || \
   micromamba create --yes --quiet --prefix $(CURDIR)/.venvs/$(1) --channel conda-forge pip $(2)
@@ -57,9 +61,8 @@ fuzz:
 	.venvs/test/bin/python tests/expressions.py $(CASES)
 
 sanitize:
-	$(call build,sanitize,".[test]",-Db_sanitize=address$(comma)undefined -Db_lundef=false -Doptimization=0 \
-	  -Dc_args=-g1 -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true))
-	$(SANITIZERS) $(call pytest,sanitize) --capture=sys -m "not huge and not measures_memory" $(ARGS)
+	$(call build,sanitize,".[test]",$(SANITIZED))
+	$(call sanitized_pytest,sanitize,$$($(CC) -print-file-name=libstdc++.so.6)) $(ARGS)
 
 # oneDNN as on older CPUs. Each cap is paired with a flag of the next CPU up, without which it changes nothing.
 test-isa:
@@ -81,11 +84,15 @@ test-oldest:
 	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
 	$(call pytest,oldest) $(HOOK_TESTS) tests/test_blas_dropins.py $(ARGS)
 
-# The newest Python, NumPy and oneDNN. conda-forge's oneDNN needs the libstdc++ of conda's own Python.
+# The newest Python, NumPy and oneDNN, under the sanitizers: one build serves both checks.
+# conda-forge's oneDNN needs the libstdc++ of conda's own Python.
 test-conda:
 	$(call conda,conda,python=3.14 python-gil onednn cmake)
-	$(call build,conda,. pytest pytest-xdist hypothesis,-Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
-	$(call pytest,conda) $(HOOK_TESTS) tests/test_onednn.py tests/test_low_precision.py tests/test_memory.py $(ARGS)
+	$(call build,conda,. pytest pytest-xdist hypothesis, \
+	  $(SANITIZED) -Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
+	$(call sanitized_pytest,conda,$(CURDIR)/.venvs/conda/lib/libstdc++.so.6) $(HOOK_TESTS) \
+	  tests/test_onednn.py tests/test_low_precision.py tests/test_memory.py \
+	  tests/test_differential.py::test_seeded_cases $(ARGS)
 
 test-free-threaded:
 	$(call conda,free-threaded,python-freethreading)

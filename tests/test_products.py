@@ -308,7 +308,7 @@ def test_thin_products_are_exact_along_each_axis(level, dtype, layouts):
             result = pb.gemm(a, b, alpha=2, beta=-1, out=np.ones((m, n), dtype), backend="native")
         kernels.add(calls[0].kernel)
         assert np.array_equal(result, 2 * a @ b - 1), (m, k, n)
-    assert {"dots", "direct"} <= kernels
+    assert {"dots", "packed" if layouts == "CF" else "direct"} <= kernels
 
 
 @pytest.mark.parametrize("dtype", ["c8", "c16"])

@@ -43,7 +43,7 @@ cdef extern from "numpy/arrayobject.h":
     Py_ssize_t length_of "PySequence_Fast_GET_SIZE"(PyObject*)
     PyObject** entries_of "PySequence_Fast_ITEMS"(PyObject*)
     enum:
-        NPY_BOOL, NPY_HALF
+        NPY_BOOL, NPY_HALF, NPY_FLOAT, NPY_CDOUBLE
 
 
 cdef enum SizeTest:
@@ -175,6 +175,15 @@ cdef inline bint is_large_product(PyObject* a, Py_ssize_t a_items, PyObject* b) 
     return pairs > 0 and rank_of(a) > 0 and pairs >= <double>tuned.min_dropin_work * length_along(a, rank_of(a) - 1)
 
 
+cdef inline bint is_middling_dot(PyObject* a, Py_ssize_t a_items, PyObject* b) noexcept:
+    """Of two contiguous vectors of one dtype, which BLAS multiplies as fast as we do. Both are ndarrays."""
+    return (
+        a_items >= tuned.blas_dot_items and rank_of(a) == rank_of(b) == 1 and bytes_in(a) <= tuned.blas_dot_bytes
+        and type_number(a) == type_number(b) and NPY_FLOAT <= type_number(a) <= NPY_CDOUBLE
+        and is_c_contiguous(a) and is_c_contiguous(b)
+    )
+
+
 cdef inline bint asks_for_fortran(PyObject** rest, Py_ssize_t count) noexcept:
     return count > 0 and is_fortran_order(rest[count - 1])
 
@@ -223,9 +232,9 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
     elif test == PICK_SIZE:
         return items >= max(tuned.min_dropin_pick_items, 2) and is_large_pick(first, rest, count)
     elif test == DOT_SIZE:
-        return count > 0 and is_large_product(first, items, rest[0])
+        return count > 0 and is_large_product(first, items, rest[0]) and not is_middling_dot(first, items, rest[0])
     elif test == MATMUL_SIZE:
-        if count == 0 or items == 0 or items_in(rest[0]) == 0:
+        if count == 0 or items == 0 or items_in(rest[0]) == 0 or is_middling_dot(first, items, rest[0]):
             return False
         if type_number(first) == type_number(rest[0]) and item_bytes(first) >= 4:
             return True  # we are quicker than a ufunc call at any size

@@ -6,7 +6,7 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._backends.blas cimport can_address
-from pyblasdnn._backends.native.kernels cimport can_convert
+from pyblasdnn._backends.native.kernels cimport TINY_DEPTH, can_convert
 from pyblasdnn._dropins.attempts.common cimport (
     allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
 )
@@ -33,6 +33,10 @@ from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
 
+
+cdef extern from "numpy/arrayobject.h":
+    cnp.dtype PyArray_PromoteTypes(cnp.dtype, cnp.dtype)
+
 cnp.import_array()
 
 
@@ -40,6 +44,10 @@ cdef dict DECLINED_BY_NAME = {each.name.encode(): each for each in Declined}
 
 cdef enum:
     LEAST_BOOL_COLS = 16
+
+
+cdef inline bint has_blas(Kind kind) noexcept nogil:
+    return is_float_or_double(part_kind(kind))
 
 
 cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
@@ -57,7 +65,7 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     )
     return (
         (is_tall_gram or is_middling_dot) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
-        and is_float_or_double(part_kind(result))
+        and has_blas(result)
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )
 
@@ -80,6 +88,8 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
         # NumPy stops at the first true term, so a copy of b may cost more than its whole product.
         if block.n < LEAST_BOOL_COLS or (not rows_contiguous(block.b, block.n) and block.k > 4 * block.m):
             return "NO_FASTER"
+        if block.k <= TINY_DEPTH and work * matrix_count(product) < tuned.min_dropin_work:
+            return "TOO_SMALL"
     elif work >= min(tuned.min_blas_work, tuned.min_blas_gemv_items):
         whole = block[0]
         whole.c.kind = result
@@ -101,7 +111,7 @@ cdef Kind common_kind(Kind a, Kind b) except *:
     """The kind of NumPy's result, or KIND_OTHER if we cannot convert to it."""
     if a == b:
         return a
-    cdef Kind kind = kind_of_number(np.promote_types(dtype_of(a), dtype_of(b)).num)
+    cdef Kind kind = kind_of_number(PyArray_PromoteTypes(dtype_of(a), dtype_of(b)).type_num)
     return kind if can_convert(a, accumulator(kind)) and can_convert(b, accumulator(kind)) else KIND_OTHER
 
 
@@ -250,6 +260,8 @@ cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
         factor_of(loop_operand(loop, RIGHT, k, n, &b), PLAIN)
     )
     cdef const char* reason = reason_to_decline(&product, loop.kind)
+    if reason == NULL and loop.sizes[0] == 1 and <double>m * k * n < tuned.min_dropin_work and has_blas(loop.kind):
+        reason = "TOO_SMALL"  # the ufunc's own overhead, which is what we save on small calls, is already paid
     if reason == NULL and may_overlap_itself(&result):
         reason = "OUT"
     if reason == NULL:

@@ -220,7 +220,8 @@ cdef Status choose_leaf(Route* route, Product* product, bint tries_primitive, Ca
             return use_blas(route, product, "our own kernels were never timed on such a CPU", call)
         if suits_sgemm(block) and library_can_address(block) and not is_symmetric(product):
             return use_sgemm(route, product, call)
-    route.symmetric = block.n >= tuned.min_symmetric_side and is_symmetric(product)
+    # Mirroring an item costs as much as computing a shallow one.
+    route.symmetric = min(block.n, 3 * block.k) >= tuned.min_symmetric_side and is_symmetric(product)
     if is_float_or_double(route.compute):
         use_native(route, product, call)
     else:

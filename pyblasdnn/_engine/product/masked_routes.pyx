@@ -47,7 +47,9 @@ cdef bint suits_masked_sweep(const Block* block, const ProductKernels* kernels) 
     """It reads b again for each row, which tiles do not, so more rows need a b that tiles would wait for."""
     cdef bint is_large = block.k * block.n * size_of(block.b.kind) > tuned.slab_bytes
     cdef bint has_few_rows = block.m <= (tuned.masked_swept_rows if is_large else TILE_ROWS // 2)
-    return kernels.sweep != NULL and has_few_rows and block.n > 2 * kernels.panel and rows_contiguous(block.b, block.n)
+    cdef bint is_long_row = block.m == 1 and block.n > 1 and block.k >= tuned.narrow_sweep_depth
+    cdef bint is_wide = block.n > 2 * kernels.panel
+    return kernels.sweep != NULL and has_few_rows and (is_wide or is_long_row) and rows_contiguous(block.b, block.n)
 
 
 cdef Status use_masked_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
@@ -64,7 +66,7 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
     cdef Blocking* blocking = &route.blocking
     cdef Py_ssize_t size = size_of(route.compute), panel = kernels_for(route.compute).panel
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
-    cdef bint is_b_compact = block.k * magnitude(block.b.row_stride) <= tuned.unpacked_bytes or block.n <= panel
+    cdef bint is_b_compact = block.k * magnitude(block.b.row_stride) <= tuned.unpacked_bytes or block.n <= 2 * panel
     if block.m <= 2 * TILE_ROWS and block.k * magnitude(block.b.row_stride) <= tuned.unswept_bytes:
         is_b_compact = True
     route.leaf = native.panels

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS
+from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, copy_matrix
 from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for
 from pyblasdnn._engine.move.copy cimport copy_natively, snapshot, stand_in
 from pyblasdnn._engine.product.chooser cimport check_backend, choose
@@ -26,6 +26,7 @@ from pyblasdnn._runtime.scratch cimport release, temporary
 
 cdef enum:
     DOTS_PER_THREAD = 12
+    SHARING_MATRICES = 8
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
@@ -214,10 +215,31 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
 
 
+cdef Status lay_out_shared_factor(Product* product, Call* call) noexcept nogil:
+    """A small b that every matrix shares gets contiguous rows once, and not once for each."""
+    cdef Block* block = &product.block
+    cdef bint is_shared = block.b.stack_stride == 0 and matrix_count(product) >= SHARING_MATRICES
+    cdef int axis
+    for axis in range(product.ndim):
+        is_shared = is_shared and product.strides[<int>RIGHT][axis] == 0
+    if not is_shared or max(block.k, block.n) > tuned.small_side or rows_contiguous(block.b, block.n):
+        return OK
+    cdef Matrix dense = dense_matrix(temporary(call, block.k * block.n * size_of(block.b.kind)), block.n, block.b.kind)
+    if dense.data == NULL:
+        return NO_MEMORY
+    if block.k and block.n:
+        copy_matrix(dense, block.b, block.k, block.n)
+    dense.conjugate = block.b.conjugate
+    block.b = dense
+    return OK
+
+
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
     if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
         split_complex(product)
     simplify(product)
+    if lay_out_shared_factor(product, call) != OK:
+        return NO_MEMORY
     cdef int shares = depth_shares(product)
     return share_depth(product, shares, call) if shares > 1 else route_and_run(product, call)
 

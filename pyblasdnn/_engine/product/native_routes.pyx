@@ -22,7 +22,7 @@ cdef enum:
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
     FMA_LATENCY = 4
-    SUM_CHAINS = 4  # a lone row keeps this many sums or more
+    NARROW_CHAINS = 4  # a narrow sweep keeps this many sums or more
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -196,7 +196,7 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 12
-    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM * (SUM_CHAINS if block.m == block.n == 1 else 1)
+    route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
     route.c = staged_unless(block.c.kind == compute, BY_ROWS)
@@ -270,7 +270,7 @@ cdef bint use_vector_kernel(Route* route, Product* product, Call* call) noexcept
     for _side in range(2):
         if suits_narrow_sweep(block.m, block.k, block.n, block.b):
             use_sweep(route, block, call)
-            route.deepest = SUM_CHAINS * LONGEST_TILE_SUM
+            route.deepest = NARROW_CHAINS * LONGEST_TILE_SUM
             return True
         if suits_short_dots(block, kernels_for(route.compute).lanes):
             flip(product)

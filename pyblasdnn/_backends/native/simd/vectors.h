@@ -89,8 +89,9 @@ INLINE void store_part(void *to, ptrdiff_t bytes, words value)
     }
 
 /* Where the second half of a long run starts, or 0 for a short one. Working through both halves at once
- * keeps more lines in flight from memory than one stream does. */
-INLINE ptrdiff_t second_stream(ptrdiff_t bytes) { return bytes < 32768 ? 0 : bytes / 256 * 128; }
+ * keeps more lines in flight from memory than one stream does. They lie half a page out of step, since a load waits
+ * for a store at the same place in another page. */
+INLINE ptrdiff_t second_stream(ptrdiff_t bytes) { return bytes < 32768 ? 0 : (bytes / 2 - 2048) / 4096 * 4096 + 2048; }
 
 /* Defines `type name(vector)`, the sum of a vector's lanes, by halving. */
 #define DEFINE_LANE_SUM(name, type, vector)                                      \
