@@ -101,6 +101,8 @@ cdef inline double ufunc_nanoseconds(SizeTest test, PyObject** inputs, Py_ssize_
         traffic += size * item_bytes(inputs[i])
         widest = max(widest, item_bytes(inputs[i]))
         if size < items or not (is_c_contiguous(inputs[i]) or is_f_contiguous(inputs[i])):
+            if items < 3 * tuned.min_elementwise_items:
+                return 0  # it needs NumPy's iterator, whose first buffer is never shared out
             per_item = max(per_item, 0.15)
         if type_number(inputs[i]) == NPY_HALF:
             per_item = 4
