@@ -93,10 +93,13 @@ def test_arguments_are_converted_before_any_fields_are_read(call):
 
 
 @pytest.mark.parametrize("call", [lambda x: x @ x, lambda x: x.__imatmul__(x), np.linalg.inv, lambda x: x.sum(0)])
-def test_an_interrupt_while_recording_arrives(call):
+def test_an_interrupt_while_recording_arrives(request, call):
     def interrupt(_):
         signal.raise_signal(signal.SIGINT)
 
+    # A shell starts its background jobs with SIGINT ignored.
+    found = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, found))
     x = np.tile(np.eye(3), (1000, 1, 1))
     with pb.patch(), listening(interrupt, None), pytest.raises(KeyboardInterrupt):
         call(x)

@@ -89,7 +89,15 @@ INLINE reals load_masked(const char *from, ptrdiff_t bytes) { return (reals)load
 #define WIDTH 1
 #include "product_width.h"
 #define WIDTH 2
+#if defined __clang__ && defined __x86_64__ && REAL_BYTES == 4
+/* Clang would do two floats in a register of four, whose idle lanes raise flags. */
+#pragma float_control(precise, on, push)
+#pragma float_control(except, on)
 #include "product_width.h"
+#pragma float_control(pop)
+#else
+#include "product_width.h"
+#endif
 #if LANES >= 4
 #define WIDTH 4
 #include "product_width.h"
