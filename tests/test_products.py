@@ -146,6 +146,16 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
         assert np.array_equal(out, expected), (m, k, n)
 
 
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("order", "CF")
+def test_a_shallow_gram_matrix_is_exactly_symmetric(level, team, dtype, order):
+    for n, k in itertools.product([67, 131], [1, 3, 8, 9, 31]):
+        a = values((n, k), dtype).copy(order)
+        result = pb.gemm(a, a.T, backend="native")
+        assert_product(result, a, a.T)
+        assert np.array_equal(result, result.T), (n, k)
+
+
 THIN_KERNELS = {"row_cut_depth": 8, "narrow_sweep_depth": 9, "short_dots_rows": 1}
 
 

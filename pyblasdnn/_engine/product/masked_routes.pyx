@@ -117,7 +117,7 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
         if suits_masked_dots(block, kernels):
             return use_masked_dots(route, block, call)
         flip(product)
-    # The large    # The large operand is read along memory, and fills the lanes.
+    # The large operand is read along memory, and fills the lanes.
     cdef bint a_runs_down = 0 < magnitude(block.a.row_stride) < magnitude(block.a.col_stride)
     if a_runs_down and block.m > block.n and (block.n == 1 or (block.n < kernels.panel and block.k >= 4 * block.n)):
         flip(product)
