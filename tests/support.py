@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import textwrap
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
@@ -24,6 +25,7 @@ bfloat16 = np.dtype(ml_dtypes.bfloat16)
 FLOATS = ["float32", "float64", "complex64", "complex128"]
 HALVES = ["float16", "bfloat16"]
 HAS_ONEDNN = library.VERSION is not None
+IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 needs_onednn = pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
 ONEDNN = pytest.param("onednn", marks=needs_onednn)
 MOVERS = ["auto", "native", ONEDNN]

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
 from pyblasdnn._dropins.hooks import blas_pools
-from support import HAS_ONEDNN, ROOT, script, threads, values, without_thresholds
+from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, script, threads, values, without_thresholds
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 needs_openblas = pytest.mark.skipif(
@@ -211,7 +211,8 @@ def test_no_pool_spins_on_under_the_patch(first):
             before = time.process_time()
             time.sleep(0.05)
             return time.process_time() - before
-        threading.Thread(target=threading.Event().wait, daemon=True).start()
+        if has_gil:  # without which any other thread stops the restart, even one that waits
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
         time.sleep(0.01)
         a = np.eye(600)
         with pb.patch():
@@ -220,7 +221,7 @@ def test_no_pool_spins_on_under_the_patch(first):
             print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
         print(set(pools.idle_timeouts()))
     """
-    first += f"\nimport {blas_pools.__name__} as pools"
+    first += f"\nimport {blas_pools.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}"
     assert script(code, first=first) == "True {18}\n{0}\n"
 
 

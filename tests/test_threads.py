@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import Thread
@@ -12,11 +11,10 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
-from support import HAS_ONEDNN, ROOT, script, threads
+from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, script, threads
 from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
-IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
 def blas_threads():
