@@ -252,7 +252,7 @@ def run_case(seed):
                 few_rows_depth=20, few_rows_result_bytes=4096, slab_bytes=8192, band_bytes=64, skinny_ratio=1,
                 swept_rows=7, swept_bytes_per_row=8, swept_result_bytes=1024, move_tile_bytes=256,
                 transpose_tile_bytes=1024, tile_work=16, unpacked_tile_work=1,
-                row_cut_depth=8, narrow_sweep_depth=9, short_dots_rows=1,
+                row_cut_depth=8, narrow_row_depth=9, short_dots_rows=1,
             ))  # fmt: skip
         stack.callback(tuning.use_level, kernels.LEVELS[-1])
         tuning.use_level(draw.choice(kernels.LEVELS))

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import textwrap
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 import pyblasdnn
 from pyblasdnn._backends.onednn import library
@@ -225,3 +227,8 @@ def cython_module(name, source, directory, declarations=None):
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def blas_threads():
+    import_module("scipy.linalg")  # so that the answer does not depend on whether an earlier test loaded its BLAS
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]

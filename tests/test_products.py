@@ -18,10 +18,11 @@ from support import (
     held,
     threads,
     values,
+    without_thresholds,
 )
 
-# Otherwise, with AVX-512, small and thin products do not reach the streaming kernels.
-AT_ANY_SIZE = {"unswept_depth": 0, "unswept_bytes": 0, "thin_vectors": 0}
+# Otherwise small and thin products do not reach the streaming kernels.
+AT_ANY_SIZE = {"one_row_bytes": 0, "unswept_depth": 0, "unswept_bytes": 0, "thin_vectors": 0}
 
 
 def flagged(x, flag):
@@ -99,7 +100,8 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("dots", 1, 100_003, 1, "C", "f8"),
         ("swept", 1, 300, 9001, "C", "f8"),
         ("packed", 17, 101, 103, "C", "c16"),
-        ("swept", 3, 101, 103, "C", "c16"),
+        ("swept", 3, 301, 303, "C", "c16"),
+        ("one_row", 1, 300, 4, "C", "f4"),
         ("dots", 3, 101, 103, "F", "c8"),
         ("direct", 2, 2, 2, "C", "c16"),
         ("loops", 1, 100, 1, "stepped", "f4"),
@@ -156,7 +158,7 @@ def test_a_shallow_gram_matrix_is_exactly_symmetric(level, team, dtype, order):
         assert np.array_equal(result, result.T), (n, k)
 
 
-THIN_KERNELS = {"row_cut_depth": 8, "narrow_sweep_depth": 9, "short_dots_rows": 1}
+THIN_KERNELS = {"row_cut_depth": 8, "narrow_row_depth": 9, "short_dots_rows": 1}
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -165,7 +167,7 @@ THIN_KERNELS = {"row_cut_depth": 8, "narrow_sweep_depth": 9, "short_dots_rows": 
     ("kernel", "rows", "depths", "cols"),
     [
         ("shallow", [2, 7], range(1, 9), [65, 79, 128, 1100]),
-        ("swept", [1], [32, 39, 5000], [2, 3, 4]),
+        ("one_row", [1], [32, 39, 5000], [2, 3, 4]),
         (None, [1], [33, 70], range(5, 34)),
         (None, [1, 16, 17, 70], range(2, 17), [1]),
         (None, [2, 9, 13], [9, 50], range(1, 18)),
@@ -185,6 +187,29 @@ def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, l
         assert kernel in (None, calls[0].kernel)
         assert np.array_equal(out, expected), (m, k, n)
         assert_guards_intact(out)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("out_layout", ["C", "stepped"])
+def test_one_row_is_exact_at_every_width(level, dtype, out_layout):
+    rng = np.random.default_rng(0)
+    for k, n in itertools.product([9, 14, 1100], [*range(2, 72), 129, 137, 150, 263]):
+        a, b = (rng.integers(-4, 4, (*shape, 2)) @ [1, 1j] for shape in ((1, k), (k, n)))
+        a, b = (x.astype(dtype) if "complex" in dtype else x.real.astype(dtype) for x in (a, b))
+        alpha, beta = [(1, 0), (1, 1), (-2, 3)][n % 3]
+        out = held(np.full((1, n), 7, dtype), out_layout)
+        with tuning.overridden(narrow_row_depth=9, one_row_bytes=1 << 30), pb.trace() as calls:
+            pb.gemm(a, b, alpha=alpha, beta=beta, out=out, backend="native")
+        assert calls[0].kernel == "one_row"
+        assert np.array_equal(out, alpha * (a.T * b).sum(0, keepdims=True) + beta * 7), (k, n)
+        assert_guards_intact(out)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_shallow_products_take_transposed_weights(level, team, dtype):
+    for m, k, n in itertools.product([20, 500], [2, 8], [70, 481, 1000]):
+        a, b = values((m, k), dtype), values((n, k), dtype, 1)
+        assert_product(pb.gemm(a, b, trans_b="C", backend="native"), a, b.T.conj())
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -241,6 +266,16 @@ def test_every_ragged_edge_is_exact(level, dtype, b_layout):
 def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
     a, b = values((*a_batch, *sides[:2]), "f4"), values((*b_batch, *sides[1:]), "f4", 1)
     assert_product(pb.batched_gemm(a, b, alpha=2, backend=backend), a, b, 2)
+
+
+@pytest.mark.parametrize("dtype", ["i2", "u2", "i4", "u4", "i8", "u8"])
+def test_integer_tiles_wrap_at_every_edge(level, dtype):
+    rng = np.random.default_rng(0)
+    for m, k, n in itertools.product([1, 2, 5, 6, 13], [3, 300], [3, 4, 9, 16, 37]):
+        a, b = (rng.integers(0, 2**64, shape, "u8").astype(dtype) for shape in ((m, k), (k, n)))
+        with without_thresholds("min_dropin"), pb.trace() as calls:
+            assert np.array_equal(pb.numpy.matmul(a, b), a @ b), (m, k, n)
+        assert calls[0].backend == "native"
 
 
 def test_a_wide_outer_product_fits_the_packing_buffer(level):
@@ -326,7 +361,7 @@ def test_thin_products_are_exact_along_each_axis(level, dtype, layouts):
 def test_every_edge_of_the_complex_sweep(level, team, dtype, conjugates):
     for m, k, n in itertools.product([1, 3], [2, 3, 7, 8, 19], [33, 40, 47]):
         a, b, c = values((k, m), dtype), values((k, n), dtype, 1), values((m, n), dtype, 2)
-        with pb.trace() as calls:
+        with tuning.overridden(masked_cached_swept_rows=3, **AT_ANY_SIZE), pb.trace() as calls:
             result = pb.gemm(a, b, alpha=2j, beta=-1, trans_a=1 + conjugates, out=c.copy(), backend="native")
         assert calls[0].kernel == "swept"
         assert_product(result, a.T.conj() if conjugates else a.T, b, 2j, -1, c)

@@ -131,6 +131,21 @@ def test_long_rows_sum_exactly(level, team, dtype, shape):
         assert np.array_equal(pb.rowwise_sum(view), view.sum(1, "i8"))
 
 
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+@pytest.mark.parametrize("shape", [(1, 129), (1, 70_001), (3, 20_000), (300, 300)])
+def test_strided_complex_rows_sum_exactly(team, dtype, shape):
+    x = held((np.random.default_rng(0).integers(-8, 8, (*shape, 2)) @ [1, 1j]).astype(dtype), "stepped")
+    assert np.array_equal(pb.rowwise_sum(x), x.sum(1, "c16"))
+    assert_reduction(pb.rowwise_mean(x), x, 1, mean=True)
+
+
+def test_int64_rounds_once_on_its_way_to_float64(level):
+    rng = np.random.default_rng(0)
+    ties = [sign * (2**bits + 2 ** (bits - 53) + step) for sign in (1, -1) for bits in (53, 62) for step in (-1, 0, 1)]
+    x = np.array([0, -1, -(2**63), 2**63 - 1, *ties, *rng.integers(-(2**63), 2**63, 999) >> rng.integers(0, 64, 999)])
+    assert pb.rowwise_mean(x[:, None]).tolist() == [float(int(each)) for each in x]
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("rows", [2, 3, 8, 9])
 def test_rowwise_add_in_place_at_every_width(level, dtype, rows):

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
 from pyblasdnn._dropins.hooks import blas_pools
-from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, script, threads, values, without_thresholds
+from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, blas_threads, script, threads, values, without_thresholds
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 needs_openblas = pytest.mark.skipif(
@@ -26,10 +26,6 @@ needs_openblas = pytest.mark.skipif(
     reason="needs two CPUs, and NumPy and SciPy each with its own OpenBLAS",
 )
 BACKENDS = ["auto", "blas", *["onednn"] * HAS_ONEDNN]
-
-
-def blas_threads():
-    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
 
 @contextmanager

@@ -8,17 +8,13 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 
 import pyblasdnn as pb
-from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, script, threads
+from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, blas_threads, script, threads
 from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
-
-
-def blas_threads():
-    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
 
 def test_sixteen_threads_at_once_leave_the_blas_as_they_found_it():

@@ -13,7 +13,7 @@ MEASURED_ON = {
 }
 
 # Where a NumPy call is worth taking over, and the kernels for complex numbers and integers.
-# Measured on Intel Skylake-SP alone.
+# Found on Intel Skylake-SP, and checked with the sweep on AMD Zen 3.
 ANY_LEVEL = {
     "min_dropin_work": 4096,
     "min_dropin_narrow_work": 512,
@@ -36,9 +36,9 @@ ANY_LEVEL = {
     # From this side, it pays to see whether 64-bit integers are small enough to multiply as float64.
     "min_checked_integer_side": 48,
     "masked_depth": 256,
-    "masked_dots_rows": 16,
     "masked_dots_depth": 512,
     "masked_swept_rows": 8,
+    "masked_unswept_bytes": 512 << 10,
     "masked_swept_depth": 16,
     # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
     "syrk_side": 192,
@@ -55,7 +55,8 @@ ANY_LEVEL = {
 AVX2 = ANY_LEVEL | {
     # About 25 us on one core, which is what waking a sleeping worker can cost.
     "min_parallel_work": 1_000_000,
-    "min_parallel_bytes": 256 << 10,
+    # Less than this is often in the caller's L2, from which a second core would have to fetch it.
+    "min_parallel_bytes": 512 << 10,
     # A few microseconds. Below that, another thread could do little with the GIL.
     "min_nogil_work": 200_000,
     "min_nogil_bytes": 64 << 10,
@@ -77,13 +78,20 @@ AVX2 = ANY_LEVEL | {
     "many_points": 64,
 
     # With a side of fewer vectors than this, estimated costs choose the kernel, and not the rules below.
-    "thin_vectors": 0,
+    # They gain 3% on random thin products of up to 2 million multiply-adds.
+    "thin_vectors": 3,
     # Weights this shallow or small are read in place, not swept.
     "unswept_depth": 0,
     "unswept_bytes": 0,
     # A vector times a few columns of this depth, and this many short rows times a vector, have kernels of their own.
-    "narrow_sweep_depth": NEVER,
-    "short_dots_rows": NEVER,
+    "narrow_row_depth": 32,
+    "short_dots_rows": 64,
+    # A vector times weights of up to this size keeps its sums in registers, and reads them down their columns.
+    "one_row_bytes": 512 << 10,
+
+    # Complex and integer tiles overtake dot products from here, and a sweep of weights that are in cache.
+    "masked_dots_rows": 8,
+    "masked_cached_swept_rows": 1,
 
     # Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
     # at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
@@ -120,8 +128,8 @@ AVX2 = ANY_LEVEL | {
     "panel_rows": 48,
     "slab_bytes": 1 << 20,
     "min_packed_a_cols": 2048,
-    # A shallow product mostly writes, and few rows at a time write twice as fast at 4000 x 8 x 4000.
-    "shallow_depth": 32,
+    # A shallow product mostly writes, which is faster a few rows at a time: two tiles for each of these in its depth.
+    "shallow_depth": 8,
     # A block of b that is converted for a few rows should stay in L2.
     "staged_few_rows": 16,
     "staged_once_items": 1 << 15,
@@ -137,7 +145,7 @@ AVX2 = ANY_LEVEL | {
     "tile_col_cost": 12,
     "tile_transposing_cost": 16,
     # A product this shallow only writes, so it is written row by row, and threads share no cache lines.
-    "row_cut_depth": 0,
+    "row_cut_depth": 8,
     # A result of this many items is too small to cut; with k this many times its side, k is shared out.
     "small_result": 1 << 14,
     "depth_to_side": 16,
@@ -185,17 +193,17 @@ AVX2 = ANY_LEVEL | {
 
 # What is not listed was level with the alternatives, or was not tried.
 AVX512 = AVX2 | {
+    "min_parallel_bytes": 256 << 10,
     # The estimates lift random thin products of up to 2 million multiply-adds from 1.46 to 1.57 of OpenBLAS.
     "thin_vectors": 2,
+    "one_row_bytes": 0,
+    "masked_dots_rows": 16,
+    "masked_cached_swept_rows": 3,
     "unswept_depth": 24,
     "unswept_bytes": 512 << 10,
-    "narrow_sweep_depth": 32,
-    "short_dots_rows": 64,
-    "row_cut_depth": 8,
     # Tall bands need fewer prefetching tiles: 23% at side 128, 12% at 256, and level from 500.
     "panel_depth": 256,
     "panel_rows": 192,
-    "shallow_depth": 8,
     # L2 is 1 MB. Longer runs gain 3 to 10%.
     "swept_result_bytes": 384 << 10,
 }

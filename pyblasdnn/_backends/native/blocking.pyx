@@ -23,6 +23,11 @@ cdef Status across(const Block* block, const Blocking* _blocking) noexcept nogil
     return OK
 
 
+cdef Status one_row(const Block* block, const Blocking* _blocking) noexcept nogil:
+    kernels_for(block.c.kind).one_row(block)
+    return OK
+
+
 cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
     """Packing a aligns its rows, each of which is read once for every few columns."""
     cdef Block aligned = block[0]

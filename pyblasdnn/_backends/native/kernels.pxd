@@ -19,6 +19,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         void (*dots)(const Block*) noexcept nogil
         void (*loops)(const Block*) noexcept nogil
         void (*across)(const Block*) noexcept nogil
+        void (*one_row)(const Block*) noexcept nogil
         void (*sweep)(const Block*, char* buffer) noexcept nogil
         double (*peak)(Py_ssize_t rounds) noexcept nogil
 

@@ -24,8 +24,8 @@ ctypedef PyObject* (*WithTupleAndDict)(PyObject*, PyObject*, PyObject*) noexcept
 
 cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
     """
-    static PyObject *(*serve_fast)(PyObject *, PyObject **, Py_ssize_t, PyObject *, int);
-    static PyObject *(*serve_tuple)(PyObject *, PyObject *, PyObject *, int);
+    static PyObject *serve_fast(PyObject *, PyObject **, Py_ssize_t, PyObject *, int);
+    static PyObject *serve_tuple(PyObject *, PyObject *, PyObject *, int);
     #define DEFINE_ENTRIES(slot) \\
         static PyObject *fast_##slot(PyObject *self, PyObject **args, Py_ssize_t count) \\
         { return serve_fast(self, args, count, NULL, slot); } \\
@@ -46,8 +46,6 @@ cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
     ctypedef struct PyMethodDef:
         void* ml_meth
         int ml_flags
-    PyObject* (*serve_fast)(PyObject*, PyObject**, Py_ssize_t, PyObject*, int) noexcept
-    PyObject* (*serve_tuple)(PyObject*, PyObject*, PyObject*, int) noexcept
     void* entries[SLOTS][3]
     PyMethodDef* function_definition(object)
     PyMethodDef* method_definition(object)
@@ -151,7 +149,9 @@ ctypedef PyObject* (*Intercept)(
 ctypedef PyObject* (*InterceptPacked)(Slot*, Catch*, bint, PyObject*, PyObject*, PyObject*) noexcept
 
 
-cdef PyObject* on_fast_call(PyObject* self, PyObject** args, Py_ssize_t count, PyObject* names, int index) noexcept:
+cdef PyObject* on_fast_call "serve_fast"(
+    PyObject* self, PyObject** args, Py_ssize_t count, PyObject* names, int index
+) noexcept:
     cdef Slot* slot = &slots[index]
     cdef Catch* caught = catch_for(slot, self)
     cdef bint is_tried = caught != NULL and passes(slot, caught, self, args, count, count + keyword_count(names))
@@ -160,7 +160,7 @@ cdef PyObject* on_fast_call(PyObject* self, PyObject** args, Py_ssize_t count, P
     return call_fast(slot, self, args, count, names)
 
 
-cdef PyObject* on_tuple_call(PyObject* self, PyObject* args, PyObject* keywords, int index) noexcept:
+cdef PyObject* on_tuple_call "serve_tuple"(PyObject* self, PyObject* args, PyObject* keywords, int index) noexcept:
     cdef Slot* slot = &slots[index]
     cdef Catch* caught = catch_for(slot, self)
     cdef PyObject* order
@@ -173,10 +173,6 @@ cdef PyObject* on_tuple_call(PyObject* self, PyObject* args, PyObject* keywords,
     if is_tried or (caught != NULL and is_traced_when_small(caught)):
         return (<InterceptPacked>intercept_packed)(slot, caught, is_tried, self, args, keywords)
     return (<WithTupleAndDict>slot.original)(self, args, keywords)
-
-
-serve_fast = on_fast_call
-serve_tuple = on_tuple_call
 
 
 cdef int slot_for(function) except -1:

@@ -21,7 +21,7 @@ cdef extern from "numpy/ufuncobject.h":
 
 cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
     """
-    static PyObject *(*serve)(PyObject *, PyObject **, size_t, PyObject *, int);
+    static PyObject *serve(PyObject *, PyObject **, size_t, PyObject *, int);
     #define DEFINE_ENTRY(slot) \\
         static PyObject *entry_##slot(PyObject *self, PyObject **args, size_t count, PyObject *names) \\
         { return serve(self, args, count, names, slot); }
@@ -35,7 +35,6 @@ cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
     """
     enum:
         SLOTS
-    PyObject* (*serve)(PyObject*, PyObject**, size_t, PyObject*, int) noexcept
     void* entries[SLOTS]
     void** vectorcall_field(object)
     void** vectorcall_of_type(object)
@@ -71,7 +70,9 @@ cdef object intercept(Slot* slot, PyObject* ufunc, PyObject** args, size_t flagg
 ctypedef PyObject* (*Intercept)(Slot*, PyObject*, PyObject**, size_t, PyObject*) noexcept
 
 
-cdef PyObject* on_call(PyObject* ufunc, PyObject** args, size_t flagged_count, PyObject* names, int index) noexcept:
+cdef PyObject* on_call "serve"(
+    PyObject* ufunc, PyObject** args, size_t flagged_count, PyObject* names, int index
+) noexcept:
     cdef Slot* slot = &slots[index]
     cdef int inputs = input_count(ufunc)
     cdef bint is_tried = PyVectorcall_NARGS(flagged_count) >= inputs
@@ -82,9 +83,6 @@ cdef PyObject* on_call(PyObject* ufunc, PyObject** args, size_t flagged_count, P
     if is_tried:
         return (<Intercept>intercept)(slot, ufunc, args, flagged_count, names)
     return original(ufunc, args, flagged_count, names)
-
-
-serve = on_call
 
 
 @cython.final

@@ -2,7 +2,7 @@
 
 from pyblasdnn._backends.native cimport blocking as native
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, ProductKernels, kernels_for
-from pyblasdnn._engine.product.native_routes cimport suits_across, use_across, use_loops
+from pyblasdnn._engine.product.native_routes cimport suits_across, suits_one_row, use_across, use_loops, use_one_row
 from pyblasdnn._engine.product.route cimport (
     BY_COLUMNS, BY_ROWS, Product, Route, cols_contiguous, flip, rows_contiguous, staged_unless,
 )
@@ -46,10 +46,8 @@ cdef Status use_masked_dots(Route* route, const Block* block, Call* call) noexce
 cdef bint suits_masked_sweep(const Block* block, const ProductKernels* kernels) noexcept nogil:
     """It reads b again for each row, which tiles do not, so more rows need a b that tiles would wait for."""
     cdef bint is_large = block.k * block.n * size_of(block.b.kind) > tuned.slab_bytes
-    cdef bint has_few_rows = block.m <= (tuned.masked_swept_rows if is_large else TILE_ROWS // 2)
-    cdef bint is_long_row = block.m == 1 and block.n > 1 and block.k >= tuned.narrow_sweep_depth
-    cdef bint is_wide = block.n > 2 * kernels.panel
-    return kernels.sweep != NULL and has_few_rows and (is_wide or is_long_row) and rows_contiguous(block.b, block.n)
+    cdef bint has_few_rows = block.m <= (tuned.masked_swept_rows if is_large else tuned.masked_cached_swept_rows)
+    return kernels.sweep != NULL and has_few_rows and block.n > 2 * kernels.panel and rows_contiguous(block.b, block.n)
 
 
 cdef Status use_masked_sweep(Route* route, const Block* block, Call* call) noexcept nogil:
@@ -67,7 +65,7 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
     cdef Py_ssize_t size = size_of(route.compute), panel = kernels_for(route.compute).panel
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
     cdef bint is_b_compact = block.k * magnitude(block.b.row_stride) <= tuned.unpacked_bytes or block.n <= 2 * panel
-    if block.m <= 2 * TILE_ROWS and block.k * magnitude(block.b.row_stride) <= tuned.unswept_bytes:
+    if block.m <= 2 * TILE_ROWS and block.k * magnitude(block.b.row_stride) <= tuned.masked_unswept_bytes:
         is_b_compact = True
     route.leaf = native.panels
     route.col_unit = panel
@@ -91,6 +89,8 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
         route.deepest = LONGEST_SUM
         route.packs = True
         return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
+    elif not usable_b and block.k <= tuned.masked_swept_depth:
+        route.b = BY_ROWS  # in one copy, since its panels are too small to repay one each
     elif not (usable_b and is_b_compact):
         blocking.pack_b = route.packs = True
         blocking.cols = min(tuned.slab_bytes // 2, SLOT_BYTES // 4) // (blocking.depth * size + CACHE_LINE)
@@ -121,6 +121,9 @@ cdef Status use_masked(Route* route, Product* product, Call* call) noexcept nogi
     cdef bint a_runs_down = 0 < magnitude(block.a.row_stride) < magnitude(block.a.col_stride)
     if a_runs_down and block.m > block.n and (block.n == 1 or (block.n < kernels.panel and block.k >= 4 * block.n)):
         flip(product)
+    if own_kinds and suits_one_row(block):
+        route.c = staged_unless(rows_contiguous(block.c, block.n), BY_ROWS)
+        return use_one_row(route, block, call)
     if own_kinds and suits_masked_sweep(block, kernels):
         return use_masked_sweep(route, block, call)
     return use_masked_panels(route, block, call)

@@ -3,14 +3,14 @@
 from libc.math cimport INFINITY
 
 from pyblasdnn._backends.native cimport blocking as native
-from pyblasdnn._backends.native.kernels cimport SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, kernels_for
+from pyblasdnn._backends.native.kernels cimport SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, ProductKernels, kernels_for
 from pyblasdnn._engine.product.route cimport (
     BY_COLUMNS, BY_ROWS, Product, Route, cols_contiguous, flip, rows_contiguous, staged_unless,
 )
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     BAND_AHEAD, KIND_F64, NATIVE, NOTHING_AHEAD, OK, PANEL_AHEAD, Block, Blocking, Call, Kind, Matrix, Status, ceil_div,
-    chose, even_part, is_unscaled, magnitude, round_up, size_of, transposed,
+    chose, even_part, is_complex, is_unscaled, magnitude, round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
 
@@ -22,7 +22,9 @@ cdef enum:
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
     FMA_LATENCY = 4
-    NARROW_CHAINS = 4  # a narrow sweep keeps this many sums or more
+    STAGING_CYCLES = 100  # to start on a copy, however small
+    SHALLOW_ROW_BYTES = 256  # in a shorter row, the overlapping first and last vectors cost too much
+    NARROW_CHAINS = 2  # one narrow row keeps this many sums or more
 
 
 cdef inline Py_ssize_t slot_cols(const Route* route, Py_ssize_t depth) noexcept nogil:
@@ -207,19 +209,22 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     return chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
 
 
+cdef inline double gathering_cycles(Matrix x, Py_ssize_t rows, Py_ssize_t cols, double per_item) noexcept nogil:
+    """To make the rows of x contiguous."""
+    return 0 if rows_contiguous(x, cols) else <double>STAGING_CYCLES + per_item * rows * cols
+
+
 cdef double tile_cycles(Py_ssize_t m, Py_ssize_t k, Py_ssize_t n, Matrix b, Matrix c, Py_ssize_t lanes) noexcept nogil:
-    """An estimate for vectors along the rows of b and c. Making an item contiguous costs about a cycle."""
+    """An estimate for vectors along the rows of b and c."""
     cdef double vectors = ceil_div(n, lanes)
     cdef double step = max(<double>FMA_LATENCY, m * (1.0 if n < lanes else 0.55 * vectors + 0.2))
-    return k * step + (0 if rows_contiguous(b, n) else 1.2 * k * n) + (0 if rows_contiguous(c, n) else 1.0 * m * n)
+    return k * step + gathering_cycles(b, k, n, 1.2) + gathering_cycles(c, m, n, 1)
 
 
 cdef double dots_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
-    cdef double m = block.m, n = block.n, k = block.k
-    cdef double gathered = (0 if rows_contiguous(block.a, block.k) else m) + (
-        0 if cols_contiguous(block.b, block.k) else n
-    )
-    return m * n * (0.7 * k / lanes + 6) + gathered * k if block.k >= lanes else INFINITY
+    cdef Py_ssize_t m = block.m, n = block.n, k = block.k
+    cdef double gathering = gathering_cycles(block.a, m, k, 1) + gathering_cycles(transposed(block.b), n, k, 1)
+    return (0.7 * k / lanes + 6) * m * n + gathering if k >= lanes else INFINITY
 
 
 cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
@@ -248,18 +253,29 @@ cdef bint suits_short_dots(const Block* block, Py_ssize_t lanes) noexcept nogil:
     )
 
 
-cdef bint suits_narrow_sweep(Py_ssize_t rows, Py_ssize_t depth, Py_ssize_t cols, Matrix weights) noexcept nogil:
-    """A long vector times a few columns, where a tile would wait for its one sum."""
-    return (
-        rows == 1 and 1 < cols <= 2 * kernels_for(weights.kind).lanes and depth >= tuned.narrow_sweep_depth
-        and rows_contiguous(weights, cols)
-    )
+cdef bint suits_one_row(const Block* block) noexcept nogil:
+    """A vector times weights that are in cache, or so narrow that a tile would wait for its one sum."""
+    cdef const ProductKernels* kernels = kernels_for(block.b.kind)
+    if block.m > 1 or block.n == 1 or kernels.one_row == NULL or not rows_contiguous(block.b, block.n):
+        return False
+    if block.n <= 2 * kernels.lanes:
+        return block.k >= tuned.narrow_row_depth
+    # Complex sums take twice the registers, which leaves shorter runs of b.
+    return block.k * block.n * block.b.col_stride * (4 if is_complex(block.b.kind) else 1) <= tuned.one_row_bytes
 
 
-cdef bint suits_shallow(const Block* block, Py_ssize_t lanes) noexcept nogil:
+cdef Status use_one_row(Route* route, const Block* block, Call* call) noexcept nogil:
+    cdef Py_ssize_t lanes = kernels_for(route.compute).lanes
+    route.leaf = native.one_row
+    route.col_unit = 4 * lanes
+    route.deepest = LONGEST_TILE_SUM * (NARROW_CHAINS if block.n <= 2 * lanes else 1)
+    return chose(call, NATIVE, "one_row", "the sums stay in registers")
+
+
+cdef bint suits_shallow(const Block* block) noexcept nogil:
     return (
-        block.k <= min(tuned.row_cut_depth, <Py_ssize_t>TINY_DEPTH) and block.n > 4 * lanes and is_unscaled(block)
-        and rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n)
+        block.k <= min(tuned.row_cut_depth, <Py_ssize_t>TINY_DEPTH) and is_unscaled(block)
+        and block.n * size_of(block.c.kind) > SHALLOW_ROW_BYTES and rows_contiguous(block.c, block.n)
     )
 
 
@@ -268,9 +284,8 @@ cdef bint use_vector_kernel(Route* route, Product* product, Call* call) noexcept
     cdef Block* block = &product.block
     cdef int _side
     for _side in range(2):
-        if suits_narrow_sweep(block.m, block.k, block.n, block.b):
-            use_sweep(route, block, call)
-            route.deepest = NARROW_CHAINS * LONGEST_TILE_SUM
+        if suits_one_row(block):
+            use_one_row(route, block, call)
             return True
         if suits_short_dots(block, kernels_for(route.compute).lanes):
             flip(product)
@@ -308,8 +323,9 @@ cdef Status use_native(Route* route, Product* product, Call* call) noexcept nogi
         route.leaf = native.tiny
         route.c = staged_unless(block.c.kind == compute and rows_contiguous(block.c, block.n), BY_ROWS)
         return chose(call, NATIVE, "tiny", "b fits in registers")
-    if own_kinds and suits_shallow(block, lanes):
+    if own_kinds and suits_shallow(block):
         route.leaf = native.tiny
+        route.b = staged_unless(rows_contiguous(block.b, block.n), BY_ROWS)
         return chose(call, NATIVE, "shallow", "the result is written in order, a cache line at a time")
 
     if own_kinds and min(block.m, block.n) < tuned.thin_vectors * lanes:

@@ -1,6 +1,7 @@
 """A small product goes straight to a kernel that reads it in place, since choosing a route would take longer."""
 
 from pyblasdnn._backends.native.kernels cimport TINY_DEPTH, Feed, ProductKernels, kernels_for
+from pyblasdnn._engine.product.native_routes cimport suits_one_row
 from pyblasdnn._engine.product.route cimport Product, cols_contiguous, flip, rows_contiguous
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
@@ -62,9 +63,9 @@ cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
         chose(call, NATIVE, "tiny", "b fits in registers")
     elif block.n == 1 or not rows_contiguous(block.b, block.n):
         return False
-    elif is_real and block.m == 1 and block.n <= 2 * kernels.lanes and block.k >= tuned.narrow_sweep_depth:
-        kernels.sweep(block, NULL)
-        chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
+    elif suits_one_row(block):
+        kernels.one_row(block)
+        chose(call, NATIVE, "one_row", "the sums stay in registers")
     elif block.k <= SHORT_DEPTH:
         kernels.strips(block, &feed)
         chose(call, NATIVE, "direct", "small enough to need no packing")

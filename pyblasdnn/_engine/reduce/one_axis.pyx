@@ -18,6 +18,7 @@ cdef enum:
     GROUP = 8  # rows added in registers
     COLUMN_RUN = 128  # rows added into one partial sum
     ROW_RUN = 4096
+    STAGED_ITEMS = 2048  # these stay in L1
     MOST_PARTIAL_BYTES = 1 << 22
 
 # One pass: sums of `run` items along the axis, into (outer, runs, inner).
@@ -38,17 +39,10 @@ cdef void divide(char* sums, Kind kind, Py_ssize_t n, double divisor) noexcept n
             (<double*>sums)[i] /= divisor
 
 
-cdef Status sum_block(
+cdef Status sum_dense_rows(
     const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
 ) noexcept nogil:
-    cdef Matrix staged
     cdef bint is_odd
-    if job.kind != job.total or source.col_stride != size_of(job.total):
-        if thread_scratch() == NULL:
-            return NO_MEMORY
-        staged = dense_matrix(slot_of(thread_scratch(), STAGED_A), cols, job.total)
-        copy_matrix(staged, source, rows, cols)
-        source = staged
     if picks(job.reducer):
         is_odd = simd.pick_rows[job.reducer == MAXIMUM][<int>job.total](
             target, target_stride, source.data, source.row_stride, rows, cols
@@ -57,6 +51,24 @@ cdef Status sum_block(
     simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row_stride, rows, cols)
     divide(target, job.total, rows, job.divisor)
     return OK
+
+
+cdef Status sum_block(
+    const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
+    if job.kind == job.total and source.col_stride == size_of(job.total):
+        return sum_dense_rows(job, target, target_stride, source, rows, cols)
+    if thread_scratch() == NULL:
+        return NO_MEMORY
+    cdef Matrix staged = dense_matrix(slot_of(thread_scratch(), STAGED_A), cols, job.total)
+    cdef Py_ssize_t top = 0, height = ceil_div(STAGED_ITEMS, cols)
+    cdef Status status = OK
+    while top < rows and status == OK:
+        height = min(height, rows - top)
+        copy_matrix(staged, corner(source, top, 0), height, cols)
+        status = sum_dense_rows(job, target + top * target_stride, target_stride, staged, height, cols)
+        top += height
+    return status
 
 
 cdef Status sum_rows(void* shared, Py_ssize_t index) noexcept nogil:
@@ -107,25 +119,34 @@ cdef void add_pairs(floating* target, const char* source, Py_ssize_t step, Py_ss
 
 
 cdef inline bint sums_pairs(const Reduction* job) noexcept nogil:
-    """Short columns of complex numbers, or of points in a plane, which fill no vector."""
+    """Columns of complex numbers, or of points in a plane, that are too short or too sparse to fill a vector."""
+    cdef bint can_fold = job.length > COLUMN_RUN and job.length_stride == 2 * job.inner_stride
     return (
-        job.inner == 2 and job.kind == job.total and is_float_or_double(job.kind) and job.length <= COLUMN_RUN
+        job.inner == 2 and job.kind == job.total and is_float_or_double(job.kind) and not can_fold
         and job.inner_stride == size_of(job.kind) and not picks(job.reducer)
     )
 
 
 cdef Status sum_pairs(void* shared, Py_ssize_t index) noexcept nogil:
+    """Some runs, counted on from one outer index to the next."""
     cdef const Pass* step = <Pass*>shared
     cdef const Reduction* job = &step.job
-    cdef Py_ssize_t outer
+    cdef Py_ssize_t first = index * step.task_outer, outer = first // step.runs, run = first % step.runs, rows, _each
+    cdef const char* source
     cdef char* target
-    for outer in range(index * step.task_outer, min((index + 1) * step.task_outer, job.outer)):
-        target = job.target + outer * step.target_stride
+    for _each in range(min(step.task_outer, job.outer * step.runs - first)):
+        source = job.source + outer * job.outer_stride + run * step.run * job.length_stride
+        target = job.target + outer * step.target_stride + run * 2 * job.inner_stride
+        rows = min(step.run, job.length - run * step.run)
         if job.total == KIND_F32:
-            add_pairs(<float*>target, job.source + outer * job.outer_stride, job.length_stride, job.length)
+            add_pairs(<float*>target, source, job.length_stride, rows)
         else:
-            add_pairs(<double*>target, job.source + outer * job.outer_stride, job.length_stride, job.length)
+            add_pairs(<double*>target, source, job.length_stride, rows)
         divide(target, job.total, 2, job.divisor)
+        run += 1
+        if run == step.runs:
+            outer += 1
+            run = 0
     return OK
 
 
@@ -194,7 +215,7 @@ cdef Status run_pass(Pass* step) noexcept nogil:
     cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total))
     cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
     if sums_pairs(job):
-        return run_tasks(sum_pairs, step, bands, threads)
+        return run_tasks(sum_pairs, step, ceil_div(job.outer * step.runs, step.task_outer), threads)
     if job.inner > 1:
         return run_tasks(sum_columns, step, bands * step.runs * step.widths, threads)
     if step.runs > 1:

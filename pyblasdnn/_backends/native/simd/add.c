@@ -18,33 +18,36 @@
         UNROLL for (int g = 0; g < group; g++) *(span_type *)(to + (AT)) = sums[g];                           \
     }
 
-#define DEFINE_ADD(name, source_type, type, READ_VECTOR, WIDEN, PLUS, scale_type)                               \
-    INLINE type name##_read(const source_type *from) { return WIDEN(*from); }                                   \
-    static void name(void *target, const void *carry, const char *const *sources,                               \
-                     const double *scales, int count, ptrdiff_t n)                                              \
-    {                                                                                                           \
-        typedef type vec VECTOR(VECTOR_BYTES);                                                                  \
-        typedef source_type source;                                                                             \
-        enum { LANES = VECTOR_BYTES / sizeof(type) };                                                           \
-        static const type ones[MAX_ADDENDS] = {[0 ... MAX_ADDENDS - 1] = 1};                                    \
-        const char *const *from = sources;                                                                      \
-        const type *carried = carry, *by = ones;                                                                \
-        type *to = target, given[MAX_ADDENDS];                                                                  \
-        if (scales) {                                                                                           \
-            given[0] = (scale_type)scales[0];                                                                   \
-            for (int s = 1; s < count; s++) given[s] = (scale_type)scales[s];                                   \
-            by = given;                                                                                         \
-        }                                                                                                       \
-        /* A store that straddles two cache lines costs double. */                                              \
-        const ptrdiff_t head = n < 16 * LANES ? 0 : -(uintptr_t)to % VECTOR_BYTES / sizeof(type);               \
-        const ptrdiff_t half = count > 2 ? 0 : second_stream((n - head) * sizeof(type)) / sizeof(type);         \
-        ptrdiff_t i = 0;                                                                                        \
-        for (; i < head; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                          \
-        for (; i < head + half; i += 2 * LANES)                                                                 \
-            ADD_GROUP(4, vec, i + g % 2 * LANES + g / 2 * half, READ_VECTOR, PLUS)                              \
-        for (i += half; i + 4 * LANES <= n; i += 4 * LANES) ADD_GROUP(4, vec, i + g * LANES, READ_VECTOR, PLUS) \
-        for (; i + LANES <= n; i += LANES) ADD_GROUP(1, vec, i, READ_VECTOR, PLUS)                              \
-        for (; i < n; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                             \
+#define DEFINE_ADD(name, source_type, type, READ_VECTOR, WIDEN, PLUS, scale_type)                                    \
+    INLINE type name##_read(const source_type *from) { return WIDEN(*from); }                                        \
+    INLINE void name##_runs(const int count, type *to, const type *carried, const char *const *from, const type *by, \
+                            ptrdiff_t n)                                                                             \
+    {                                                                                                                \
+        typedef type vec VECTOR(VECTOR_BYTES);                                                                       \
+        typedef source_type source;                                                                                  \
+        enum { LANES = VECTOR_BYTES / sizeof(type) };                                                                \
+        /* A store that straddles two cache lines costs double. */                                                   \
+        const ptrdiff_t head = n < 16 * LANES ? 0 : -(uintptr_t)to % VECTOR_BYTES / sizeof(type);                    \
+        const ptrdiff_t half = count > 2 ? 0 : second_stream((n - head) * sizeof(type)) / sizeof(type);              \
+        ptrdiff_t i = 0;                                                                                             \
+        for (; i < head; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                               \
+        for (; i < head + half; i += 2 * LANES)                                                                      \
+            ADD_GROUP(4, vec, i + g % 2 * LANES + g / 2 * half, READ_VECTOR, PLUS)                                   \
+        for (i += half; i + 4 * LANES <= n; i += 4 * LANES) ADD_GROUP(4, vec, i + g * LANES, READ_VECTOR, PLUS)      \
+        for (; i + LANES <= n; i += LANES) ADD_GROUP(1, vec, i, READ_VECTOR, PLUS)                                   \
+        for (; i < n; i++) ADD_GROUP(1, type, i, name##_read, PLUS)                                                  \
+    }                                                                                                                \
+    static void name(void *target, const void *carry, const char *const *sources, const double *scales, int count,   \
+                     ptrdiff_t n)                                                                                    \
+    {                                                                                                                \
+        static const type ones[MAX_ADDENDS] = {[0 ... MAX_ADDENDS - 1] = 1};                                         \
+        type given[MAX_ADDENDS];                                                                                     \
+        for (int s = 0; scales && s < count; s++) given[s] = (scale_type)scales[s];                                  \
+        const type *by = scales ? given : ones;                                                                      \
+        /* Copies, which no store can change, stay in registers. */                                                  \
+        if (count == 2 && !carry)                                                                                    \
+            name##_runs(2, target, NULL, (const char *[]){sources[0], sources[1]}, (type[]){by[0], by[1]}, n);       \
+        else name##_runs(count, target, carry, sources, by, n);                                                      \
     }
 
 DEFINE_ADD(add_f32, float, float, LOAD, AS_IS, +=, double)

@@ -3,6 +3,15 @@
 
 #define AS_IS(x) (x)
 #define TRUTH(x) ((x) != 0)
+#define BYTE_TRUTH(x) (uint8_t)((x) > 1 ? 1 : (x)) /* a minimum, which widens faster than a mask */
+
+#if defined __AVX2__ && !defined __AVX512DQ__
+/* AVX2 converts only 32-bit integers. Both halves are exact, so their sum rounds once. */
+INLINE double from_halves(int64_t x) { return (int32_t)(x >> 32) * 0x1p32 + (uint32_t)x; }
+#define AS_DOUBLE(x) _Generic((x), int64_t: from_halves(x), default: (x))
+#else
+#define AS_DOUBLE AS_IS
+#endif
 
 #define DEFINE(from, from_type, READ, to, to_type)                                                       \
     static void from##_to_##to(void *restrict target, const void *restrict source, ptrdiff_t n)          \
@@ -19,7 +28,7 @@
     }
 
 #define FROM_INTEGERS(X, READ, ...)                                        \
-    X(BOOL, uint8_t, TRUTH, __VA_ARGS__)                                   \
+    X(BOOL, uint8_t, BYTE_TRUTH, __VA_ARGS__)                              \
     X(I8, int8_t, READ, __VA_ARGS__) X(U8, uint8_t, READ, __VA_ARGS__)     \
     X(I16, int16_t, READ, __VA_ARGS__) X(U16, uint16_t, READ, __VA_ARGS__) \
     X(I32, int32_t, READ, __VA_ARGS__) X(U32, uint32_t, READ, __VA_ARGS__) \
@@ -27,13 +36,14 @@
 #define FROM_REALS(X, READ, ...) X(F32, float, READ, __VA_ARGS__) X(F64, double, READ, __VA_ARGS__)
 #define FROM_BOTH(X, ...) FROM_INTEGERS(X, __VA_ARGS__) FROM_REALS(X, __VA_ARGS__)
 
-#define CONVERSIONS(X)                                                                                  \
-    FROM_BOTH(X, TRUTH, BOOL, uint8_t) FROM_BOTH(X, AS_IS, F32, float) FROM_BOTH(X, AS_IS, F64, double) \
-    FROM_INTEGERS(X, AS_IS, I8, uint8_t) FROM_INTEGERS(X, AS_IS, I16, uint16_t)                         \
-    FROM_INTEGERS(X, AS_IS, I32, uint32_t) FROM_INTEGERS(X, AS_IS, I64, uint64_t)                       \
-    FROM_REALS(X, (int32_t), I8, uint8_t) FROM_REALS(X, (int32_t), I16, uint16_t)                       \
-    FROM_REALS(X, AS_IS, I32, int32_t) FROM_REALS(X, AS_IS, I64, int64_t)                               \
-    X(BF16, uint16_t, widen_bf16, F32, float) X(BF16, uint16_t, widen_bf16, F64, double)                \
+#define CONVERSIONS(X)                                                                   \
+    FROM_BOTH(X, TRUTH, BOOL, uint8_t) FROM_BOTH(X, AS_IS, F32, float)                   \
+    FROM_BOTH(X, AS_DOUBLE, F64, double)                                                 \
+    FROM_INTEGERS(X, AS_IS, I8, uint8_t) FROM_INTEGERS(X, AS_IS, I16, uint16_t)          \
+    FROM_INTEGERS(X, AS_IS, I32, uint32_t) FROM_INTEGERS(X, AS_IS, I64, uint64_t)        \
+    FROM_REALS(X, (int32_t), I8, uint8_t) FROM_REALS(X, (int32_t), I16, uint16_t)        \
+    FROM_REALS(X, AS_IS, I32, int32_t) FROM_REALS(X, AS_IS, I64, int64_t)                \
+    X(BF16, uint16_t, widen_bf16, F32, float) X(BF16, uint16_t, widen_bf16, F64, double) \
     X(F16, uint16_t, widen_f16, F64, double) X(F32, float, narrow_bf16, BF16, uint16_t)
 #define COMPLEX_CONVERSIONS(X) FROM_REALS(X, AS_IS, C64, float) FROM_REALS(X, AS_IS, C128, double)
 

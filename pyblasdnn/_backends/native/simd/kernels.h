@@ -28,9 +28,10 @@ typedef struct {
     void (*loops)(const Block *);
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
     void (*across)(const Block *);
+    /* m = 1, and rows of b contiguous. Those of a complex c are too. */
+    void (*one_row)(const Block *);
     /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
-     * that ends at column n, even if n is less, unless m = 1 and n <= 2 * lanes.
-     * The buffer has room for c in whole panels. */
+     * that ends at column n, even if n is less. The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
     /* Multiply-adds with no loads, for the benchmark's peak. Returns how many. */
     double (*peak)(ptrdiff_t rounds);

@@ -187,15 +187,16 @@ INLINE void softmax_across_of(const Kind from, const Kind to, const Layer *layer
     }
 }
 
-#define BY_KINDS(name)                                                                      \
-    static void name(const Layer *given)                                                    \
-    {                                                                                       \
-        const Layer layer = *given;                                                         \
-        const Kind from = layer.source.kind, to = layer.target.kind;                        \
-        if (REAL_BYTES == 8 || (from == KIND_F32 && to == KIND_F32))                        \
-            name##_of((Kind)OWN_KIND, (Kind)OWN_KIND, &layer);                              \
-        else if (from == KIND_F16 && to == KIND_F16) name##_of(KIND_F16, KIND_F16, &layer); \
-        else name##_of(from, to, &layer);                                                   \
+#define BY_KINDS(name)                                                                          \
+    static void name(const Layer *given)                                                        \
+    {                                                                                           \
+        const Layer layer = *given;                                                             \
+        const Kind from = layer.source.kind, to = layer.target.kind;                            \
+        if (REAL_BYTES == 8 || (from == KIND_F32 && to == KIND_F32))                            \
+            name##_of((Kind)OWN_KIND, (Kind)OWN_KIND, &layer);                                  \
+        else if (from == KIND_F16 && to == KIND_F16) name##_of(KIND_F16, KIND_F16, &layer);     \
+        else if (from == KIND_BF16 && to == KIND_BF16) name##_of(KIND_BF16, KIND_BF16, &layer); \
+        else name##_of(from, to, &layer);                                                       \
     }
 BY_KINDS(along_rows)
 BY_KINDS(softmax_across)

@@ -23,6 +23,7 @@ enum {
     DEEP = 48, /* from this depth, a tile lasts long enough to prefetch its result */
     PANEL = PANEL_VECTORS * LANES,
     PANEL_BYTES = PANEL_VECTORS * VECTOR_BYTES,
+    ROW_VECTORS = 8, /* enough sums to hide the FMA's latency */
     STEPS_TO_PREFETCH = 2,
 };
 
@@ -156,6 +157,12 @@ static void tiny(const Block *block)
     kernel(&rest);
 }
 
+static void one_row(const Block *block)
+{
+    static void (*const by_width[])(const Block *) = BY_WIDTH(one_row);
+    by_width[width_index(block->n)](block);
+}
+
 #include "product_dots.h"
 #include "product_sweep.h"
 
@@ -177,5 +184,6 @@ INSTALL(PASTE(product, REAL))
     ProductKernels *kernels = &table->product[REAL_BYTES == 4 ? KIND_F32 : KIND_F64];
     kernels->lanes = LANES, kernels->panel = PANEL, kernels->packs_in_tile = 1;
     kernels->tiny = tiny, kernels->strips = strips, kernels->dots = dots, kernels->sweep = sweep, kernels->peak = peak;
+    kernels->one_row = one_row;
 }
 #endif

@@ -3,11 +3,24 @@
 #include "complex.h"
 #include "lane_totals.h"
 
-enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4, SWEEP_DEPTH = REGISTERS / 4 };
+enum { TILE_HEIGHT = REGISTERS == 32 ? 6 : 3, DOT_COLS = 4, ROW_VECTORS = 4, SWEEP_DEPTH = REGISTERS / 4 };
 
 INLINE int has_scales(const Block *block)
 {
     return block->alpha.real != 1 || block->alpha.imag != 0 || block->beta.real != 0 || block->beta.imag != 0;
+}
+
+/* As every slice of k but the first does. */
+INLINE int only_adds(const Block *block)
+{
+    return block->alpha.real == 1 && block->alpha.imag == 0 && block->beta.real == 1 && block->beta.imag == 0;
+}
+
+/* From the sums of b times the real and the imaginary parts of a. */
+INLINE reals combined(reals by_real, reals by_imag, const Block *block)
+{
+    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
+    return by_real * in_every_lane(1, b_sign) + swap_parts(by_imag) * in_every_lane(-a_sign * b_sign, a_sign);
 }
 
 INLINE void store_scaled(char *c, const ptrdiff_t bytes, reals product, const Block *block)
@@ -51,9 +64,12 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
         }
         a += a_col, b += b_row;
     } while (--left);
-    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
-    const reals real_signs = in_every_lane(1, b_sign), imag_signs = in_every_lane(-a_sign * b_sign, a_sign);
-#define PRODUCT(r, v) (by_real[r][v] * real_signs + swap_parts(by_imag[r][v]) * imag_signs)
+#define PRODUCT(r, v) combined(by_real[r][v], by_imag[r][v], block)
+    if (is_whole && only_adds(block)) {
+        UNROLL for (int r = 0; r < rows; r++, c += block->c.row_stride)
+            UNROLL for (int v = 0; v < vectors; v++) ((reals *)c)[v] += PRODUCT(r, v);
+        return;
+    }
     if (has_scales(block)) {
         reals products[6][2];
         UNROLL for (int r = 0; r < rows; r++)
@@ -68,6 +84,47 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
 }
 
 #include "product_masked.h"
+
+/* One row of a times `bytes` of each row of b. Narrow sums take turns, to hide the FMA's latency. */
+INLINE void row_tile(const int vectors, const int is_whole, const Block *block, const char *a, const char *b, char *c,
+                     ptrdiff_t bytes)
+{
+    const int chains = ROW_VECTORS / vectors;
+    const ptrdiff_t a_col = block->a.col_stride, b_row = block->b.row_stride;
+    const ptrdiff_t last_bytes = is_whole ? VECTOR_BYTES : bytes - (vectors - 1) * VECTOR_BYTES;
+    reals by_real[ROW_VECTORS], by_imag[ROW_VECTORS];
+    UNROLL for (int v = 0; v < chains * vectors; v++) by_real[v] = by_imag[v] = (reals){0};
+#define ROW_STEP(chain)                                                                                          \
+    UNROLL for (int v = 0; v < vectors; v++) {                                                                   \
+        const char *from = b + v * VECTOR_BYTES;                                                                 \
+        const reals from_b = is_whole || v < vectors - 1 ? *(const reals *)from : load_padded(from, last_bytes); \
+        by_real[chain * vectors + v] += ((const REAL *)a)[0] * from_b;                                           \
+        by_imag[chain * vectors + v] += ((const REAL *)a)[1] * from_b;                                           \
+    }
+    ptrdiff_t left = block->k;
+    for (; left >= chains; left -= chains)
+        UNROLL for (int u = 0; u < chains; u++, a += a_col, b += b_row) ROW_STEP(u)
+    _Pragma("GCC unroll 1") for (; left; left--, a += a_col, b += b_row) ROW_STEP(0)
+    UNROLL for (int v = vectors; v < chains * vectors; v++)
+        by_real[v % vectors] += by_real[v], by_imag[v % vectors] += by_imag[v];
+    UNROLL for (int v = 0; v < vectors; v++, c += VECTOR_BYTES)
+        store_scaled(c, v < vectors - 1 ? VECTOR_BYTES : last_bytes, combined(by_real[v], by_imag[v], block), block);
+}
+
+static void one_row(const Block *given)
+{
+    enum { MOST_BYTES = ROW_VECTORS * VECTOR_BYTES };
+    const Block copy = *given, *block = &copy;
+    for (ptrdiff_t item = 0; item < block->count; item++) {
+        const char *a = item_at(block->a, item, 0, 0), *b = item_at(block->b, item, 0, 0);
+        char *c = item_at(block->c, item, 0, 0);
+        ptrdiff_t left = block->n * ITEM;
+        for (; left >= MOST_BYTES; left -= MOST_BYTES, b += MOST_BYTES, c += MOST_BYTES)
+            row_tile(ROW_VECTORS, 1, block, a, b, c, MOST_BYTES);
+#define VECTORS_CASE(n) case n: row_tile(n, 0, block, a, b, c, left); break;
+        switch (ceil_div(left, VECTOR_BYTES)) { ONE_TO_FOUR(VECTORS_CASE) }
+    }
+}
 
 /* A lone dot product runs `chains` sums at once, to hide the FMA's latency. */
 INLINE void dot_tile(const int cols, const int chains, int is_plain, const Block *block, const char *a, const char *b,
@@ -126,8 +183,6 @@ static void dots(const Block *given)
 INLINE void sweep_rows(const int depth, reals *sums, const char *a, const char *b, const Block *block)
 {
     const ptrdiff_t bytes = block->n * ITEM, b_row = block->b.row_stride;
-    const REAL a_sign = block->a.conjugate ? -1 : 1, b_sign = block->b.conjugate ? -1 : 1;
-    const reals real_signs = in_every_lane(1, b_sign), imag_signs = in_every_lane(-a_sign * b_sign, a_sign);
     REAL from_a[SWEEP_DEPTH][2];
     UNROLL for (int p = 0; p < depth; p++) memcpy(from_a[p], a + p * block->a.col_stride, ITEM);
     FOR_VECTORS(VECTOR_BYTES, bytes,
@@ -137,7 +192,7 @@ INLINE void sweep_rows(const int depth, reals *sums, const char *a, const char *
             const reals from_b = lanes == VECTOR_BYTES ? *(const reals *)from : load_padded(from, lanes);
             by_real += from_a[p][0] * from_b, by_imag += from_a[p][1] * from_b;
         }
-        *sums++ += by_real * real_signs + swap_parts(by_imag) * imag_signs)
+        *sums++ += combined(by_real, by_imag, block))
 }
 
 static void sweep(const Block *given, char *buffer)
@@ -164,5 +219,5 @@ INSTALL(PASTE(product_complex, REAL))
 {
     ProductKernels *kernels = &table->product[COMPLEX_KIND];
     kernels->lanes = LANES, kernels->panel = PANEL, kernels->strips = strips, kernels->dots = dots;
-    kernels->sweep = sweep;
+    kernels->sweep = sweep, kernels->one_row = one_row;
 }

@@ -1,7 +1,7 @@
 /* Products that no register tile suits: dot products with any strides, and stacks whose matrices are interleaved. */
 #include "vectors.h"
 
-enum { CHAINS = 4, ACROSS_BYTES = 4096, ACROSS_DEPTH = 4, ACROSS_ITEM_BYTES = 16384 };
+enum { CHAINS = 8, ACROSS_BYTES = 4096, ACROSS_DEPTH = 4, ACROSS_ITEM_BYTES = 16384 };
 
 #define FOR_EACH_RESULT(block)                              \
     for (ptrdiff_t index = 0; index < block.count; index++) \
@@ -25,6 +25,7 @@ enum { CHAINS = 4, ACROSS_BYTES = 4096, ACROSS_DEPTH = 4, ACROSS_ITEM_BYTES = 16
                     sums[u] += (sum_type) * (const type *)a * *(const type *)b;                \
             for (; left; left--, a += a_step, b += b_step)                                     \
                 sums[0] += (sum_type) * (const type *)a * *(const type *)b;                    \
+            UNROLL for (int u = 0; u < CHAINS / 2; u++) sums[u] += sums[u + CHAINS / 2];       \
             const sum_type product = alpha * ((sums[0] + sums[1]) + (sums[2] + sums[3]));      \
             *c = beta ? product + beta * *c : product;                                         \
         }                                                                                      \

@@ -7,12 +7,13 @@ enum { PANEL_BYTES = 2 * VECTOR_BYTES, PANEL = PANEL_BYTES / ITEM };
 INLINE void tiles_down(const int vectors, const ptrdiff_t last_bytes, const Block *block, ptrdiff_t count,
                        const char *a, const char *b, char *c)
 {
-    const ptrdiff_t m = block->m, height = m <= TILE_HEIGHT ? m : ceil_div(m, ceil_div(m, TILE_HEIGHT));
+    const int tallest = vectors == 1 ? 6 : TILE_HEIGHT;
+    const ptrdiff_t m = block->m, height = m <= tallest ? m : ceil_div(m, ceil_div(m, tallest));
     for (; count; count--, a += block->a.stack_stride, b += block->b.stack_stride, c += block->c.stack_stride)
         for (ptrdiff_t i = 0; i < m; i += height) {
 #define ROWS_CASE(n)                                                                                          \
     case n:                                                                                                   \
-        if (n <= TILE_HEIGHT)                                                                                 \
+        if (n <= tallest)                                                                                     \
             tile(n, vectors, last_bytes, block, a + i * block->a.row_stride, b, c + i * block->c.row_stride); \
         break;
             switch (least(height, m - i)) { ONE_TO_SIX(ROWS_CASE) }

@@ -27,8 +27,6 @@ INLINE void sweep_rows(const int depth, reals *sums, REAL a[][SWEEP_DEPTH], cons
 
 static void sweep(const Block *block, char *buffer)
 {
-    static void (*const narrow_sweeps[])(const Block *) = BY_WIDTH(narrow_sweep);
-    if (block->m == 1 && block->n <= 2 * LANES) return narrow_sweeps[width_index(block->n)](block);
     const ptrdiff_t m = block->m, n = block->n, c_col = block->c.col_stride;
     reals *sums = memset(buffer, 0, m * ceil_div(n, PANEL) * PANEL_BYTES);
     for (ptrdiff_t p = 0; p < block->k; p += SWEEP_DEPTH) {

@@ -96,33 +96,42 @@ static void SIZED(tiny)(const Block *block)
 #undef DEPTH_CASE
 }
 
-/* One row of a, and a b of two vectors at most. Several sums take turns, to hide the FMA's latency. */
-INLINE void SIZED(one_row)(const int vectors, const Block *block)
+/* One row of a times `cols` of b, whose sums stay in registers. Narrow ones take turns, to hide the FMA's latency. */
+INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a, const char *b, char *c, ptrdiff_t cols)
 {
-    const int chains = 8 / vectors;
-    const ptrdiff_t last = (block->n - WIDTH) * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
-    const char *a = block->a.data, *b = block->b.data;
-    vec sums[8][2] = {0};
-#define STEP(chain) \
-    UNROLL for (int v = 0; v < vectors; v++) sums[chain][v] += *(const REAL *)a * *(const vec *)(b + OFFSET(v));
+    const int chains = ROW_VECTORS / vectors;
+    const ptrdiff_t last = (cols - WIDTH) * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
+    vec sums[ROW_VECTORS];
+    UNROLL for (int v = 0; v < chains * vectors; v++) sums[v] = (vec){0};
+#define STEP(chain)                          \
+    UNROLL for (int v = 0; v < vectors; v++) \
+        sums[chain * vectors + v] += *(const REAL *)a * *(const vec *)(b + OFFSET(v));
     ptrdiff_t left = block->k;
     for (; left >= chains; left -= chains)
         UNROLL for (int u = 0; u < chains; u++, a += a_col, b += b_row) STEP(u)
-    for (; left; left--, a += a_col, b += b_row) STEP(0)
+    _Pragma("GCC unroll 1") for (; left; left--, a += a_col, b += b_row) STEP(0)
 #undef STEP
-    REAL totals[2 * WIDTH];
-    UNROLL for (int v = 0; v < vectors; v++) {
-        UNROLL for (int u = 1; u < chains; u++) sums[0][v] += sums[u][v];
-        *(vec *)((char *)totals + OFFSET(v)) = sums[0][v];
-    }
-    for (ptrdiff_t j = 0; j < block->n; j++)
-        store_row_1(1, totals + j, block->c.data + j * block->c.col_stride, 0, scaling_of(block));
+    UNROLL for (int v = vectors; v < chains * vectors; v++) sums[v % vectors] += sums[v];
+    if (block->c.col_stride == ITEM) return SIZED(store_row)(vectors, sums, c, last, scaling_of(block));
+    REAL totals[ROW_VECTORS * WIDTH];
+    SIZED(store_row)(vectors, sums, (char *)totals, last, (Scaling){.plain = 1});
+    _Pragma("GCC unroll 1")
+    for (ptrdiff_t j = 0; j < cols; j++) store_row_1(1, totals + j, c + j * block->c.col_stride, 0, scaling_of(block));
 }
 
-static void SIZED(narrow_sweep)(const Block *block)
+static void SIZED(one_row)(const Block *block)
 {
-    if (WIDTH == 1 || block->n == WIDTH) SIZED(one_row)(1, block);
-    else SIZED(one_row)(2, block);
+    enum { WIDEST = WIDTH == LANES ? ROW_VECTORS : WIDTH == 1 ? 1 : 2, MOST_COLS = WIDEST * WIDTH };
+    for (ptrdiff_t item = 0; item < block->count; item++)
+        for (ptrdiff_t j = 0, cols; j < block->n; j += cols) {
+            const ptrdiff_t left = block->n - j;
+            cols = left <= MOST_COLS ? left : left < MOST_COLS + WIDTH ? MOST_COLS - WIDTH : MOST_COLS;
+            const char *a = item_at(block->a, item, 0, 0), *b = item_at(block->b, item, 0, j);
+            char *c = item_at(block->c, item, 0, j);
+#define VECTORS_CASE(n) case n: if (n <= WIDEST) SIZED(row_tile)(n, block, a, b, c, cols); break;
+            switch (ceil_div(cols, WIDTH)) { ONE_TO_EIGHT(VECTORS_CASE) }
+#undef VECTORS_CASE
+        }
 }
 #endif
 
