@@ -8,7 +8,7 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
 from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, blas_threads, script, threads

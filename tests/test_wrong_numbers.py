@@ -55,11 +55,15 @@ def test_a_long_weighted_average_is_as_good_as_numpys():
 @pytest.mark.parametrize(("m", "k", "n"), [(1, 3_000_000, 1), (1, 100_000, 70), (3, 100_000, 70), (64, 4000, 300)])
 def test_a_long_inner_dimension_is_no_running_sum(level, backend, dtype, order, m, k, n):
     if can_multiply(backend, dtype):
-        a, b = np.full((m, k), 0.1, dtype), np.ones((k, n), dtype, order)
-        exact = k * float(np.float32(0.1))
-        with threads(1):
-            error = abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max()
-        assert error <= max(1e-6, 4 * abs((a @ b).astype("c16") / exact - 1).max())
+        b = np.ones((k, n), dtype, order)
+        ours, numpys = [], []
+        # For one value alone, the roundings within and between OpenBLAS's blocks may cancel.
+        for value in np.float32([0.1, 0.3, 0.673, 0.9]):
+            a, exact = np.full((m, k), value, dtype), k * float(value)
+            with threads(1):
+                ours.append(abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max())
+            numpys.append(abs((a @ b).astype("c16") / exact - 1).max())
+        assert max(ours) <= max(1e-6, 4 * max(numpys))
 
 
 @pytest.mark.parametrize("backend", ["auto", "native", "blas"])
