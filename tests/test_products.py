@@ -171,6 +171,7 @@ THIN_KERNELS = {"row_cut_depth": 8, "narrow_row_depth": 9, "short_dots_rows": 1}
         (None, [1], [33, 70], range(5, 34)),
         (None, [1, 16, 17, 70], range(2, 17), [1]),
         (None, [2, 9, 13], [9, 50], range(1, 18)),
+        ("tiny", [7, 8, 41], range(1, 9), [3]),
     ],
 )
 def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, layout, kernel, rows, depths, cols):
@@ -276,6 +277,33 @@ def test_integer_tiles_wrap_at_every_edge(level, dtype):
         with without_thresholds("min_dropin"), pb.trace() as calls:
             assert np.array_equal(pb.numpy.matmul(a, b), a @ b), (m, k, n)
         assert calls[0].backend == "native"
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_bool_products_are_right_at_every_width(level, order):
+    rng = np.random.default_rng(0)
+    for k, n in itertools.product([20, 300], range(16, 200)):
+        a, b = rng.random((80, k)) < k**-0.5, np.asarray(rng.random((k, n)) < k**-0.5, order=order)
+        with without_thresholds("min_dropin"), pb.trace() as calls:
+            assert np.array_equal(pb.numpy.matmul(a, b), a @ b), (k, n)
+        assert calls[0].backend == "native"
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("backend", ["native", "blas"])
+@pytest.mark.parametrize("b_count", [1, 700])
+def test_small_strided_matrices_are_staged_in_groups(level, dtype, backend, b_count):
+    rng, is_complex = np.random.default_rng(0), np.dtype(dtype).kind == "c"
+
+    def strided(*shape):
+        x = rng.integers(-9, 9, (*shape, 2)) + (1j * rng.integers(-9, 9, (*shape, 2)) if is_complex else 0)
+        return x.astype(dtype)[..., 0]
+
+    for (m, k, n), beta in itertools.product([(3, 3, 3), (2, 2, 32), (9, 12, 10), (1, 40, 5)], [0, 1]):
+        a, b, out = strided(700, m, k), strided(b_count, n, k), strided(700, m, n)
+        expected = np.einsum("...ik,...jk->...ij", a, b.conj()) + beta * out
+        pb.batched_gemm(a, b, trans_b="C", beta=beta, out=out, backend=backend)
+        assert np.array_equal(out, expected), (m, k, n, beta)
 
 
 def test_a_wide_outer_product_fits_the_packing_buffer(level):

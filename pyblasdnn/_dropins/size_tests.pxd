@@ -112,7 +112,7 @@ cdef inline double ufunc_nanoseconds(SizeTest test, PyObject** inputs, Py_ssize_
         per_item += 0.45 * max(widest, 4)
     elif test == COSTLY_UFUNC_SIZE:
         per_item += 0.9 * max(widest, 4)
-    return items * per_item + (traffic + items * widest) / 36
+    return items * per_item + (traffic + items * widest) / tuned.cache_bytes_per_nanosecond
 
 
 cdef inline double einsum_items(PyObject* subscripts, PyObject** operands, Py_ssize_t count) noexcept:

@@ -16,7 +16,7 @@ MEASURED_ON = {
 # Found on Intel Skylake-SP, and checked with the sweep on AMD Zen 3.
 ANY_LEVEL = {
     "min_dropin_work": 4096,
-    "min_dropin_narrow_work": 512,
+    "min_dropin_narrow_work": 2048,
     "min_dropin_einsum_items": 24576,
     "min_dropin_sum_items": 2048,
     # Below this, only a contiguous array of several axes gains.
@@ -28,6 +28,8 @@ ANY_LEVEL = {
     "min_elementwise_items": 4096,
     "min_elementwise_nanoseconds": 30_000,
     "elementwise_task_nanoseconds": 10_000,
+    # What NumPy's cheapest loops move on Zen 3. A slower CPU only starts on the team later than it could.
+    "cache_bytes_per_nanosecond": 56,
     "min_linalg_count": 4,
     "min_linalg_nanoseconds": 50_000,
     "own_factoring_side": 32,
@@ -44,7 +46,7 @@ ANY_LEVEL = {
     "syrk_side": 192,
     "complex_syrk_side": 32,
     "syrk_work": 1 << 21,
-    # From this many items up to this many bytes, BLAS's dot of two contiguous vectors is as fast as ours.
+    # From this many items up to this many bytes, BLAS's dot is as fast as ours: on doubles, at any stride.
     "blas_dot_items": 4096,
     "blas_dot_bytes": 1 << 20,
     "symmetric_band_rows": 128,
@@ -134,6 +136,8 @@ AVX2 = ANY_LEVEL | {
     "staged_few_rows": 16,
     "staged_once_items": 1 << 15,
     "staged_depth": 2048,
+    # Small matrices of a stack are copied in groups that stay in L1.
+    "staged_stack_bytes": 16 << 10,
 
     # Spare tiles let the team make up for a slow thread. One that packs must be worth 20 ms.
     "tiles_per_thread": 4,

@@ -24,8 +24,8 @@ from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport allocate, dtype_of, has_shape, kind_of_number, scalar_of, view_of
 from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_BOOL, KIND_F16, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator, is_complex,
-    is_float_or_double, magnitude, new_call, part_kind, size_of, view_at,
+    AUTO, KIND_BOOL, KIND_F16, KIND_F64, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator,
+    is_complex, is_float_or_double, magnitude, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.resources cimport is_address_space_limited
@@ -44,6 +44,7 @@ cdef dict DECLINED_BY_NAME = {each.name.encode(): each for each in Declined}
 
 cdef enum:
     LEAST_BOOL_COLS = 16
+    HALF_SLOWNESS = 4  # of NumPy's float16 loop, beside its integer ones
 
 
 cdef inline bint has_blas(Kind kind) noexcept nogil:
@@ -56,7 +57,7 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     cdef double work = <double>block.m * block.n * block.k
     cdef bint is_middling_dot = (
         block.m == block.n == 1 and tuned.blas_dot_items <= block.k <= tuned.blas_dot_bytes // size_of(result)
-        and block.a.col_stride == block.b.row_stride == size_of(result)
+        and (block.a.col_stride == block.b.row_stride == size_of(result) or result == KIND_F64)
     )
     cdef bint is_tall_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
@@ -78,7 +79,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if work == 0 or matrix_count(product) == 0:
         return "SHAPES"
     if size_of(result) == 1 or result == KIND_F16:
-        if work < tuned.min_dropin_narrow_work:
+        if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
             return "TOO_SMALL"
     elif size_of(result) == 2 and work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"

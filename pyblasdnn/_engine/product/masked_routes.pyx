@@ -65,6 +65,7 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
     cdef Py_ssize_t size = size_of(route.compute), panel = kernels_for(route.compute).panel
     cdef bint usable_b = block.b.kind == route.compute and rows_contiguous(block.b, block.n)
     cdef bint is_b_compact = block.k * magnitude(block.b.row_stride) <= tuned.unpacked_bytes or block.n <= 2 * panel
+    cdef bint is_b_small = block.k * block.n * size <= tuned.unpacked_bytes
     if block.m <= 2 * TILE_ROWS and block.k * magnitude(block.b.row_stride) <= tuned.masked_unswept_bytes:
         is_b_compact = True
     route.leaf = native.panels
@@ -89,7 +90,7 @@ cdef Status use_masked_panels(Route* route, const Block* block, Call* call) noex
         route.deepest = LONGEST_SUM
         route.packs = True
         return chose(call, NATIVE, "swept", "few rows: the weights are read once, in order")
-    elif not usable_b and block.k <= tuned.masked_swept_depth:
+    elif not usable_b and (block.k <= tuned.masked_swept_depth or is_b_small):
         route.b = BY_ROWS  # in one copy, since its panels are too small to repay one each
     elif not (usable_b and is_b_compact):
         blocking.pack_b = route.packs = True

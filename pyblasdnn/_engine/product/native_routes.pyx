@@ -141,6 +141,10 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
         blocking.pack_b = True
         return chose(call, NATIVE, "tall", "few columns: the rows are read once, in order")
     blocking.pack_a |= repays_packing_a(route, block)
+    if not usable_b and block.count > 1 and 4 * block.k * block.n * size <= tuned.staged_stack_bytes:
+        route.b = BY_ROWS
+        blocking.pack_b = False
+        return use_direct(route, block, call)
     if usable_b and not repays_packing_b(route, block):
         return use_direct(route, block, call)
     blocking.pack_b = route.packs = True

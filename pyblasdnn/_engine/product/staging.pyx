@@ -5,11 +5,11 @@ scales or with so long a sum.
 from libc.string cimport memset
 
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, add_runs, copy_matrix, simd
-from pyblasdnn._engine.product.route cimport AS_IT_LIES, BY_COLUMNS, Route, Staging
+from pyblasdnn._engine.product.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Route, Staging
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals, even_part, is_unscaled, items_of,
-    round_up, size_of, transposed,
+    matrix_at, round_up, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_B, STAGED_C, STAGED_SUMS, slot_of, thread_scratch
 
@@ -17,6 +17,7 @@ from pyblasdnn._runtime.scratch cimport STAGED_A, STAGED_B, STAGED_C, STAGED_SUM
 cdef enum:
     SIDE = 480  # a multiple of every register tile; a block of 8-byte items fits in a slot
     DEEPEST_COPY = 4096  # a few rows of this many items stay in cache
+    TINY_MATRIX_ITEMS = 32
 
 
 cdef Matrix staged(
@@ -120,6 +121,71 @@ cdef Status accumulate_apart(Block block, const Route* route, Py_ssize_t deepest
     return OK
 
 
+cdef inline Matrix across_stack(Matrix x, Py_ssize_t row) noexcept nogil:
+    """That row of each matrix."""
+    return matrix_at(x.data + row * x.row_stride, x.stack_stride, x.col_stride, x.kind)
+
+
+cdef void copy_stack(Matrix target, Matrix source, Py_ssize_t count, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    cdef Py_ssize_t _index, row
+    if count > rows and rows * cols <= TINY_MATRIX_ITEMS:
+        for row in range(rows):
+            copy_matrix(across_stack(target, row), across_stack(source, row), count, cols)
+        return
+    for _index in range(count):
+        copy_matrix(target, source, rows, cols)
+        target.data += target.stack_stride
+        source.data += source.stack_stride
+
+
+cdef Matrix staged_stack(
+    Matrix x, Py_ssize_t count, Py_ssize_t rows, Py_ssize_t cols, Staging staging, Kind kind, char* buffer
+) noexcept nogil:
+    if staging == AS_IT_LIES or x.stack_stride == 0:
+        return staged(x, rows, cols, staging, kind, buffer)
+    if staging == BY_COLUMNS:
+        return transposed(staged_stack(transposed(x), count, cols, rows, BY_ROWS, kind, buffer))
+    cdef Matrix copy = dense_matrix(buffer, cols, kind)
+    copy.stack_stride = rows * copy.row_stride
+    copy_stack(copy, x, count, rows, cols)
+    if x.conjugate:
+        simd.conjugate[<int>kind](buffer, count * rows * cols)
+    return copy
+
+
+cdef Py_ssize_t matrices_in_a_group(const Block* block, const Route* route) noexcept nogil:
+    if route.total or block.k > route.deepest or block.n > route.widest:
+        return 1
+    cdef Py_ssize_t items = (
+        (route.a != AS_IT_LIES) * block.m * block.k + (route.b != AS_IT_LIES) * block.k * block.n
+        + (route.c != AS_IT_LIES) * block.m * block.n
+    )
+    return min(block.count, tuned.staged_stack_bytes // (items * size_of(route.compute)))
+
+
+cdef Status multiply_in_groups(const Block* block, const Route* route, Py_ssize_t most, char* scratch) noexcept nogil:
+    """Small matrices share the cost of starting a copy and a kernel."""
+    cdef Py_ssize_t first = 0, m = block.m, n = block.n, k = block.k
+    cdef Status status = OK
+    cdef Block group
+    cdef Matrix c
+    while first < block.count and status == OK:
+        group = items_of(block, first, min(most, block.count - first))
+        group.a = staged_stack(group.a, group.count, m, k, route.a, route.compute, slot_of(scratch, STAGED_A))
+        group.b = staged_stack(group.b, group.count, k, n, route.b, route.compute, slot_of(scratch, STAGED_B))
+        c = group.c
+        if route.c:
+            group.c = dense_matrix(slot_of(scratch, STAGED_C), n, route.compute)
+            group.c.stack_stride = m * group.c.row_stride
+            if not equals(block.beta, 0):
+                copy_stack(group.c, c, group.count, m, n)
+        status = route.leaf(&group, &route.blocking)
+        if route.c and status == OK:
+            copy_stack(c, group.c, group.count, m, n)
+        first += group.count
+    return status
+
+
 cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil:
     cdef Py_ssize_t side = SIDE if max(size_of(route.compute), size_of(route.total)) <= 8 else SIDE // 2
     cdef Py_ssize_t rows = min(block.m, round_up(even_part(block.m, side), TILE_ROWS)), area = side * side
@@ -132,6 +198,9 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
     cdef Status status = OK
     if scratch == NULL:
         return NO_MEMORY
+    cdef Py_ssize_t grouped = matrices_in_a_group(block, route)
+    if grouped > 1:
+        return multiply_in_groups(block, route, grouped, scratch)
     if block.n <= route.col_unit and block.k < side and not route.b:
         # Thin blocks are tall, so that there are not too many. The narrow leaf's own copies are of a fixed size.
         rows = min(block.m, route.widest, area // max(block.n, block.k, 64))

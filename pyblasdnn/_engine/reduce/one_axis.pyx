@@ -212,7 +212,9 @@ cdef Pass plan_pass(Reduction job) noexcept nogil:
 
 cdef Status run_pass(Pass* step) noexcept nogil:
     cdef const Reduction* job = &step.job
-    cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * size_of(job.total))
+    cdef bint has_gaps = magnitude(job.inner_stride if job.inner > 1 else job.length_stride) > size_of(job.kind)
+    cdef Py_ssize_t item_cost = size_of(job.total) * (2 if has_gaps else 1)
+    cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * item_cost)
     cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
     if sums_pairs(job):
         return run_tasks(sum_pairs, step, ceil_div(job.outer * step.runs, step.task_outer), threads)

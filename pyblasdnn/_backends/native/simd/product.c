@@ -139,6 +139,9 @@ static void tiny(const Block *block)
 {
     if (block->n > 2 * LANES) return shallow(block);
     static void (*const by_width[])(const Block *) = BY_WIDTH(tiny);
+    /* Two vectors of two take twice the multiplies, which outweighs filling one of four if the rows are many. */
+    if (LANES >= 4 && block->n == 3 && block->m >= 8 && scaling_of(block).plain)
+        return by_width[width_index(4)](block);
     void (*const kernel)(const Block *) = by_width[width_index(block->n)];
     const ptrdiff_t k = block->k;
     if (block->m < 32 || block->count > 1 || block->b.col_stride != ITEM || !is_dense_square(block, k))

@@ -102,8 +102,11 @@ DEFINE_COMPLEX_LOOPS(loops_c128, double)
         if (first == 2) name##_step(2, shares_b, 1, c, a, a_step, b, b_step, n);                                    \
         if (first == 3) name##_step(3, shares_b, 1, c, a, a_step, b, b_step, n);                                    \
         if (first == 4) name##_step(4, shares_b, 1, c, a, a_step, b, b_step, n);                                    \
-        for (ptrdiff_t p = first; p < k; p += ACROSS_DEPTH)                                                         \
-            name##_step(ACROSS_DEPTH, shares_b, 0, c, a + p * a_step, a_step, b + p * b_step, b_step, n);           \
+        /* Rows from distant parts of k are streams that the CPU follows, even if they are short. */                \
+        const ptrdiff_t apart = (k - first) / ACROSS_DEPTH;                                                         \
+        for (ptrdiff_t p = first; p < first + apart; p++)                                                           \
+            name##_step(ACROSS_DEPTH, shares_b, 0, c, a + p * a_step, apart * a_step, b + p * b_step,               \
+                        apart * b_step, n);                                                                         \
     }                                                                                                               \
     static void name(const Block *given)                                                                            \
     {                                                                                                               \

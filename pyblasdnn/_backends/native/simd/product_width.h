@@ -44,9 +44,20 @@ INLINE vec SIZED(total)(vec sum) { return __builtin_convertvector((SIZED(ints))s
 INLINE vec SIZED(add_product)(vec sum, const char *a, vec b) { return sum + *(const REAL *)a * b; }
 INLINE vec SIZED(total)(vec sum) { return sum; }
 
+INLINE void SIZED(store_three)(vec sums, char *c)
+{
+#if WIDTH == 4
+    typedef REAL two VECTOR(2 * ITEM);
+    *(two *)c = (two){sums[0], sums[1]};
+    ((REAL *)c)[2] = sums[2];
+#endif
+}
+
 /* All of b stays in registers while the rows of a pass by. If `square`, a is dense with m = k,
- * and the result is not scaled: every loop then unrolls. */
-INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int square, const Block *block)
+ * and the result is not scaled: every loop then unrolls. If `three`, b has three columns, of which a vector of four
+ * holds the last twice, and the result is not scaled. */
+INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int square, const int three,
+                              const Block *block)
 {
     const Matrix a = block->a, b = block->b, c = block->c;
     const ptrdiff_t m = block->m, shift = block->n - WIDTH;
@@ -56,12 +67,12 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
     for (ptrdiff_t left = block->count; left;
          left--, next_a += a.stack_stride, next_b += b.stack_stride, next_c += c.stack_stride) {
         vec held[TINY_DEPTH][2];
-        if (WIDTH == 1 || b.col_stride == ITEM) {
+        if (WIDTH == 1 || (b.col_stride == ITEM && !three)) {
             UNROLL for (int p = 0; p < depth; p++)
                 UNROLL for (int v = 0; v < vectors; v++)
                     held[p][v] = *(const vec *)(next_b + p * b.row_stride + v * shift * ITEM);
         } else {
-#define GATHERED(j) *(const REAL *)(next_b + p * b.row_stride + (v * shift + (j)) * b.col_stride)
+#define GATHERED(j) *(const REAL *)(next_b + p * b.row_stride + (three && (j) > 2 ? 2 : v * shift + (j)) * b.col_stride)
             UNROLL for (int v = 0; v < vectors; v++)
                 UNROLL for (int p = 0; p < depth; p++) held[p][v] = (vec){PASTE(ITEMS, WIDTH)(GATHERED, 0)};
 #undef GATHERED
@@ -71,7 +82,8 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
         vec sums[2] = {0};                                                                                     \
         UNROLL for (int p = 0; p < depth; p++)                                                                 \
             UNROLL for (int v = 0; v < vectors; v++) sums[v] += *(const REAL *)(from + p * step) * held[p][v]; \
-        SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                                                 \
+        if (three) SIZED(store_three)(sums[0], to);                                                            \
+        else SIZED(store_row)(vectors, sums, to, shift * ITEM, by);                                            \
     }
         if (square) {
             UNROLL for (int i = 0; i < depth; i++) ROW(next_a + i * depth * ITEM, ITEM, next_c + i * c.row_stride)
@@ -85,19 +97,21 @@ INLINE void SIZED(tiny_stack)(const int depth, const int vectors, const int squa
 static void SIZED(tiny)(const Block *block)
 {
     const int vectors = WIDTH == 1 || block->n == WIDTH ? 1 : 2, square = is_dense_square(block, block->m);
-#define DEPTH_CASE(depth)                                                     \
-    case depth:                                                               \
-        if (vectors == 1 && square) SIZED(tiny_stack)(depth, 1, 1, block);    \
-        else if (vectors == 1) SIZED(tiny_stack)(depth, 1, 0, block);         \
-        else if (square && WIDTH <= 4) SIZED(tiny_stack)(depth, 2, 1, block); \
-        else SIZED(tiny_stack)(depth, 2, 0, block);                           \
+#define DEPTH_CASE(depth)                                                        \
+    case depth:                                                                  \
+        if (WIDTH == 4 && block->n == 3) SIZED(tiny_stack)(depth, 1, 0, 1, block); \
+        else if (vectors == 1 && square) SIZED(tiny_stack)(depth, 1, 1, 0, block); \
+        else if (vectors == 1) SIZED(tiny_stack)(depth, 1, 0, 0, block);         \
+        else if (square && WIDTH <= 4) SIZED(tiny_stack)(depth, 2, 1, 0, block); \
+        else SIZED(tiny_stack)(depth, 2, 0, 0, block);                           \
         break;
     switch (block->k) { ONE_TO_EIGHT(DEPTH_CASE) }
 #undef DEPTH_CASE
 }
 
 /* One row of a times `cols` of b, whose sums stay in registers. Narrow ones take turns, to hide the FMA's latency. */
-INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a, const char *b, char *c, ptrdiff_t cols)
+INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a, const char *b, char *c,
+                            ptrdiff_t cols)
 {
     const int chains = ROW_VECTORS / vectors;
     const ptrdiff_t last = (cols - WIDTH) * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
