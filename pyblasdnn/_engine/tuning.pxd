@@ -3,7 +3,7 @@ cdef struct Tuning:
     Py_ssize_t min_dropin_work, min_dropin_narrow_work, min_dropin_einsum_items, min_dropin_sum_items
     Py_ssize_t min_dropin_any_sum_items, min_dropin_pick_items, min_dropin_bytes, min_dropin_contiguous_bytes
     Py_ssize_t min_elementwise_items, min_elementwise_nanoseconds, elementwise_task_nanoseconds, min_linalg_count
-    Py_ssize_t cache_bytes_per_nanosecond, staged_stack_bytes
+    Py_ssize_t cache_bytes_per_nanosecond, staged_stack_bytes, min_symmetric_depth
     Py_ssize_t min_linalg_nanoseconds, own_factoring_side, threaded_factoring_side, min_checked_integer_side
     Py_ssize_t masked_depth, masked_dots_rows, masked_swept_depth, symmetric_band_rows, min_symmetric_side
     Py_ssize_t min_split_complex_depth, min_parallel_work, min_parallel_bytes, min_nogil_work, min_nogil_bytes

@@ -221,7 +221,8 @@ cdef Status choose_leaf(Route* route, Product* product, bint tries_primitive, Ca
         if suits_sgemm(block) and library_can_address(block) and not is_symmetric(product):
             return use_sgemm(route, product, call)
     # Mirroring an item costs as much as computing a shallow one.
-    route.symmetric = min(block.n, 3 * block.k) >= tuned.min_symmetric_side and is_symmetric(product)
+    cdef bint repays_mirroring = block.n >= tuned.min_symmetric_side and block.k >= tuned.min_symmetric_depth
+    route.symmetric = repays_mirroring and is_symmetric(product)
     if is_float_or_double(route.compute):
         use_native(route, product, call)
     else:

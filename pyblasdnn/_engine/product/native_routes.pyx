@@ -107,8 +107,8 @@ cdef bint is_tall(const Route* route, const Block* block) noexcept nogil:
     )
 
 
-cdef bint repays_packing_a(const Route* route, const Block* block) noexcept nogil:
-    if block.m <= 2 * TILE_ROWS or block.n <= route.col_unit or block.k <= TINY_DEPTH:
+cdef bint repays_packing_a(const Block* block, Py_ssize_t panel) noexcept nogil:
+    if block.m <= 2 * TILE_ROWS or block.n <= panel or block.k <= TINY_DEPTH:
         return False
     if not rows_contiguous(block.a, block.k):
         return block.k * magnitude(block.a.col_stride) > tuned.unpacked_bytes
@@ -140,7 +140,7 @@ cdef Status use_panels(Route* route, const Block* block, Call* call) noexcept no
         blocking.lookahead = BAND_AHEAD
         blocking.pack_b = True
         return chose(call, NATIVE, "tall", "few columns: the rows are read once, in order")
-    blocking.pack_a |= repays_packing_a(route, block)
+    blocking.pack_a |= repays_packing_a(block, route.col_unit)
     if not usable_b and block.count > 1 and 4 * block.k * block.n * size <= tuned.staged_stack_bytes:
         route.b = BY_ROWS
         blocking.pack_b = False
@@ -218,11 +218,15 @@ cdef inline double gathering_cycles(Matrix x, Py_ssize_t rows, Py_ssize_t cols, 
     return 0 if rows_contiguous(x, cols) else <double>STAGING_CYCLES + per_item * rows * cols
 
 
-cdef double tile_cycles(Py_ssize_t m, Py_ssize_t k, Py_ssize_t n, Matrix b, Matrix c, Py_ssize_t lanes) noexcept nogil:
+cdef double tile_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
     """An estimate for vectors along the rows of b and c."""
+    cdef Py_ssize_t m = block.m, n = block.n, k = block.k
     cdef double vectors = ceil_div(n, lanes)
     cdef double step = max(<double>FMA_LATENCY, m * (1.0 if n < lanes else 0.55 * vectors + 0.2))
-    return k * step + gathering_cycles(b, k, n, 1.2) + gathering_cycles(c, m, n, 1)
+    cdef double gathering = gathering_cycles(block.b, k, n, 1.2) + gathering_cycles(block.c, m, n, 1)
+    if repays_packing_a(block, kernels_for(block.c.kind).panel) and not cols_contiguous(block.a, m):
+        gathering += gathering_cycles(block.a, m, k, 2)
+    return k * step + gathering
 
 
 cdef double dots_cycles(const Block* block, Py_ssize_t lanes) noexcept nogil:
@@ -235,8 +239,10 @@ cdef Status use_thin(Route* route, Product* product, Call* call) noexcept nogil:
     """Vectors run along m, n or k: whichever fills them best, with the least transposing."""
     cdef Block* block = &product.block
     cdef Py_ssize_t lanes = kernels_for(route.compute).lanes
-    cdef double along_n = tile_cycles(block.m, block.k, block.n, block.b, block.c, lanes)
-    cdef double along_m = tile_cycles(block.n, block.k, block.m, transposed(block.a), transposed(block.c), lanes)
+    cdef double along_n = tile_cycles(block, lanes)
+    flip(product)
+    cdef double along_m = tile_cycles(block, lanes)
+    flip(product)
     if dots_cycles(block, lanes) < min(along_m, along_n):
         if block.n < block.m:
             flip(product)

@@ -85,6 +85,15 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
 
 #include "product_masked.h"
 
+/* The compiler would read a vector again for each use, which doubles the time if it straddles cache lines. */
+INLINE reals read_once(reals x)
+{
+#ifdef NATIVE_WIDTH
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
 /* One row of a times `bytes` of each row of b. Narrow sums take turns, to hide the FMA's latency. */
 INLINE void row_tile(const int vectors, const int is_whole, const Block *block, const char *a, const char *b, char *c,
                      ptrdiff_t bytes)
@@ -94,12 +103,13 @@ INLINE void row_tile(const int vectors, const int is_whole, const Block *block, 
     const ptrdiff_t last_bytes = is_whole ? VECTOR_BYTES : bytes - (vectors - 1) * VECTOR_BYTES;
     reals by_real[ROW_VECTORS], by_imag[ROW_VECTORS];
     UNROLL for (int v = 0; v < chains * vectors; v++) by_real[v] = by_imag[v] = (reals){0};
-#define ROW_STEP(chain)                                                                                          \
-    UNROLL for (int v = 0; v < vectors; v++) {                                                                   \
-        const char *from = b + v * VECTOR_BYTES;                                                                 \
-        const reals from_b = is_whole || v < vectors - 1 ? *(const reals *)from : load_padded(from, last_bytes); \
-        by_real[chain * vectors + v] += ((const REAL *)a)[0] * from_b;                                           \
-        by_imag[chain * vectors + v] += ((const REAL *)a)[1] * from_b;                                           \
+#define ROW_STEP(chain)                                                                                 \
+    UNROLL for (int v = 0; v < vectors; v++) {                                                          \
+        const char *from = b + v * VECTOR_BYTES;                                                        \
+        const int is_part = !is_whole && v == vectors - 1;                                              \
+        const reals from_b = is_part ? load_padded(from, last_bytes) : read_once(*(const reals *)from); \
+        by_real[chain * vectors + v] += ((const REAL *)a)[0] * from_b;                                  \
+        by_imag[chain * vectors + v] += ((const REAL *)a)[1] * from_b;                                  \
     }
     ptrdiff_t left = block->k;
     for (; left >= chains; left -= chains)
@@ -135,17 +145,18 @@ INLINE void dot_tile(const int cols, const int chains, int is_plain, const Block
     UNROLL for (int j = 0; j < cols * chains; j++) straight[j] = crossed[j] = (reals){0};
 #define STEP(first, READ)                                                                   \
     {                                                                                       \
-        const reals from_a = READ(a + at), swapped = swap_parts(from_a);                    \
+        const reals from_a = read_once(READ(a + at)), swapped = swap_parts(from_a);         \
         UNROLL for (int j = 0; j < cols; j++) {                                             \
-            const reals from_b = READ(b + j * b_col + at);                                  \
+            const reals from_b = read_once(READ(b + j * b_col + at));                       \
             straight[first + j] += from_a * from_b, crossed[first + j] += swapped * from_b; \
         }                                                                                   \
     }
 #define WHOLE(from) *(const reals *)(from)
 #define TAIL(from) (reals)load_part(from, bytes - at, (words){0})
     ptrdiff_t at = 0;
-    while (chains > 1 && at + chains * VECTOR_BYTES <= bytes)
+    for (ptrdiff_t rounds = chains > 1 ? bytes / (chains * VECTOR_BYTES) : 0; rounds; rounds--) {
         UNROLL for (int u = 0; u < chains; u++, at += VECTOR_BYTES) STEP(u, WHOLE)
+    }
     for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) STEP(0, WHOLE)
     if (at < bytes) STEP(0, TAIL)
     UNROLL for (int u = 1; u < chains; u++) straight[0] += straight[u], crossed[0] += crossed[u];
@@ -189,7 +200,7 @@ INLINE void sweep_rows(const int depth, reals *sums, const char *a, const char *
         reals by_real = {0}, by_imag = {0};
         UNROLL for (int p = 0; p < depth; p++) {
             const char *from = b + p * b_row + at;
-            const reals from_b = lanes == VECTOR_BYTES ? *(const reals *)from : load_padded(from, lanes);
+            const reals from_b = lanes == VECTOR_BYTES ? read_once(*(const reals *)from) : load_padded(from, lanes);
             by_real += from_a[p][0] * from_b, by_imag += from_a[p][1] * from_b;
         }
         *sums++ += combined(by_real, by_imag, block))

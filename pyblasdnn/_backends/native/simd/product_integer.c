@@ -10,7 +10,7 @@ enum { ITEM = sizeof(item), SIGNED_KIND = BITS == 16 ? KIND_I16 : BITS == 32 ? K
 
 #if BITS == 64 && defined NATIVE_WIDTH && VECTOR_BYTES == 32
 /* AVX2 multiplies halves. Those of a low and a high half count only modulo 2^32, so they wait in narrow lanes. */
-enum { TILE_HEIGHT = 3 };
+enum { TILE_HEIGHT = 2 };
 typedef struct { items low; words crossed; } Sum;
 
 INLINE void add_product(Sum *sum, item a, items b)
