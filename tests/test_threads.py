@@ -92,6 +92,23 @@ def test_one_thread_starts_no_workers_and_the_environment_is_left_alone():
 
 
 @pytest.mark.slow
+def test_workers_end_before_any_librarys_fork_handler_takes_its_locks():
+    code = """
+        import ctypes, os
+        counts = []
+        count_threads = ctypes.CFUNCTYPE(None)(lambda: counts.append(len(os.listdir("/proc/self/task"))))
+        os.register_at_fork(after_in_child=lambda: os._exit(0))
+        getattr(ctypes.CDLL(None), "__register_atfork")(count_threads, None, None, None)
+        os.fork()
+        pb.set_num_threads(9)
+        pb.gemm(np.ones((600, 600)), np.ones((600, 600)))
+        assert len(os.listdir("/proc/self/task")) >= 9
+        os.fork()
+        print(counts[1] <= counts[0] + 2)  # a joined thread may be listed a moment longer
+    """
+    assert script(code) == "True\n"
+
+
 def test_fork_after_use_and_during_it():
     code = """
         import multiprocessing, os, threading
@@ -120,8 +137,8 @@ def test_fork_after_use_and_during_it():
 
 
 GROWTH = """
-    import resource, threading
-    def peak_mb(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    import threading
+    def peak_mb(): return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
     for step in range({warm}): {work}
     before = peak_mb()
     for step in range({warm}, {total}): {work}
@@ -132,7 +149,7 @@ ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
 
 @pytest.mark.slow
 @pytest.mark.measures_memory
-@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes on Linux")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's counters")
 @pytest.mark.parametrize(
     ("work", "warm", "total"),
     [

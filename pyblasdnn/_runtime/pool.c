@@ -46,7 +46,7 @@ static struct {
 static Worker workers[MAX_THREADS]; /* member 0 is the caller */
 static atomic_int members = 1, is_busy, is_stopping;
 static int64_t next_start;
-static int yields, held_for_fork;
+static int yields;
 static int (*may_start_thread)(void);
 static void (*on_thread_start)(void);
 static pthread_key_t member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
@@ -209,22 +209,14 @@ int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads)
     return status;
 }
 
-/* Idle workers end before a fork, since Python warns when a process with threads forks. */
-static void before_fork(void)
+void pool_end_idle_workers(void)
 {
     if (atomic_exchange(&is_busy, 1)) return;
-    held_for_fork = 1;
     is_stopping = 1;
     for (int member = 1; member < members; member++) wake(member);
     for (int member = 1; member < members; member++) pthread_join(workers[member].thread, NULL);
     members = 1;
     is_stopping = 0;
-}
-
-static void after_fork_in_parent(void)
-{
-    if (!held_for_fork) return;
-    held_for_fork = 0;
     is_busy = 0;
 }
 
@@ -232,7 +224,6 @@ static void after_fork_in_child(void)
 {
     work.state = 0;
     members = 1;
-    held_for_fork = 0;
     is_stopping = 0;
     is_busy = 0;
 }
@@ -242,6 +233,5 @@ int pool_init(int idle_workers_yield, int (*may_start)(void), void (*on_start)(v
     yields = idle_workers_yield;
     may_start_thread = may_start;
     on_thread_start = on_start;
-    return pthread_key_create(&member_key, NULL)
-        || pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    return pthread_key_create(&member_key, NULL) || pthread_atfork(NULL, NULL, after_fork_in_child);
 }

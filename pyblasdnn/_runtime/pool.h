@@ -20,4 +20,7 @@ int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads);
  * Elsewhere -1. */
 int pool_member(void);
 
+/* Unless a job is running. The next job starts new ones. */
+void pool_end_idle_workers(void);
+
 #endif

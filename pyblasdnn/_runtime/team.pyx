@@ -18,6 +18,7 @@ cdef extern from "pyblasdnn/_runtime/pool.h" nogil:
     int pool_init(bint idle_workers_yield, bint (*may_start)() noexcept nogil, void (*on_start)() noexcept nogil)
     int pool_run(PoolTask task, void* job, Py_ssize_t count, int threads)
     int pool_member()
+    void pool_end_idle_workers()
 
 
 cdef extern from "<omp.h>" nogil:
@@ -130,9 +131,16 @@ def use_default_threads():
     chosen_threads = 0
 
 
+def _end_idle_workers():
+    pool_end_idle_workers()
+
+
 cdef bint has_room_for_a_worker() noexcept nogil:
     return has_room(ROOM_FOR_A_WORKER)
 
 
 if pthread_key_create(&affinity_key, NULL) or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker, leave_callers_place):
     raise OSError("no thread-local key is left for pyblasdnn's team")
+# Python warns when a process with threads forks. A C handler would be too late: by then, LLVM's OpenMP holds a lock
+# that a thread needs in order to end.
+os.register_at_fork(before=_end_idle_workers)
