@@ -91,6 +91,7 @@ PEAK = """
     ids=["growing", "random", "small_then_large", "then_pythons_own", "lazy_zeros"],
 )
 def test_the_peak_stays_near_the_plain_programs(program):
+    np.ones(120 * MB)  # the peak of a large parent, which Linux passes on, must not count as the child's
     plain, patched = (float(script(PEAK.format(patched=patched, program=program))) for patched in (False, True))
     assert patched <= 1.25 * plain + 64
 

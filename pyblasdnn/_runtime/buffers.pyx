@@ -59,6 +59,7 @@ cdef pthread_mutex_t lock
 cdef Buffer cache[CAPACITY]  # the most recent last
 cdef int count = 0
 cdef bint is_reusing = False, uses_huge_pages = False, is_short = False, is_assumed_short = False, is_watched = False
+cdef bint has_grown = False  # since the peak was read, which is too slow to do for every free
 cdef double total = 0, peak = 0, growth = 0, last_used = 0, last_checked = 0
 
 
@@ -131,8 +132,9 @@ cdef void* take_cached_buffer(size_t size) noexcept nogil:
 
 cdef void make_way_for(size_t size) noexcept nogil:
     """Call before taking new memory from the system."""
-    global growth
+    global growth, has_grown
     pthread_mutex_lock(&lock)
+    has_grown = True
     growth += size
     # An address space that is limited is better left to whoever needs it next.
     if count and is_address_space_limited():
@@ -169,7 +171,7 @@ cdef void* take_buffer(size_t size) noexcept nogil:
 
 cdef void give_buffer(void* memory) noexcept nogil:
     """Cache or free any block from malloc."""
-    global count, total, peak, last_used, is_watched
+    global count, total, peak, last_used, is_watched, has_grown
     cdef size_t size = malloc_usable_size(memory) if is_reusing else 0
     if size < LEAST_REUSED_BYTES or (size >= LEAST_HUGE_BYTES and is_address_space_limited()):
         free(memory)
@@ -185,7 +187,9 @@ cdef void give_buffer(void* memory) noexcept nogil:
     if not is_reusing:
         shrink_to(0)
     if total > <double>BASE_ALLOWANCE:
-        peak = peak_resident_bytes()
+        if has_grown or not is_watched:
+            peak = peak_resident_bytes()
+            has_grown = False
         if not is_watched:
             is_watched = True
             start_chore(TRIM_BUFFERS, watch)

@@ -89,19 +89,26 @@ cdef bint can_start_threads(int count) noexcept nogil:
     return started >= count
 
 
+cdef double listed_bytes(const char* path, const char* line_format, double otherwise) noexcept nogil:
+    """From a file in /proc that lists kilobytes."""
+    cdef char line[128]
+    cdef double kilobytes = otherwise / 1024
+    cdef FILE* file = fopen(path, "re")
+    if file:
+        while fgets(line, sizeof(line), file) and sscanf(line, line_format, &kilobytes) != 1:
+            pass
+        fclose(file)
+    return 1024 * kilobytes
+
+
 cdef double peak_resident_bytes() noexcept nogil:
+    """Linux's getrusage would count the peak of the program that started this one."""
     cdef rusage usage
     getrusage(RUSAGE_SELF, &usage)
-    return usage.ru_maxrss * resident_unit
+    return listed_bytes("/proc/self/status", "VmHWM: %lf", usage.ru_maxrss * resident_unit)
 
 
 cdef bint is_memory_short(double wanted) noexcept nogil:
     """Whether the machine or the container has less than `wanted` bytes to spare."""
-    cdef char line[128]
-    cdef double kilobytes = 1e300
-    cdef FILE* file = fopen("/proc/meminfo", "re")
-    if file:
-        while fgets(line, sizeof(line), file) and sscanf(line, "MemAvailable: %lf", &kilobytes) != 1:
-            pass
-        fclose(file)
-    return min(1024 * kilobytes, memory_quota - peak_resident_bytes()) < wanted
+    cdef double available = listed_bytes("/proc/meminfo", "MemAvailable: %lf", 1e300)
+    return min(available, memory_quota - peak_resident_bytes()) < wanted
