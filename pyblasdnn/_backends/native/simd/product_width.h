@@ -47,6 +47,9 @@ INLINE vec SIZED(total)(vec sum) { return sum; }
 INLINE void SIZED(store_three)(vec sums, char *c)
 {
 #if WIDTH == 4
+#ifdef __clang__ /* which would leave the unused lane to hold anything, and so to raise flags */
+    __asm__("" : : "m"(sums));
+#endif
     typedef REAL two VECTOR(2 * ITEM);
     *(two *)c = (two){sums[0], sums[1]};
     ((REAL *)c)[2] = sums[2];
