@@ -46,4 +46,4 @@ def small_int8():
     """Sends int8 to oneDNN on any CPU. Without VNNI, that is exact only for weights in [-64, 63]."""
     matmul.assume_int8_is_exact(True)
     yield
-    matmul.assume_int8_is_exact(None)
+    matmul.assume_int8_is_exact(False)

@@ -5,7 +5,7 @@ import pytest
 
 import pyblasdnn as pb
 from pyblasdnn._backends.onednn import matmul
-from support import BACKENDS, HALVES, assert_product, held, needs_onednn, values, without_thresholds
+from support import BACKENDS, HALVES, assert_product, held, needs_onednn, threads, values, without_thresholds
 
 SHAPES = [(1, 700, 33), (5, 9, 3), (3, 2500, 40), (70, 600, 90), (500, 30, 490)]
 
@@ -69,7 +69,7 @@ def test_onednn_primitive_on_values_that_no_cpu_saturates(team, small_int8, layo
 @needs_onednn
 @pytest.mark.parametrize("dtypes", [("i1", "i1"), ("u1", "i1"), ("i1", "u1"), ("u1", "u1")])
 @pytest.mark.parametrize("layout", ["C", "F", "stepped"])
-@pytest.mark.parametrize(("m", "k", "n"), [(1, 70, 33), (490, 30, 500), (9, 4500, 1), (40, 2049, 50)])
+@pytest.mark.parametrize(("m", "k", "n"), [(1, 70, 33), (590, 30, 600), (9, 4500, 1), (40, 3585, 50)])
 def test_every_pair_of_bytes_runs_on_onednn_and_stays_exact(team, small_int8, dtypes, layout, m, k, n):
     # oneDNN sees b as int8, less 128 if it was uint8. Values within 4 of zero keep every sum below 2^24.
     a, b = (
@@ -81,6 +81,30 @@ def test_every_pair_of_bytes_runs_on_onednn_and_stays_exact(team, small_int8, dt
         assert_product(pb.gemm(a, b), a, b)
         assert_product(pb.gemm(a, b, alpha=-3, beta=7, out=before.copy()), a, b, -3, 7, before)
     assert [call.kernel for call in calls] == ["matmul"] * 2
+
+
+@pytest.mark.parametrize("dtypes", [("i1", "i1"), ("u1", "i1"), ("i1", "u1"), ("u1", "u1")])
+@pytest.mark.parametrize("layout", ["C", "F", "padded", "stepped", "unaligned"])
+@pytest.mark.parametrize("laid_out", ["a", "b", "out"])
+@pytest.mark.parametrize("beta", [0, 1])
+def test_sums_of_bytes_beyond_float32_are_exact_in_any_layout(dtypes, layout, laid_out, beta):
+    a, b = values((20, 3584), dtypes[0]), values((3584, 70), dtypes[1], 1)
+    a[0], a[1], b[:, 0], b[:, 1] = (getattr(np.iinfo(d), end) for d in dtypes for end in ("min", "max"))
+    arrays = {"a": a, "b": b, "out": np.ones((20, 70), "i4")}
+    arrays[laid_out] = held(arrays[laid_out], layout)
+    with without_thresholds("min_primitive"):
+        result = pb.gemm(arrays["a"], arrays["b"], beta=beta, out=arrays["out"])
+    np.testing.assert_array_equal(result, a.astype("f8") @ b.astype("f8") + beta)
+
+
+@pytest.mark.parametrize(("dtype", "depth"), [("i1", 3584), ("u1", 3584), ("bfloat16", 1792)])
+def test_the_largest_block_of_the_primitive_fits_its_buffers(dtype, depth):
+    a, b = held(values((576, depth), dtype), "padded"), held(values((depth, 576), dtype, 1), "padded")
+    edges = [0, 1, -2, -1]
+    with threads(1):
+        result = pb.gemm(a, b)
+    assert_product(result[edges], a[edges], b)
+    assert_product(result[:, edges], a, b[:, edges])
 
 
 @needs_onednn

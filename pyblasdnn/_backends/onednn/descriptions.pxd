@@ -34,11 +34,13 @@ cdef inline int argument_name(library.Operation operation, int position) noexcep
     return dnnl.DNNL_ARG_SRC if position == 1 else dnnl.DNNL_ARG_WEIGHTS
 
 
-cdef inline bint is_reference_code(dnnl.Description description) noexcept nogil:
-    """Reference code runs about 100 times slower than NumPy."""
+cdef inline bint serves(dnnl.Description description, const library.Request* request) noexcept nogil:
+    """Reference code is about 100 times slower than NumPy. All but brgemm round integer sums to float32."""
     cdef const char* name = "ref"
     dnnl.dnnl_primitive_desc_query(description, dnnl.dnnl_query_impl_info_str, 0, &name)
-    return strstr(name, "ref") != NULL
+    if request.needs_integer_sums:
+        return strstr(name, "brg") != NULL
+    return request.accepts_reference or strstr(name, "ref") == NULL
 
 
 cdef inline dnnl.Result describe(

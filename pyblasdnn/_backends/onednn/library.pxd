@@ -26,6 +26,7 @@ cdef struct Request:
     Operation operation
     int tensor_count
     bint accepts_reference
+    bint needs_integer_sums
     float scales[MAX_SCALES]
 
 

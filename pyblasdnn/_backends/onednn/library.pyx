@@ -12,9 +12,7 @@ from posix.stdlib cimport posix_memalign
 cimport openmp
 
 from pyblasdnn._backends.onednn cimport dnnl
-from pyblasdnn._backends.onednn.descriptions cimport (
-    argument_name, create_layout, data_type, describe, is_reference_code,
-)
+from pyblasdnn._backends.onednn.descriptions cimport argument_name, create_layout, data_type, describe, serves
 from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
 from pyblasdnn._runtime.operands cimport KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status
 from pyblasdnn._runtime.posix cimport pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock
@@ -118,7 +116,7 @@ cdef Plan* create(const Request* request, const Tensor* tensors) noexcept nogil:
         &description, request, <dnnl.ConstLayout*>plan.layouts, engine, attributes
     )
     if result == dnnl.dnnl_success:
-        if request.accepts_reference or not is_reference_code(description):
+        if serves(description, request):
             result = instantiate(plan, description)
         dnnl.dnnl_primitive_desc_destroy(description)
     if result == dnnl.dnnl_out_of_memory:
@@ -241,7 +239,7 @@ cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept 
         )
         or describe(&description, &request, <dnnl.ConstLayout*>layouts, engine, attributes)
     ):
-        if not is_reference_code(description):
+        if serves(description, &request):
             layout = known(dnnl.dnnl_primitive_desc_query_md(description, dnnl.dnnl_query_weights_md, 0))
             size[0] = dnnl.dnnl_memory_desc_get_size(<dnnl.ConstLayout>layout)
         dnnl.dnnl_primitive_desc_destroy(description)

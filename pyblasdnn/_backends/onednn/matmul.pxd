@@ -2,9 +2,11 @@ from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Status
 
 
 cdef enum:
-    # `narrow` takes blocks up to these sizes.
-    NARROW_SIDE = 480
-    NARROW_DEPTH = 2048
+    # `narrow` takes blocks up to these sizes. Each operand fits a scratch slot, with a spare row or column.
+    NARROW_SIDE = 576
+    NARROW_DEPTH_BYTES = 3584
+    # 255 * 128 * this is below 2^24, so even the kernels that round their sums to float32 are exact.
+    UNROUNDED_DEPTH = 512
 
 cdef Status sgemm(const Block* block, const Blocking* blocking) noexcept nogil
 cdef Status narrow(const Block* block, const Blocking* blocking) noexcept nogil

@@ -9,7 +9,7 @@ from pyblasdnn._backends.onednn cimport library
 from pyblasdnn._backends.onednn.library cimport Request, Tensor, new_request, row_tensor
 from pyblasdnn._runtime.operands cimport (
     KIND_BF16, KIND_F32, KIND_I8, KIND_I32, KIND_U8, NO_MEMORY, OK, Block, Blocking, Kind, Matrix, Status, ceil_div,
-    corner, dense_matrix, invariant, is_byte, is_half, items_of, magnitude, transposed,
+    corner, dense_matrix, invariant, is_byte, is_half, items_of, magnitude, size_of, transposed,
 )
 from pyblasdnn._runtime.scratch cimport PACKED_A, PACKED_B, STAGED_B, STAGED_C, slot_of, thread_scratch
 
@@ -25,7 +25,7 @@ cdef enum:
 
 # 1 or 0 once probed.
 cdef int int8_is_exact = -1
-cdef bint is_bfloat16_assumed = False
+cdef bint is_int8_assumed = False, is_bfloat16_assumed = False
 
 
 cdef Status sgemm(const Block* block, const Blocking* _blocking) noexcept nogil:
@@ -70,6 +70,8 @@ cdef Status multiply_dense(const Block* block, const void* layout, bint accepts_
     tensors[2] = dense_tensor(block.b, block.k, block.n)
     tensors[2].packed_layout = layout
     request.accepts_reference = accepts_reference
+    # Packed weights belong to a Linear, whose result is float32 anyway.
+    request.needs_integer_sums = is_byte(block.a.kind) and block.k > UNROUNDED_DEPTH and not (layout or is_int8_assumed)
     return library.execute(&request, tensors, [block.c.data, block.a.data, block.b.data])
 
 
@@ -77,18 +79,25 @@ cdef Status multiply_packed(const Block* block, const void* layout) noexcept nog
     return multiply_dense(block, layout, True)  # nothing else can read packed weights
 
 
-cdef Matrix dense_copy(Matrix x, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t spare_cols, char* buffer) noexcept nogil:
-    """In the order that x lies in, with room for more columns."""
+cdef inline bint runs_down(Matrix x) noexcept nogil:
+    return magnitude(x.row_stride) < magnitude(x.col_stride)
+
+
+cdef Matrix dense_copy(
+    Matrix x, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t spare_cols, bint by_columns, char* buffer
+) noexcept nogil:
     cdef Matrix copy = dense_matrix(buffer, cols + spare_cols, x.kind)
-    if magnitude(x.row_stride) < magnitude(x.col_stride):
+    if by_columns:
         copy = transposed(dense_matrix(buffer, rows, x.kind))
     copy_matrix(copy, x, rows, cols)
     return copy
 
 
-cdef Matrix shifted(Matrix x, Py_ssize_t rows, Py_ssize_t cols, char spare, char* buffer) noexcept nogil:
+cdef Matrix shifted(
+    Matrix x, Py_ssize_t rows, Py_ssize_t cols, char spare, bint by_columns, char* buffer
+) noexcept nogil:
     """Signed bytes as unsigned ones 128 higher, or the other way round, with one more column that holds `spare`."""
-    cdef Matrix copy = dense_copy(x, rows, cols, 1, buffer)
+    cdef Matrix copy = dense_copy(x, rows, cols, 1, by_columns, buffer)
     cdef Py_ssize_t i
     for i in range(ceil_div(rows * (cols + 1), sizeof(uint64_t))):
         (<uint64_t*>buffer)[i] ^= 0x8080808080808080ULL
@@ -98,61 +107,68 @@ cdef Matrix shifted(Matrix x, Py_ssize_t rows, Py_ssize_t cols, char spare, char
     return copy
 
 
-cdef Matrix made_dense(Matrix x, Py_ssize_t rows, Py_ssize_t cols, char* buffer) noexcept nogil:
-    if dense_by_rows(x, rows, cols) or dense_by_rows(transposed(x), cols, rows):
+cdef Matrix made_dense(Matrix x, Py_ssize_t rows, Py_ssize_t cols, bint by_columns, char* buffer) noexcept nogil:
+    if dense_by_rows(x, rows, cols) or (by_columns and dense_by_rows(transposed(x), cols, rows)):
         return x
-    return dense_copy(x, rows, cols, 0, buffer)
+    return dense_copy(x, rows, cols, 0, by_columns, buffer)
 
 
 cdef void undo_shifts(const Block* block, const Block* extended) noexcept nogil:
     """The spare row of sums is what shifting a added to each row. The spare column holds the sums of a's rows."""
+    cdef int32_t corrections[NARROW_SIDE]
     cdef int32_t ones[NARROW_SIDE]
     cdef const char* sources[3]
-    cdef double[3] scales = [1, -1, 0]
-    cdef int32_t added_to_row_sums = 0
+    cdef double[3] scales = [1, 1, 0]
+    cdef bint has_spare_row = extended.m > block.m, has_spare_col = extended.n > block.n
+    cdef int32_t added_to_row_sums = SHIFT * block.k if has_spare_row else 0
     cdef Py_ssize_t i
     for i in range(block.n):
+        corrections[i] = -(<int32_t*>corner(extended.c, block.m, i).data)[0] if has_spare_row else 0
         ones[i] = 1
-    sources[1] = sources[2] = <char*>ones
-    if extended.m > block.m:
-        sources[1] = corner(extended.c, block.m, 0).data
-        added_to_row_sums = SHIFT * block.k
-    else:
-        scales[1] = 0
+    sources[1] = <char*>corrections
+    sources[2] = <char*>ones
     for i in range(block.m):
         sources[0] = corner(extended.c, i, 0).data
-        if extended.n > block.n:
+        if has_spare_col:
             scales[2] = SHIFT * ((<int32_t*>sources[0])[block.n] - added_to_row_sums)
-        simd.add[<int>KIND_I32](corner(block.c, i, 0).data, NULL, sources, scales, 3, block.n)
+            simd.add[<int>KIND_I32](corner(block.c, i, 0).data, NULL, sources, scales, 3, block.n)
+        else:
+            simd.add[<int>KIND_I32](corner(block.c, i, 0).data, NULL, sources, NULL, 2, block.n)
 
 
 cdef Status narrow(const Block* block, const Blocking* blocking) noexcept nogil:
-    """One unscaled product of halves or bytes, with any strides, into a dense float32 or int32 c.
+    """One unscaled product of halves or bytes, with any strides, into contiguous rows of float32 or int32.
 
-    Only uint8 times int8 is exact in oneDNN, which rounds the sums of int8 times int8. So the other pairs
-    are shifted to that one.
+    Only uint8 in rows times int8 is exact in oneDNN, which rounds the sums of int8 times int8, and those of a
+    transposed a. So other bytes are shifted and copied to that form.
     """
     cdef Block dense = block[0]
     cdef char* scratch = thread_scratch()
-    invariant(max(block.m, block.n) <= NARROW_SIDE and block.k <= NARROW_DEPTH and block.count == 1)
+    invariant(max(block.m, block.n) <= NARROW_SIDE and block.count == 1)
+    invariant(block.k * size_of(block.a.kind) <= NARROW_DEPTH_BYTES)
     if scratch == NULL:
         return NO_MEMORY
+    cdef char* for_a = slot_of(scratch, PACKED_A)
+    cdef char* for_b = slot_of(scratch, PACKED_B)
     if block.a.kind == KIND_I8:
-        dense.a = transposed(shifted(transposed(block.a), block.k, block.m, <char>SHIFT, slot_of(scratch, PACKED_A)))
+        dense.a = transposed(shifted(transposed(block.a), block.k, block.m, <char>SHIFT, True, for_a))
         dense.m += 1
     else:
-        dense.a = made_dense(block.a, block.m, block.k, slot_of(scratch, PACKED_A))
+        dense.a = made_dense(block.a, block.m, block.k, is_half(block.a.kind) and runs_down(block.a), for_a)
     if block.b.kind == KIND_U8:
-        dense.b = shifted(block.b, block.k, block.n, 1, slot_of(scratch, PACKED_B))
+        dense.b = shifted(block.b, block.k, block.n, 1, runs_down(block.b), for_b)
         dense.n += 1
     else:
-        dense.b = made_dense(block.b, block.k, block.n, slot_of(scratch, PACKED_B))
-    if dense.m == block.m and dense.n == block.n:
+        dense.b = made_dense(block.b, block.k, block.n, runs_down(block.b), for_b)
+    cdef bint is_shifted = dense.m > block.m or dense.n > block.n
+    if not is_shifted and dense_by_rows(block.c, block.m, block.n):
         return multiply_dense(&dense, NULL, blocking.must_finish)
-    dense.c = dense_matrix(slot_of(scratch, STAGED_B), dense.n, KIND_I32)
+    dense.c = dense_matrix(slot_of(scratch, STAGED_B), dense.n, block.c.kind)
     cdef Status status = multiply_dense(&dense, NULL, blocking.must_finish)
-    if status == OK:
+    if status == OK and is_shifted:
         undo_shifts(block, &dense)
+    elif status == OK:
+        copy_matrix(block.c, dense.c, block.m, block.n)
     return status
 
 
@@ -182,15 +198,17 @@ cdef bint multiplies_exactly(Kind a, Kind b) noexcept nogil:
         return a == b and (library.has_instructions_for(a) or (a == KIND_BF16 and is_bfloat16_assumed))
     if not (is_byte(a) and is_byte(b)):
         return False
+    if is_int8_assumed:
+        return True
     if int8_is_exact < 0:
         int8_is_exact = probe_int8()
     return int8_is_exact == 1
 
 
-def assume_int8_is_exact(assumed):
-    """Let tests with small values reach the primitive on any CPU. None probes again."""
-    global int8_is_exact
-    int8_is_exact = -1 if assumed is None else assumed
+def assume_int8_is_exact(bint assumed):
+    """Let tests with small values reach the primitive on any CPU."""
+    global is_int8_assumed
+    is_int8_assumed = assumed
 
 
 def assume_bfloat16_instructions(bint assumed):

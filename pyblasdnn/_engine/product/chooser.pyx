@@ -129,11 +129,13 @@ cdef Status use_primitive(Route* route, const Product* product, Call* call) noex
     cdef const Block* block = &product.block
     route.compute = route.total = KIND_I32 if is_byte(block.a.kind) else KIND_F32
     route.leaf = matmul.narrow
-    route.deepest = matmul.NARROW_DEPTH
+    route.deepest = matmul.NARROW_DEPTH_BYTES // size_of(block.a.kind)
     route.widest = matmul.NARROW_SIDE
-    route.packs = True
+    route.packs = route.stages_itself = True
     route.symmetric = is_symmetric(product)
     route.blocking.must_finish = not equals(block.beta, 0)
+    if route.blocking.must_finish and is_byte(block.a.kind):
+        route.deepest = matmul.UNROUNDED_DEPTH
     return chose(call, ONEDNN, "matmul", "the CPU has instructions for this dtype")
 
 

@@ -29,6 +29,7 @@ cdef struct Route:
     bint symmetric  # one triangle is computed, and mirrored
     Leaf diagonal_leaf  # for the squares on the diagonal, if the leaf has a twin that does half of one
     bint packs  # the leaf copies its operands first, so each extra tile costs
+    bint stages_itself  # the leaf makes its own dense copies, of blocks up to `widest` square, the result's too
     bint runs_the_team  # the leaf has threads of its own, and is given the whole matrix
     Py_ssize_t tile_rows, tile_cols  # the most in a tile, or 0
     bint by_rows  # a thread takes whole rows of tiles, rather than whole columns

@@ -5,7 +5,7 @@ scales or with so long a sum.
 from libc.string cimport memset
 
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, add_runs, copy_matrix, simd
-from pyblasdnn._engine.product.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Route, Staging
+from pyblasdnn._engine.product.route cimport AS_IT_LIES, BY_COLUMNS, BY_ROWS, Route, Staging, rows_contiguous
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     NO_MEMORY, OK, Block, Kind, Matrix, Scalar, Status, corner, dense_matrix, equals, even_part, is_unscaled, items_of,
@@ -102,6 +102,10 @@ cdef Status accumulate_apart(Block block, const Route* route, Py_ssize_t deepest
     cdef Matrix spare = dense_matrix(slot_of(scratch, STAGED_A), block.n, route.total)
     cdef Py_ssize_t p = 0, depth
     cdef Status status
+    cdef bint is_one_plain_slice = 0 < block.k <= deepest and is_unscaled(&block)
+    if is_one_plain_slice and route.stages_itself and block.c.kind == route.compute:
+        if rows_contiguous(block.c, block.n):
+            return multiply_slice(&block, route, 0, block.k, scratch)
     part.c = dense_matrix(slot_of(scratch, STAGED_C), block.n, route.compute)
     part.alpha = Scalar(1, 0)
     part.beta = Scalar(0, 0)
@@ -110,7 +114,7 @@ cdef Status accumulate_apart(Block block, const Route* route, Py_ssize_t deepest
         status = multiply_slice(&part, route, p, depth, scratch)
         if status != OK:
             return status
-        if depth == block.k and is_unscaled(&block):
+        if is_one_plain_slice:
             copy_matrix(block.c, part.c, block.m, block.n)
             return OK
         copy_matrix(spare if p else sums, part.c, block.m, block.n)
@@ -188,6 +192,8 @@ cdef Status multiply_in_groups(const Block* block, const Route* route, Py_ssize_
 
 cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil:
     cdef Py_ssize_t side = SIDE if max(size_of(route.compute), size_of(route.total)) <= 8 else SIDE // 2
+    if route.stages_itself:
+        side = route.widest
     cdef Py_ssize_t rows = min(block.m, round_up(even_part(block.m, side), TILE_ROWS)), area = side * side
     cdef Py_ssize_t cols = min(
         route.widest, side if route.b or rows > tuned.staged_few_rows else area // rows // 64 * 64
