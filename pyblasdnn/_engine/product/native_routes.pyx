@@ -83,7 +83,7 @@ cdef bint suits_sweep(Py_ssize_t rows, Py_ssize_t depth, Py_ssize_t cols, Matrix
         rows <= min(tuned.swept_rows, <Py_ssize_t>SWEEP_ROWS) and weights.col_stride == size_of(weights.kind)
         and cols >= kernels_for(weights.kind).panel
         and cols * weights.col_stride >= tuned.swept_bytes_per_row * rows
-        and depth > tuned.unswept_depth and depth * cols * weights.col_stride > tuned.unswept_bytes
+        and depth > tuned.unswept_depth and depth * magnitude(weights.row_stride) > tuned.unswept_bytes
     )
 
 

@@ -81,14 +81,16 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
     *(bytes *)to = pattern;
     /* Aligned stores, if that keeps the pattern in phase. */
     const ptrdiff_t start = (uintptr_t)to % size ? 0 : -(uintptr_t)to % VECTOR_BYTES;
-    const ptrdiff_t half = second_stream(width - start);
+    /* Where stores are prefetched, a second stream loses 25% on Zen 4. */
+    const ptrdiff_t half = VECTOR_BYTES == CACHE_LINE ? 0 : second_stream(width - start);
     _Pragma("GCC unroll 2")
-    for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES) {
-        prefetch_for_store(at), prefetch_for_store(at + half);
+    for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES)
         *(bytes *)at = *(bytes *)(at + half) = pattern;
-    }
     _Pragma("GCC unroll 4")
-    for (ptrdiff_t at = start + 2 * half; at < width - VECTOR_BYTES; at += VECTOR_BYTES) *(bytes *)(to + at) = pattern;
+    for (ptrdiff_t at = start + 2 * half; at < width - VECTOR_BYTES; at += VECTOR_BYTES) {
+        if (width > 2 * STORE_BYTES_AHEAD) prefetch_for_store(to + at);
+        *(bytes *)(to + at) = pattern;
+    }
     *(bytes *)(to + width - VECTOR_BYTES) = pattern;
 }
 
