@@ -109,7 +109,6 @@ def gaps() -> Rows:
 
 def new_shapes() -> Rows:
     rng, store = np.random.default_rng(0), np.ones(300 * 300, "f4")
-    pairs = [(store[: m * k].reshape(m, k), store[: k * n].reshape(k, n)) for m, k, n in rng.integers(2, 300, (500, 3))]
     contests: dict[str, tuple[Any, Any]] = {
         "gemm": (np.matmul, pyblasdnn.gemm),
         "concat": (lambda a, _: np.concatenate([a, a], 1), lambda a, _: pyblasdnn.concat([a, a], 1)),
@@ -117,13 +116,18 @@ def new_shapes() -> Rows:
         "transpose": (lambda a, _: a.T.copy(), lambda a, _: pyblasdnn.transpose(a)),
     }
 
-    def one_pass(function: Any) -> float:
+    def one_pass(function: Any, pairs: list[Any]) -> float:
         stream = iter(pairs)
         return _mean_seconds(lambda: function(*next(stream)), len(pairs) - 1)
 
+    def one_round(theirs: Any, ours: Any) -> float:
+        sides = rng.integers(2, 300, (500, 3))
+        pairs = [(store[: m * k].reshape(m, k), store[: k * n].reshape(k, n)) for m, k, n in sides]
+        return one_pass(theirs, pairs) / one_pass(ours, pairs)
+
     return [
-        (f"{name} on never-seen shapes, times NumPy's speed", one_pass(theirs) / one_pass(ours), ">= 0.9")
-        for name, (theirs, ours) in contests.items()
+        (f"{name} on never-seen shapes, times NumPy's speed", median(one_round(*contest) for _ in range(5)), ">= 0.9")
+        for name, contest in contests.items()
     ]
 
 
