@@ -39,11 +39,12 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
             libraries = [name for name in case.statements if name != "torch" or find_spec("torch")]
             if len(libraries) == 1:
                 continue
+            before = worker("ours").ask(f, c, "details")
             seconds, ratios = race([worker(name) for name in libraries], options.rounds, f, c, "seconds")
             result = {"family": family.name, "target": family.target, "floor": family.floor, "case": case.label}
-            result |= {"is_measurable": family.is_measurable, "seconds": seconds, "ratios": ratios} | worker(
-                "ours"
-            ).ask(f, c, "details")
+            result |= {"is_measurable": family.is_measurable, "seconds": seconds, "ratios": ratios}
+            # A limit timed during a neighbour's burst would flatter the case, so the faster of two counts.
+            result |= min(before, worker("ours").ask(f, c, "details"), key=lambda details: details["limit_seconds"])
             yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
 
 
