@@ -113,3 +113,38 @@ def test_the_cache_goes_back_before_a_memory_error(allocate):
         print({allocate}.size > 0)
     """
     assert script(code) == "True\n"
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_watching_the_cache_reserves_no_heap_of_its_own():
+    code = """
+        import resource, time
+        from pyblasdnn._runtime.buffers import cached_bytes
+        def reserved():
+            return int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() - cached_bytes()
+        pb.set_num_threads(1)
+        pb.patch(only=["memory"])
+        before = reserved()
+        np.ones(15 << 20)
+        time.sleep(0.3)
+        print(reserved() - before)
+    """
+    assert int(script(code)) < 48 << 20
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_a_limited_address_space_gets_no_watching_thread():
+    code = """
+        import os, resource
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 40,) * 2)
+        pb.patch(only=["memory"])
+        before = len(os.listdir("/proc/self/task"))
+        arrays = [np.empty(1 << 18) for _ in range(50)]
+        del arrays
+        print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert script(code) == "0\n"

@@ -186,6 +186,9 @@ cdef void give_buffer(void* memory) noexcept nogil:
     check_for_shortage(last_used)
     if not is_reusing:
         shrink_to(0)
+    # The watcher's stack and heap would count against the limit.
+    if total > <double>BASE_ALLOWANCE and not is_watched and is_address_space_limited():
+        shrink_to(BASE_ALLOWANCE)
     if total > <double>BASE_ALLOWANCE:
         if has_grown or not is_watched:
             peak = peak_resident_bytes()

@@ -1,9 +1,11 @@
 """What the process may still use. OpenBLAS hangs or exits when it runs out, so we look first."""
 
-from libc.stdio cimport FILE, fclose, fgets, fopen, sscanf
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport atol, free, malloc
+from libc.string cimport strlen, strstr
+from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_file
 from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
 from posix.resource cimport RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage
+from posix.unistd cimport close, read
 
 import os
 import sys
@@ -89,26 +91,27 @@ cdef bint can_start_threads(int count) noexcept nogil:
     return started >= count
 
 
-cdef double listed_bytes(const char* path, const char* line_format, double otherwise) noexcept nogil:
-    """From a file in /proc that lists kilobytes."""
-    cdef char line[128]
-    cdef double kilobytes = otherwise / 1024
-    cdef FILE* file = fopen(path, "re")
-    if file:
-        while fgets(line, sizeof(line), file) and sscanf(line, line_format, &kilobytes) != 1:
-            pass
-        fclose(file)
-    return 1024 * kilobytes
+cdef double listed_bytes(const char* path, const char* label, double otherwise) noexcept nogil:
+    """From a file in /proc that lists kilobytes. Not through stdio: a thread's first malloc reserves 64 MB."""
+    cdef char text[4096]
+    cdef int file = open_file(path, O_RDONLY | O_CLOEXEC)
+    if file < 0:
+        return otherwise
+    cdef ssize_t length = read(file, text, sizeof(text) - 1)
+    close(file)
+    text[max(0, length)] = 0
+    cdef const char* line = strstr(text, label)
+    return 1024.0 * atol(line + strlen(label)) if line else otherwise
 
 
 cdef double peak_resident_bytes() noexcept nogil:
     """Linux's getrusage would count the peak of the program that started this one."""
     cdef rusage usage
     getrusage(RUSAGE_SELF, &usage)
-    return listed_bytes("/proc/self/status", "VmHWM: %lf", usage.ru_maxrss * resident_unit)
+    return listed_bytes("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit)
 
 
 cdef bint is_memory_short(double wanted) noexcept nogil:
     """Whether the machine or the container has less than `wanted` bytes to spare."""
-    cdef double available = listed_bytes("/proc/meminfo", "MemAvailable: %lf", 1e300)
+    cdef double available = listed_bytes("/proc/meminfo", "MemAvailable:", 1e300)
     return min(available, memory_quota - peak_resident_bytes()) < wanted
