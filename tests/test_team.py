@@ -195,18 +195,40 @@ def test_patching_is_safe_while_other_threads_are_inside_lapack():
         factorise()
 
 
+SPIN_MEASURE = """
+import time
+def ticks_after(call):
+    call()
+    time.sleep(0.02)
+    before = time.process_time()
+    time.sleep(0.05)
+    return time.process_time() - before
+"""
+
+
+def can_restart_openblas(module):
+    return hasattr(ctypes.CDLL(module.__file__), "blas_thread_shutdown_")
+
+
+@pytest.mark.slow
+@needs_openblas
+def test_no_pool_spins_on_under_run():
+    code = f"""{SPIN_MEASURE}
+import numpy as np, scipy.linalg
+a = np.eye(600)
+print(max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a)])) < 0.01)
+"""
+    assert subprocess.check_output([sys.executable, "-P", "-m", "pyblasdnn", "run", "-c", code], text=True) == "True\n"
+
+
 @pytest.mark.slow
 @needs_openblas
 @pytest.mark.parametrize("first", ["", "import scipy.linalg"])
 def test_no_pool_spins_on_under_the_patch(first):
+    if not (can_restart_openblas(np._core._multiarray_umath) and can_restart_openblas(scipy.linalg._fblas)):
+        pytest.skip("this OpenBLAS hides the functions that restart it")
     code = """
-        import threading, time
-        def ticks_after(call):
-            call()
-            time.sleep(0.02)
-            before = time.process_time()
-            time.sleep(0.05)
-            return time.process_time() - before
+        import threading
         if has_gil:  # without which any other thread stops the restart, even one that waits
             threading.Thread(target=threading.Event().wait, daemon=True).start()
         time.sleep(0.01)
@@ -217,7 +239,7 @@ def test_no_pool_spins_on_under_the_patch(first):
             print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
         print(set(pools.idle_timeouts()))
     """
-    first += f"\nimport {blas_pools.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}"
+    first += f"\nimport {blas_pools.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}{SPIN_MEASURE}"
     assert script(code, first=first) == "True {18}\n{0}\n"
 
 

@@ -45,6 +45,9 @@ class _PatchOnImport:
     def load_and_patch(self, load, module):  # type: (Callable[[ModuleType], None], ModuleType) -> None
         if module.__name__ != "numpy" or self not in sys.meta_path:
             return load(module)
+        if "pools" in self.parts and "OPENBLAS_THREAD_TIMEOUT" not in os.environ:
+            # What blas_pools.pyx sets, but before NumPy's OpenBLAS loads: a recent one cannot be told later.
+            os.putenv("OPENBLAS_THREAD_TIMEOUT", "18")
         load(module)
         try:
             from pyblasdnn._dropins.patching import patch
