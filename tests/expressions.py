@@ -69,10 +69,25 @@ class Draw(random.Random):
             return np.broadcast_to(x.take([0], self.randrange(x.ndim)), shape)
         if x.ndim == 2 and x.size and not is_written and self.random() < 0.05:
             return sliding_window_view(x.ravel()[: sum(shape) - 1], shape[1])
+        if x.ndim > 1 and self.random() < 0.25:
+            return self.sliced(x)
         x = support.held(
             x, self.choice(["C"] * 12 + ["F", "permuted", "padded", "stepped", "reversed"] * 2 + support.LAYOUTS)
         )
         return x.view(Subclass) if self.random() < 0.01 else x
+
+    def sliced(self, x):
+        """A view whose axes are each cut, stepped, reversed or whole, in any order: only some of them merge."""
+        order = self.sample(range(x.ndim), x.ndim) if self.random() < 0.5 else list(range(x.ndim))
+        sides = [x.shape[axis] for axis in order]
+        cuts = [
+            self.choice([(n, np.s_[:])] * 3 + [(n + 2, np.s_[1:-1])] * 2 + [(2 * n, np.s_[::2]), (n, np.s_[::-1])])
+            for n in sides
+        ]
+        lengths, slices = zip(*cuts, strict=True)
+        view = np.zeros(lengths, x.dtype)[slices].transpose(np.argsort(order))
+        view[...] = x
+        return view
 
     def broadcastable(self, shape):
         return tuple(self.choice([side] * 3 + [1]) for side in shape[self.choice([0, 0, 0, 1, 2]) :])

@@ -1,7 +1,10 @@
+import itertools
+
 import numpy as np
 import pytest
 
 import pyblasdnn as pb
+import pyblasdnn.numpy as fast
 from support import (
     BACKENDS,
     FLOATS,
@@ -16,6 +19,8 @@ from support import (
     held,
     needs_onednn,
     values,
+    widened,
+    without_thresholds,
 )
 
 INTEGERS = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
@@ -113,6 +118,22 @@ def test_row_and_column_sums(team, dtype, shape, layout):
     if dtype in INTEGERS:
         assert pb.rowwise_sum(x).dtype == x.sum(rest).dtype
         assert pb.rowwise_mean(x).dtype == np.float64
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16", "i4"])
+@pytest.mark.parametrize("layout", ["C", "F", "permuted", "padded", "stepped", "reversed"])
+@pytest.mark.parametrize("sides", [(2, 3, 26), (2, 3, 4, 5), (2, 3, 4200)])
+def test_reductions_over_every_set_of_axes(team, dtype, layout, sides):
+    """The engine orders axes by their lengths and strides, so every order of each is tried."""
+    for shape in itertools.permutations(sides):
+        x = held((values(shape, "i1") // 4).astype(dtype), layout)
+        exact = widened(x)
+        for count, name in itertools.product(range(1, x.ndim + 1), ["sum", "mean", "var", "max"]):
+            for axes in itertools.combinations(range(x.ndim), count):
+                with without_thresholds():
+                    result = getattr(fast, name)(x, axes)
+                tolerance = 1e-5 if dtype == "f4" else 1e-13
+                assert np.allclose(result, getattr(exact, name)(axes), tolerance, 0), (name, shape, axes)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i4"])

@@ -28,15 +28,16 @@ cdef struct Pass:
     Py_ssize_t target_stride  # from one outer index to the next
 
 
-cdef void divide(char* sums, Kind kind, Py_ssize_t n, double divisor) noexcept nogil:
+cdef inline void divide(char* sums, Py_ssize_t step, Kind kind, Py_ssize_t n, double divisor) noexcept nogil:
+    """`step` is in items, so that the compiler adds a vector loop for a step of 1."""
     cdef Py_ssize_t i
     if divisor == 1:
         return
     for i in range(n):
         if kind == KIND_F32:
-            (<float*>sums)[i] /= <float>divisor
+            (<float*>sums)[i * step] /= <float>divisor
         else:
-            (<double*>sums)[i] /= divisor
+            (<double*>sums)[i * step] /= divisor
 
 
 cdef Status sum_dense_rows(
@@ -49,7 +50,7 @@ cdef Status sum_dense_rows(
         )
         return UNSUPPORTED if is_odd else OK
     simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row_stride, rows, cols)
-    divide(target, job.total, rows, job.divisor)
+    divide(target, target_stride // size_of(job.total), job.total, rows, job.divisor)
     return OK
 
 
@@ -142,7 +143,7 @@ cdef Status sum_pairs(void* shared, Py_ssize_t index) noexcept nogil:
             add_pairs(<float*>target, source, job.length_stride, rows)
         else:
             add_pairs(<double*>target, source, job.length_stride, rows)
-        divide(target, job.total, 2, job.divisor)
+        divide(target, 1, job.total, 2, job.divisor)
         run += 1
         if run == step.runs:
             outer += 1
@@ -189,7 +190,7 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
                     rows[i] = group.data + i * group.row_stride
                 simd.add[<int>group.kind](target, target, rows, NULL, count, cols)
             row += count
-        divide(target, job.total, cols, job.divisor)
+        divide(target, 1, job.total, cols, job.divisor)
     return OK
 
 
