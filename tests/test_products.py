@@ -96,7 +96,7 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("tall", 5000, 32, 20, "C", "f8"),
         ("swept", 8, 300, 1001, "C", "f4"),
         ("swept", 2, 3001, 200, "C", "f8"),
-        ("dots", 7, 300, 1001, "F", "f4"),
+        ("dots", 5, 300, 1001, "F", "f4"),
         ("dots", 1, 100_003, 1, "C", "f8"),
         ("swept", 1, 300, 9001, "C", "f8"),
         ("packed", 17, 101, 103, "C", "c16"),

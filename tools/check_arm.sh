@@ -59,5 +59,7 @@ meson setup "$work/build" --cross-file "$work/cross.ini" -Donednn=none \
   -Dpython.platlibdir="$site" -Dpython.purelibdir="$site"
 meson install -C "$work/build" --quiet
 
+# qemu-user 7.2 aborts when the forked child of any threaded program starts threads.
 "$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" \
+  --deselect tests/test_threads.py::test_fork_after_use_and_during_it \
   tests/test_{products,sums,moves,nn,differential,team,threads}.py "${@:2}"
