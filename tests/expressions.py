@@ -153,7 +153,7 @@ def einsum(draw):
     if draw.random() < 0.15:
         operands["out"] = draw.array((*batch, *map(sides.get, kept)), is_written=True)
         arguments += ", out=out"
-    return draw.case(f"np.einsum({arguments})", 2 * math.prod(sides[x] for x in letters), **operands)
+    return draw.case(f"np.einsum({arguments})", 2 * math.prod(sides[x] or 1 for x in letters), **operands)
 
 
 def reduction(draw):
