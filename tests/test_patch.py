@@ -273,6 +273,19 @@ def test_a_flag_from_any_thread_follows_errstate(state):
     assert seen == ["divide by zero encountered in divide" if state == "raise" else ("divide by zero", 1)]
 
 
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1], np.s_[:, ::-1]])
+def test_an_in_place_call_that_raises_leaves_what_numpy_leaves(view):
+    def left_behind():
+        x = np.full((1, 1_000_000), -1.5)
+        with np.errstate(invalid="raise"), pytest.raises(FloatingPointError):
+            x **= x[view]
+        return x
+
+    expected = left_behind()
+    with threads(2), pb.patch():
+        assert np.array_equal(left_behind(), expected, equal_nan=True)
+
+
 @pytest.mark.parametrize("expression", ["(x + 1) * 2 + x", "x.astype('f4') + x", "x.reshape(-1, 4) * x[:4]"])
 def test_an_elementwise_call_needs_no_more_memory(expression):
     def peak():
