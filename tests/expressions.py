@@ -261,7 +261,8 @@ def assert_same_values(ours, theirs, case):
     finite = np.isfinite(theirs)
     inputs = [x for x in case.operands.values() if x.size]
     sizes = [float(abs(np.nan_to_num(np.asarray(x, "c16"), posinf=0, neginf=0)).max()) for x in inputs]
-    sizes *= 2 if "var(" in case.text else 1  # a variance is in the square of its input's unit
+    if "var(" in case.text and case.operands["a"].dtype.kind in "iu":
+        sizes *= 2  # the mean of huge integers rounds, and a variance squares that error
     eps = max(support.eps_of(x.dtype) for x in (theirs, *inputs) if x.dtype.kind in "fc")
     bound = (
         4 * (case.terms + 2) * eps * np.maximum(abs(theirs[finite].astype("c16")), math.prod(max(1, x) for x in sizes))

@@ -18,7 +18,17 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
 from pyblasdnn._dropins.hooks import blas_pools
-from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, blas_threads, script, threads, values, without_thresholds
+from support import (
+    HAS_ONEDNN,
+    IS_FREE_THREADED,
+    ROOT,
+    blas_threads,
+    python,
+    script,
+    threads,
+    values,
+    without_thresholds,
+)
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 needs_openblas = pytest.mark.skipif(
@@ -218,7 +228,7 @@ import numpy as np, scipy.linalg
 a = np.eye(600)
 print(max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a)])) < 0.01)
 """
-    assert subprocess.check_output([sys.executable, "-P", "-m", "pyblasdnn", "run", "-c", code], text=True) == "True\n"
+    assert python("-m", "pyblasdnn", "run", "-c", code).stdout == "True\n"
 
 
 @pytest.mark.slow
