@@ -97,6 +97,16 @@ def test_activations_are_accurate_everywhere(level, activation):
     np.testing.assert_array_equal(layer([[-np.inf], [np.inf], [np.nan]])[:, 0], [*limits, np.nan])
 
 
+@pytest.mark.parametrize("n", [1, 255, 256, 257, 1024, 1025, 5003])
+def test_bfloat16_gelu_rounds_once_at_any_length(level, n):
+    x = values(n, "bfloat16")
+    expected = nn.gelu(x.astype("f4"))
+    np.testing.assert_allclose(expected, ACTIVATIONS["gelu"](x.astype("f8")), 5e-7, 2e-7)
+    out = held(x, "C")
+    assert nn.gelu(out, out=out).tobytes() == expected.astype(x.dtype).tobytes()
+    assert_guards_intact(out)
+
+
 @pytest.mark.parametrize("dtype", ERRORS)
 def test_one_row_never_affects_another(dtype):
     layer = nn.Linear(*parameters(64, 48), activation="relu", dtype=dtype)

@@ -142,6 +142,21 @@ static NOINLINE void normalise_extremes(const char *x, char *y, const Layer *lay
     normalise(from, layer->target.kind, x, y, layer, unit == 1 ? 2 : unit);
 }
 
+/* Rounding to bfloat16 has a loop of its own. After gelu's long chain, it would keep the next vector from starting. */
+INLINE void gelu_row(const Kind from, const Kind to, const char *x, char *y, ptrdiff_t n)
+{
+    if (to != KIND_BF16) {
+        FOR_VECTORS(LANES, n, WRITE(gelu(READ(0))))
+        return;
+    }
+    reals unrounded[RUN];
+    for (ptrdiff_t start = 0; start < n; start += RUN * LANES) {
+        const ptrdiff_t items = least(RUN * LANES, n - start);
+        FOR_VECTORS(LANES, items, unrounded[(size_t)at / LANES] = gelu(load(from, x, start + at, lanes, 0)))
+        FOR_VECTORS(LANES, items, store(to, y, start + at, lanes, unrounded[(size_t)at / LANES]))
+    }
+}
+
 INLINE void along_rows_of(const Kind from, const Kind to, const Layer *layer)
 {
     const ptrdiff_t n = layer->cols;
@@ -149,7 +164,7 @@ INLINE void along_rows_of(const Kind from, const Kind to, const Layer *layer)
         const char *x = item_at(layer->source, 0, i, 0);
         char *y = item_at(layer->target, 0, i, 0);
         switch (layer->function) {
-        case GELU: FOR_VECTORS(LANES, n, WRITE(gelu(READ(0)))) break;
+        case GELU: gelu_row(from, to, x, y, n); break;
         case GELU_TANH: FOR_VECTORS(LANES, n, WRITE(gelu_tanh(READ(0)))) break;
         case SOFTMAX: softmax(from, to, x, y, n); break;
         case LAYER_NORM:
