@@ -116,6 +116,15 @@ def test_the_chooser_reaches_each_kernel(team, own_kernels, kernel, m, k, n, b_l
     assert all(pb.gemm(a, b).tobytes() == result.tobytes() for _ in range(5))
 
 
+@pytest.mark.parametrize(("kernel", "m", "n"), [("packed", 9, 30), ("dots", 9, 40), ("dots", 4, 4)])
+def test_long_complex_rows_times_few_columns_go_to_tiles(level, team, own_kernels, kernel, m, n):
+    a, b = values((m, 3001), "c16"), values((n, 3001), "c16", 1).T
+    with tuning.overridden(masked_dots_rows=16, complex_dots_bytes=4096), pb.trace() as calls:
+        result = pb.gemm(a, b, backend="native")
+    assert calls[0].kernel == kernel
+    assert_product(result, a, b)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_libraries_take_large_products_where_our_kernels_are_untimed(level, dtype):
     a, b = values((260, 500), dtype), values((500, 270), dtype, 1)

@@ -18,7 +18,7 @@ cdef struct Tuning:
     Py_ssize_t linear_task_rows, linear_band_rows, linear_band_bytes, layer_block_items, small_plane, tasks_per_thread
     Py_ssize_t move_tile_bytes, transpose_tile_bytes, transpose_run_bytes, fill_tile_bytes, longest_item, join_rows
     Py_ssize_t min_streamed_bytes, streamed_run_bytes, add_items, staged_add_items, transposed_add_cols, short_add_row
-    Py_ssize_t thin_vectors, unswept_depth, unswept_bytes, masked_swept_rows, masked_dots_depth
+    Py_ssize_t thin_vectors, unswept_depth, unswept_bytes, masked_swept_rows, masked_dots_depth, complex_dots_bytes
     Py_ssize_t syrk_side, complex_syrk_side, syrk_work, row_cut_depth, narrow_row_depth, short_dots_rows
     Py_ssize_t blas_dot_items, blas_dot_bytes, one_row_bytes, masked_unswept_bytes, masked_cached_swept_rows
     Py_ssize_t sum_task_items, column_width, folded_width

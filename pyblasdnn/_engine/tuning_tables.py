@@ -97,6 +97,8 @@ AVX2 = ANY_LEVEL | {
     # Complex and integer tiles overtake dot products from here, and a sweep of weights that are in cache.
     "masked_dots_rows": 8,
     "masked_cached_swept_rows": 1,
+    # Tiles also take several complex128 rows times as few columns, if the rows together are larger than this.
+    "complex_dots_bytes": NEVER,
 
     # Few rows times plain weights. Sweeping is 50% ahead of packing at 2 x 768 x 3072, 8% ahead
     # at 16 rows, and level at 24. At 16 x 1000 x 200 it is 12% behind.
@@ -207,6 +209,8 @@ AVX512 = AVX2 | {
     "min_symmetric_side": 96,
     "masked_dots_rows": 16,
     "masked_cached_swept_rows": 3,
+    # On AMD Zen 4, tiles are level here, and twice as fast at ten times the size.
+    "complex_dots_bytes": 2 << 20,
     "unswept_depth": 24,
     "unswept_bytes": 512 << 10,
     # Tall bands need fewer prefetching tiles: 23% at side 128, 12% at 256, and level from 500.

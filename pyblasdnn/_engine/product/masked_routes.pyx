@@ -8,7 +8,8 @@ from pyblasdnn._engine.product.route cimport (
 )
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_BOOL, NATIVE, Block, Blocking, Call, Kind, Status, ceil_div, chose, even_part, magnitude, round_up, size_of,
+    KIND_BOOL, KIND_C128, NATIVE, Block, Blocking, Call, Kind, Status, ceil_div, chose, even_part, magnitude, round_up,
+    size_of,
 )
 from pyblasdnn._runtime.scratch cimport CACHE_LINE, SLOT_BYTES
 
@@ -24,7 +25,11 @@ cdef bint suits_masked_dots(const Block* block, const ProductKernels* kernels) n
     cdef bint runs_along_k = cols_contiguous(block.b, block.k) or (
         block.n > 1 and 0 < magnitude(block.b.row_stride) < magnitude(block.b.col_stride)
     )
-    return kernels.dots != NULL and is_long and is_thin and runs_along_k
+    cdef bint rows_outgrow_cache = (
+        block.c.kind == KIND_C128 and block.m > TILE_ROWS and block.n <= tuned.skinny_ratio * block.m
+        and block.m * block.k > tuned.complex_dots_bytes // size_of(KIND_C128)
+    )
+    return kernels.dots != NULL and is_long and is_thin and runs_along_k and not rows_outgrow_cache
 
 
 cdef bint fills_tiles(const Block* block, Py_ssize_t lanes) noexcept nogil:
