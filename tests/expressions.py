@@ -207,6 +207,7 @@ def elementwise(draw):
     text = draw.choice([
         f"a {operator} {other}", f"{other} {operator} a", f"(a + a) {operator} {other}", f"np.{draw.choice(UNARY)}(a)",
         f"np.{draw.choice(BINARY)}(a, {other})",
+        f"np.{draw.choice(BINARY)}(a, {other}, dtype=a.dtype{draw.choice(['', '', ', out=out'])})",
         f"np.{draw.choice(BINARY)}(a, {other}, out={draw.choice(['a', 'out'])})",
         f"np.{draw.choice(UNARY)}(b, out)", f"a.__i{draw.choice(['add', 'mul', 'truediv', 'pow'])}__({other})",
         f"a.clip(b, {number})", f"np.where(c, a, {other})", f"np.where(c, {number}, {other})",

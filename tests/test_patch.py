@@ -229,6 +229,27 @@ def test_every_ufunc_and_dtype_has_numpys_bits(ufunc):
     assert_threaded_with_the_same_bits(ufunc, awkward, "?bBhHiIlLefdFD", LAYOUTS)
 
 
+@pytest.mark.parametrize("ufunc", [np.multiply, np.divide, np.less, np.ldexp], ids=lambda ufunc: ufunc.__name__)
+@pytest.mark.parametrize("own", ["i4", "f4", "f8", "c8"])
+@pytest.mark.parametrize("asked", ["?", "i4", "f4", "f8", "c8"])
+def test_a_dtype_keyword_is_taken_only_where_it_changes_nothing(ufunc, own, asked):
+    a, b = values((50, 300), own), values(300, own, 1)
+
+    def outcome():
+        try:
+            with np.errstate(all="ignore"):
+                result = ufunc(a, b, dtype=np.dtype(asked))
+        except TypeError as error:
+            return str(error)
+        return result.dtype, result.tobytes()
+
+    expected = outcome()
+    with without_thresholds(*PATCH_THRESHOLDS), threads(2), pb.patch(only=["elementwise"]), pb.trace() as calls:
+        assert outcome() == expected
+    changes_nothing = own == asked and (ufunc is np.multiply or (ufunc is np.divide and own != "i4"))
+    assert any(call.kernel == "numpy_loop_on_team" for call in calls) == changes_nothing
+
+
 @pytest.mark.parametrize("name", sorted(name for name in SCIPY_SPECIAL if hasattr(special._ufuncs, name)))
 def test_scipys_special_functions_have_the_same_bits(name):
     def make(code, place):

@@ -112,9 +112,15 @@ cdef object outputs_of(ufunc, tuple arguments, out):
     return outputs + [None] * (ufunc.nout - len(outputs)) if len(outputs) <= ufunc.nout else None
 
 
+cdef bint changes_nothing(dtype_asked, list inputs, tuple loop_dtypes) except -1:
+    """Whether `dtype=` only repeats that of the inputs and of their loop, as it does in `np.average`."""
+    input_dtypes = [getattr(x, "dtype", None) for x in inputs]
+    return all([each is dtype_asked for each in (*input_dtypes, *loop_dtypes)])
+
+
 cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, where, subok, dtype_asked):
     cdef int flags = 0, inputs = ufunc.nin
-    cdef bint is_usual = where is True and dtype_asked is None and type(subok) is bool and type(casting) is str
+    cdef bint is_usual = where is True and type(subok) is bool and type(casting) is str
     outputs = outputs_of(ufunc, arguments, out)
     if not is_usual or casting not in ("same_kind", "unsafe") or outputs is None or ufunc.nargs > MOST_OPERANDS:
         return Declined.ARGUMENTS
@@ -132,6 +138,8 @@ cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, wher
     cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))
     if loop is None:
         return Declined.DTYPE
+    if dtype_asked is not None and not changes_nothing(dtype_asked, operands[:inputs], loop.dtypes):
+        return Declined.ARGUMENTS
     for x, each in zip(operands[:inputs], loop.dtypes):
         if PyArray_CheckExact(x) and is_complex(kind_of(x)) and each.kind != "c":
             return Declined.DTYPE  # NumPy warns that it drops the imaginary part
