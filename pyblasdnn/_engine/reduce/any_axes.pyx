@@ -71,6 +71,14 @@ cdef int axis_to_reduce(const Nest* nest) noexcept nogil:
     return best
 
 
+cdef int first_inner_axis(const Nest* nest, int along) noexcept nogil:
+    """The axes from this one on are one evenly spaced run beyond `along`, though a later step may reduce some."""
+    cdef int axis = max(nest.ndim - 1, along + 1)
+    while along + 1 < axis and nest.strides[axis - 1] == nest.shape[axis] * nest.strides[axis]:
+        axis -= 1
+    return axis
+
+
 cdef Status reduce_some(void* job, Py_ssize_t task) noexcept nogil:
     cdef const Series* series = <Series*>job
     cdef Call call = new_call(AUTO)
@@ -95,12 +103,12 @@ cdef Status reduce_along(Nest* nest, int along, Reduction job, Call* call) noexc
     cdef Series series
     cdef Py_ssize_t dense[MAX_DIMS]
     cdef Py_ssize_t stride = size_of(job.total)
-    cdef int axis, inner = nest.ndim - 1 if along != nest.ndim - 1 else -1, outer = -1
+    cdef int axis, inner = first_inner_axis(nest, along), outer = -1
     for axis in range(nest.ndim - 1, -1, -1):
         dense[axis] = stride
         if axis != along:
             stride *= nest.shape[axis]
-            if axis != inner and (outer < 0 or nest.shape[axis] > nest.shape[outer]):
+            if axis < inner and (outer < 0 or nest.shape[axis] > nest.shape[outer]):
                 outer = axis
     job.source = nest.data
     job.kind = nest.kind
@@ -114,8 +122,8 @@ cdef Status reduce_along(Nest* nest, int along, Reduction job, Call* call) noexc
             job.length = nest.shape[axis]
             job.length_stride = nest.strides[axis]
             nest.shape[axis] = 1
-        elif axis == inner:
-            job.inner = nest.shape[axis]
+        elif axis >= inner:
+            job.inner *= nest.shape[axis]
             job.inner_stride = nest.strides[axis]
         elif axis == outer:
             job.outer = nest.shape[axis]
