@@ -120,6 +120,18 @@ def test_row_and_column_sums(team, dtype, shape, layout):
         assert pb.rowwise_mean(x).dtype == np.float64
 
 
+@pytest.mark.parametrize("dtype", ["?", "u1", "i4", "f4", "f8", "c8"])
+@pytest.mark.parametrize("frames", [2, 5, 19, 130])
+def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames):
+    pixels = np.random.default_rng(0).integers(0, 100, (frames, 1500, 7)).astype(dtype)
+    for channels, name in itertools.product([np.s_[:2], np.s_[:3], np.s_[::-3]], ["sum", "mean", "max"]):
+        x = pixels[..., channels]
+        with without_thresholds():
+            result = getattr(fast, name)(x, 0)
+        tolerance = 2e-7 if dtype in ("f4", "c8") else 1e-15
+        assert np.allclose(result, getattr(x.astype("c16"), name)(0), tolerance, 0), (name, channels)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c16", "i4"])
 @pytest.mark.parametrize("layout", ["C", "F", "permuted", "padded", "stepped", "reversed"])
 @pytest.mark.parametrize("sides", [(2, 3, 26), (2, 3, 4, 5), (2, 3, 4200)])

@@ -151,14 +151,42 @@ cdef Status sum_pairs(void* shared, Py_ssize_t index) noexcept nogil:
     return OK
 
 
+cdef inline bint reads_in_place(const Reduction* job) noexcept nogil:
+    return accumulator(job.kind) == job.total and job.inner_stride == size_of(job.kind)
+
+
+cdef Py_ssize_t outers_at_once(const Pass* step) noexcept nogil:
+    """Short rows whose sums lie end to end are staged as one long row, unless each has many addends in place."""
+    cdef const Reduction* job = &step.job
+    cdef bint sums_adjoin = step.runs == step.widths == 1 and step.target_stride == job.inner * size_of(job.total)
+    cdef bint has_many_in_place = reads_in_place(job) and job.length > <Py_ssize_t>GROUP // 2
+    cdef bint is_short = job.inner < tuned.short_add_row and not has_many_in_place
+    cdef bint lie_side_by_side = magnitude(job.outer_stride) < magnitude(job.length_stride)
+    return max(1, STAGED_ITEMS // job.inner) if sums_adjoin and is_short and lie_side_by_side else 1
+
+
+cdef Matrix staged_group(
+    const Reduction* job, char* source, int count, Py_ssize_t outers, Py_ssize_t cols, char* scratch
+) noexcept nogil:
+    cdef Matrix group = dense_matrix(slot_of(scratch, STAGED_A), outers * cols, job.total), short_rows
+    cdef int i
+    if outers == 1:
+        copy_matrix(group, matrix_at(source, job.length_stride, job.inner_stride, job.kind), count, cols)
+        return group
+    for i in range(count):
+        short_rows = matrix_at(source + i * job.length_stride, job.outer_stride, job.inner_stride, job.kind)
+        copy_matrix(dense_matrix(corner(group, i, 0).data, cols, job.total), short_rows, outers, cols)
+    return group
+
+
 cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
     cdef const Pass* step = <Pass*>shared
     cdef const Reduction* job = &step.job
     cdef Py_ssize_t left = index % step.widths * step.width, run = index // step.widths % step.runs
-    cdef Py_ssize_t top = index // step.widths // step.runs * step.task_outer, outer, row
+    cdef Py_ssize_t outer = index // step.widths // step.runs * step.task_outer, row, sums
+    cdef Py_ssize_t bottom = min(outer + step.task_outer, job.outer), outers = outers_at_once(step)
     cdef Py_ssize_t cols = min(step.width, job.inner - left), size = size_of(job.total)
     cdef Py_ssize_t stop = min(job.length, (run + 1) * step.run)
-    cdef bint direct = accumulator(job.kind) == job.total and job.inner_stride == size_of(job.kind)
     cdef char* scratch = thread_scratch()
     cdef const char* rows[GROUP]
     cdef char* target
@@ -167,30 +195,32 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
     cdef int i, count
     if scratch == NULL:
         return NO_MEMORY
-    for outer in range(top, min(top + step.task_outer, job.outer)):
+    while outer < bottom:
+        outers = min(outers, bottom - outer)
+        sums = outers * cols
         target = job.target + outer * step.target_stride + (run * job.inner + left) * size
         source = matrix_at(
             job.source + outer * job.outer_stride, job.length_stride, job.inner_stride, job.kind
         )
         row = run * step.run
         if not picks(job.reducer):
-            memset(target, 0, cols * size)  # so that a sum of -0.0 is 0.0, as in NumPy
+            memset(target, 0, sums * size)  # so that a sum of -0.0 is 0.0, as in NumPy
         while row < stop:
             count = min(<Py_ssize_t>GROUP, stop - row)
             group = corner(source, row, left)
-            if not direct:
-                group = dense_matrix(slot_of(scratch, STAGED_A), cols, job.total)
-                copy_matrix(group, corner(source, row, left), count, cols)
+            if outers > 1 or not reads_in_place(job):
+                group = staged_group(job, group.data, count, outers, cols, scratch)
             if picks(job.reducer):
                 has_values = row > run * step.run
-                if simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, has_values, group, count, cols):
+                if simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, has_values, group, count, sums):
                     return UNSUPPORTED
             else:
                 for i in range(count):
                     rows[i] = group.data + i * group.row_stride
-                simd.add[<int>group.kind](target, target, rows, NULL, count, cols)
+                simd.add[<int>group.kind](target, target, rows, NULL, count, sums)
             row += count
-        divide(target, 1, job.total, cols, job.divisor)
+        divide(target, 1, job.total, sums, job.divisor)
+        outer += outers
     return OK
 
 
