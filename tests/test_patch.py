@@ -237,11 +237,9 @@ def test_a_dtype_keyword_is_taken_only_where_it_changes_nothing(ufunc, own, aske
 
     def outcome():
         try:
-            with np.errstate(all="ignore"):
-                result = ufunc(a, b, dtype=np.dtype(asked))
+            return bits_and_warnings(lambda: ufunc(a, b, dtype=np.dtype(asked)))
         except TypeError as error:
             return str(error)
-        return result.dtype, result.tobytes()
 
     expected = outcome()
     with without_thresholds(*PATCH_THRESHOLDS), threads(2), pb.patch(only=["elementwise"]), pb.trace() as calls:

@@ -126,8 +126,9 @@ def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames)
     pixels = np.random.default_rng(0).integers(0, 100, (frames, 1500, 7)).astype(dtype)
     for channels, name in itertools.product([np.s_[:2], np.s_[:3], np.s_[::-3]], ["sum", "mean", "max"]):
         x = pixels[..., channels]
-        with without_thresholds():
+        with without_thresholds(), pb.trace() as calls:
             result = getattr(fast, name)(x, 0)
+        assert name == "max" or [call.kernel for call in calls] == ["column_sums"]
         tolerance = 2e-7 if dtype in ("f4", "c8") else 1e-15
         assert np.allclose(result, getattr(x.astype("c16"), name)(0), tolerance, 0), (name, channels)
 
