@@ -14,7 +14,6 @@ typedef struct {
 } Job;
 
 static int always(void) { return 1; }
-static void nothing(void) {}
 
 static int count_nested(void *total, ptrdiff_t index) { return ++*(int *)total, 0; }
 
@@ -47,7 +46,7 @@ static void *call(void *argument)
 int main(int count, char **arguments)
 {
     pthread_t callers[CALLERS];
-    if (pool_init(count == 1, always, nothing)) abort();
+    if (pool_init(count == 1, always)) abort();
     for (size_t i = 0; i < CALLERS; i++) pthread_create(&callers[i], NULL, call, (void *)i);
     for (size_t i = 0; i < CALLERS; i++) pthread_join(callers[i], NULL);
     call(NULL);

@@ -5,7 +5,6 @@ cdef bint runs_on_our_team
 
 cdef bint load() except -1
 cdef bint is_usable() noexcept nogil
-cdef void* find_openblas_function(void* library, str name) except? NULL
 cdef bint can_address(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef bint lies_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef Py_ssize_t leading_dimension(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil

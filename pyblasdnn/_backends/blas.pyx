@@ -8,12 +8,13 @@ from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.limits cimport INT_MAX
 from libc.stdint cimport int64_t
 from libc.string cimport memset
-from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
+from posix.dlfcn cimport RTLD_LAZY, dlopen
 
 import os
 import sys
 from importlib import import_module
 
+from pyblasdnn._backends.blas_threads cimport LocalCount, exchange_local_count, find_local_count, find_openblas_function
 from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_scipy_blas, enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
     KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, is_complex, items_of, part_kind,
@@ -34,8 +35,6 @@ ctypedef void (*Gemv)(
 ctypedef void (*Syrk)(char*, char*, Size*, Size*, void*, void*, Size*, void*, void*, Size*) noexcept nogil
 ctypedef void (*Axpy)(Size*, void*, void*, Size*, void*, Size*) noexcept nogil
 
-ctypedef int (*SetLocalThreads)(int) noexcept nogil
-
 cdef enum:
     ROOM_FOR_A_THREAD = 128 << 20  # OpenBLAS retries for ever when it cannot map its buffer
     ROOM_TO_LOAD = 256 << 20
@@ -44,7 +43,7 @@ cdef Gemm gemms[4]
 cdef Gemv gemvs[4]
 cdef Syrk syrks[4]
 cdef Axpy axpys[4]
-cdef SetLocalThreads set_local_threads = NULL
+cdef LocalCount local_count
 cdef bint is_loaded = False
 cdef bint runs_on_our_team = False
 
@@ -94,14 +93,13 @@ cdef Operand operand(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
 
 
 cdef int enter_blas() noexcept nogil:
-    """Hold it to one thread. Only MKL has a count for each calling thread; the guard holds OpenBLAS's."""
+    """Hold it to one thread. The guard holds a count that is the whole process's."""
     enter_library(True)
-    return set_local_threads(1) if set_local_threads else 0
+    return exchange_local_count(&local_count, 1)
 
 
 cdef void leave_blas(int found) noexcept nogil:
-    if set_local_threads:
-        set_local_threads(found)
+    exchange_local_count(&local_count, found)
     leave_library(True)
 
 
@@ -185,25 +183,15 @@ cdef void axpy(
 
 
 cdef bint find_thread_controls(path) except -1:
-    global set_local_threads
     # A lookup through SciPy's module finds the BLAS that it links, and not NumPy's.
     cdef void* module = dlopen(os.fsencode(path), RTLD_LAZY)
+    if find_local_count(&local_count, module):
+        return True
     cdef void* getter = find_openblas_function(module, "get_num_threads")
     cdef void* setter = find_openblas_function(module, "set_num_threads")
     if getter and setter:
         control_scipy_blas(<GetThreads>getter, <SetThreads>setter)
-        return True
-    set_local_threads = <SetLocalThreads>dlsym(module, "MKL_Set_Num_Threads_Local")
-    return set_local_threads != NULL
-
-
-cdef void* find_openblas_function(void* library, str name) except? NULL:
-    """Wheels add a prefix, and builds with 64-bit integers a suffix."""
-    cdef void* found = NULL
-    for pattern in ("scipy_openblas_{}", "scipy_openblas_{}64_", "openblas_{}", "openblas_{}64_"):
-        if found == NULL:
-            found = dlsym(library, pattern.format(name).encode())
-    return found
+    return getter != NULL and setter != NULL
 
 
 cdef object import_cython_blas():

@@ -3,8 +3,8 @@
 from posix.time cimport CLOCK_REALTIME, clock_gettime, timespec
 
 from pyblasdnn._runtime.posix cimport (
-    pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t, pthread_cond_timedwait, pthread_create,
-    pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t,
+    pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t, pthread_cond_timedwait, pthread_join,
+    pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t, start_quiet_thread,
 )
 
 cdef pthread_mutex_t lock
@@ -53,7 +53,7 @@ cdef void start_chore(ChoreName name, Chore chore) noexcept nogil:
     if not is_running:
         if needs_joining:
             pthread_join(thread, NULL)
-        needs_joining = pthread_create(&thread, NULL, do_chores, NULL) == 0
+        needs_joining = start_quiet_thread(&thread, do_chores, NULL) == 0
         is_running = needs_joining
     pthread_mutex_unlock(&lock)
 

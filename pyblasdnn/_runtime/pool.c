@@ -3,12 +3,12 @@
 #include "pool.h"
 
 #include <fenv.h>
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <time.h>
+
+#include "quiet_thread.h"
 
 enum {
     MAX_QUEUES = 64,
@@ -48,7 +48,6 @@ static atomic_int members = 1, is_busy, is_stopping;
 static int64_t next_start;
 static int yields;
 static int (*may_start_thread)(void);
-static void (*on_thread_start)(void);
 static pthread_key_t member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
 
 static int64_t now(void)
@@ -127,7 +126,6 @@ static void *serve(void *argument)
 {
     const int member = (int)(intptr_t)argument;
     set_member(member);
-    on_thread_start();
     for (uint64_t state = 0; state = await_job(member, state), !is_stopping;) {
         /* Waking is a tree, so that the caller pays for one worker however many there are. */
         for (int child = 2 * member; child < 2 * member + 2 && child < THREADS(state); child++) wake(child);
@@ -149,21 +147,16 @@ static void *serve(void *argument)
 static void start_workers(int threads)
 {
     if (members >= threads || now() < next_start) return;
-    sigset_t all, found;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV), sigdelset(&all, SIGBUS), sigdelset(&all, SIGFPE), sigdelset(&all, SIGILL);
-    pthread_sigmask(SIG_BLOCK, &all, &found); /* signals belong to the program's own threads */
     for (; members < threads; members++) {
         Worker *worker = &workers[members];
         pthread_mutex_init(&worker->lock, NULL);
         pthread_cond_init(&worker->woken, NULL);
         worker->is_asleep = 0;
-        if (!may_start_thread() || pthread_create(&worker->thread, NULL, serve, (void *)(intptr_t)members)) {
+        if (!may_start_thread() || start_quiet_thread(&worker->thread, serve, (void *)(intptr_t)members)) {
             next_start = now() + RETRY_NANOSECONDS;
             break;
         }
     }
-    pthread_sigmask(SIG_SETMASK, &found, NULL);
 }
 
 static void await_joined_workers(void)
@@ -228,10 +221,9 @@ static void after_fork_in_child(void)
     is_busy = 0;
 }
 
-int pool_init(int idle_workers_yield, int (*may_start)(void), void (*on_start)(void))
+int pool_init(int idle_workers_yield, int (*may_start)(void))
 {
     yields = idle_workers_yield;
     may_start_thread = may_start;
-    on_thread_start = on_start;
     return pthread_key_create(&member_key, NULL) || pthread_atfork(NULL, NULL, after_fork_in_child);
 }

@@ -9,8 +9,8 @@ enum { MAX_THREADS = 1024 };
 /* Returns 0, or a status that ends the job. */
 typedef int (*PoolTask)(void *job, ptrdiff_t index);
 
-/* Call once. `may_start` is asked before each new thread, and `on_start` runs in it. Returns 0 on success. */
-int pool_init(int idle_workers_yield, int (*may_start)(void), void (*on_start)(void));
+/* Call once. `may_start` is asked before each new thread. Returns 0 on success. */
+int pool_init(int idle_workers_yield, int (*may_start)(void));
 
 /* Runs task(job, 0) to task(job, count - 1) on up to `threads` threads, the caller among them. Workers take
  * the caller's floating-point mode, and their flags reach it. */

@@ -20,12 +20,17 @@ cdef extern from "<pthread.h>" nogil:
     int pthread_key_create(pthread_key_t*, void (*)(void*) noexcept nogil)
     void* pthread_getspecific(pthread_key_t)
     int pthread_setspecific(pthread_key_t, const void*)
-    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
     int pthread_join(pthread_t, void**)
-    int pthread_detach(pthread_t)
     int pthread_atfork(
         void (*)() noexcept nogil, void (*)() noexcept nogil, void (*)() noexcept nogil
     )
+
+cdef extern from "pyblasdnn/_runtime/quiet_thread.h" nogil:
+    int start_quiet_thread(pthread_t*, void* (*)(void*) noexcept nogil, void*)
+
+cdef extern from "pythread.h" nogil:
+    # The system's thread. Green threads replace `threading.get_ident`.
+    unsigned long this_thread "PyThread_get_thread_ident"()
 
 cdef extern from "<fenv.h>" nogil:
     enum:

@@ -1,53 +1,99 @@
 """What the process may still use. OpenBLAS hangs or exits when it runs out, so we look first."""
 
+from libc.math cimport INFINITY
+from libc.stdio cimport snprintf
 from libc.stdlib cimport atol, free, malloc
-from libc.string cimport strlen, strstr
+from libc.string cimport strlen, strrchr, strstr
 from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_file
 from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
 from posix.resource cimport RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage
-from posix.unistd cimport close, read
+from posix.unistd cimport close, read, usleep
 
 import os
 import sys
-from math import ceil, inf
 
 from pyblasdnn._runtime.posix cimport (
-    pthread_create, pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
-    pthread_t,
+    clock, pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t,
+    start_quiet_thread,
 )
 
 
-def control_group_limits(controller, *names):
-    """The words of these files, for this process's control group and for each group above it."""
+cdef extern from "<dirent.h>" nogil:
+    ctypedef struct DIR:
+        pass
+    cdef struct dirent:
+        char d_name[1]
+    DIR* opendir(const char*)
+    dirent* readdir(DIR*)
+    int closedir(DIR*)
+
+
+cdef enum:
+    TEXT_BYTES = 4096
+    MOST_GROUPS = 8
+
+# A control group with a limit on memory. Its usage counts all its processes, and files that the system can drop.
+cdef struct MemoryGroup:
+    double limit
+    const char* usage_path
+    const char* details_path
+    const char* droppable_label
+
+cdef MemoryGroup groups[MOST_GROUPS]
+cdef int group_count = 0
+cdef list group_texts = []  # keeps the paths alive
+
+
+cdef list control_group_folders(controller):
+    """Of this process's control group, and of each group above it."""
     try:
         with open("/proc/self/cgroup") as file:
-            groups = [line.rstrip("\n").split(":", 2) for line in file]
+            listed = [line.rstrip("\n").split(":", 2) for line in file]
     except OSError:
-        return
-    for _, controllers, path in groups:
-        if controllers and controller not in controllers.split(","):
-            continue
-        parts = path.rstrip("/").split("/")
-        for depth in range(len(parts), 0, -1):
-            folder = os.path.join("/sys/fs/cgroup", controllers, *parts[1:depth])
-            words = []
-            for name in names:
-                if os.access(os.path.join(folder, name), os.R_OK):
-                    with open(os.path.join(folder, name)) as file:
-                        words += file.read().split()
-            if words and words[0].isdigit():
-                yield [int(word) for word in words]
+        return []
+    folders = []
+    for _, controllers, path in listed:
+        if not controllers or controller in controllers.split(","):
+            parts = path.rstrip("/").split("/")
+            folders += [os.path.join("/sys/fs/cgroup", controllers, *parts[1:end]) for end in range(len(parts), 0, -1)]
+    return folders
+
+
+cdef list limit_in(folder, names):
+    """The numbers in those of the files that exist, or none if they set no limit."""
+    words = []
+    for name in names:
+        if os.access(os.path.join(folder, name), os.R_OK):
+            with open(os.path.join(folder, name)) as file:
+                words += file.read().split()
+    return [int(word) for word in words] if words and words[0].isdigit() and int(words[0]) < 1 << 62 else []
 
 
 cdef int cpu_quota() except -1:
     """A container's quota in whole CPUs, or 0."""
-    found = control_group_limits("cpu", "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
-    return min([ceil(allowed / period) for allowed, period in found], default=0)
+    names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    found = [limit_in(folder, names) for folder in control_group_folders("cpu")]
+    return min([(quota[0] + quota[1] - 1) // quota[1] for quota in found if quota], default=0)
 
 
-cdef double memory_quota = min(
-    [words[0] for words in control_group_limits("memory", "memory.max", "memory.limit_in_bytes")], default=inf
-)
+def watch_memory_of(folders):
+    """Count these control groups, of either version, as the process's container."""
+    global group_count
+    group_count = 0
+    for folder in folders:
+        for limit_name, usage_name, label in (
+            ("memory.max", "memory.current", b"\ninactive_file "),
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", b"\ntotal_inactive_file "),
+        ):
+            limit = limit_in(folder, [limit_name])
+            if limit and group_count < MOST_GROUPS:
+                usage, details = [os.fsencode(os.path.join(folder, name)) for name in (usage_name, "memory.stat")]
+                group_texts.append((usage, details, label))
+                groups[group_count] = MemoryGroup(limit[0], usage, details, label)
+                group_count += 1
+
+
+watch_memory_of(control_group_folders("memory"))
 cdef double resident_unit = 1 if sys.platform == "darwin" else 1024
 
 
@@ -82,7 +128,7 @@ cdef bint can_start_threads(int count) noexcept nogil:
     cdef int index, started = 0
     pthread_mutex_init(&lock, NULL)
     pthread_mutex_lock(&lock)
-    while threads and started < count and pthread_create(&threads[started], NULL, await_release, &lock) == 0:
+    while threads and started < count and start_quiet_thread(&threads[started], await_release, &lock) == 0:
         started += 1
     pthread_mutex_unlock(&lock)
     for index in range(started):
@@ -91,27 +137,67 @@ cdef bint can_start_threads(int count) noexcept nogil:
     return started >= count
 
 
-cdef double listed_bytes(const char* path, const char* label, double otherwise) noexcept nogil:
-    """From a file in /proc that lists kilobytes. Not through stdio: a thread's first malloc reserves 64 MB."""
-    cdef char text[4096]
+cdef bint read_text(char* text, const char* path) noexcept nogil:
+    """Not through stdio: a thread's first malloc reserves 64 MB."""
     cdef int file = open_file(path, O_RDONLY | O_CLOEXEC)
     if file < 0:
-        return otherwise
-    cdef ssize_t length = read(file, text, sizeof(text) - 1)
+        return False
+    cdef ssize_t length = read(file, text, TEXT_BYTES - 1)
     close(file)
     text[max(0, length)] = 0
-    cdef const char* line = strstr(text, label)
-    return 1024.0 * atol(line + strlen(label)) if line else otherwise
+    return length > 0
+
+
+cdef double listed_number(const char* path, const char* label, double otherwise) noexcept nogil:
+    cdef char text[TEXT_BYTES]
+    cdef const char* line = strstr(text, label) if read_text(text, path) else NULL
+    return atol(line + strlen(label)) if line else otherwise
+
+
+cdef int threads_awake() noexcept nogil:
+    """As the kernel sees them, this one included. 0 if it does not tell."""
+    cdef char text[TEXT_BYTES]
+    cdef DIR* tasks = opendir("/proc/self/task")
+    cdef dirent* task = readdir(tasks) if tasks else NULL
+    cdef const char* name_end
+    cdef int count = 0
+    while task:
+        snprintf(text, TEXT_BYTES, "/proc/self/task/%s/stat", task.d_name)
+        name_end = strrchr(text, b")") if task.d_name[0] != b"." and read_text(text, text) else NULL
+        count += name_end != NULL and name_end[2] != b"S"
+        task = readdir(tasks)
+    if tasks:
+        closedir(tasks)
+    return count
+
+
+cdef bint await_other_threads_asleep(double seconds) noexcept nogil:
+    """Returns whether they were, twice in a row, since one may wake another while we look."""
+    cdef double deadline = clock() + seconds
+    cdef int awake = threads_awake(), before = 0
+    while awake and not awake == before == 1 and clock() < deadline:
+        usleep(1000)
+        before, awake = awake, threads_awake()
+    return awake == before == 1
 
 
 cdef double peak_resident_bytes() noexcept nogil:
     """Linux's getrusage would count the peak of the program that started this one."""
     cdef rusage usage
     getrusage(RUSAGE_SELF, &usage)
-    return listed_bytes("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit)
+    return 1024 * listed_number("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit / 1024)
+
+
+cpdef double spare_container_bytes() noexcept nogil:
+    cdef double spare = INFINITY, used
+    cdef int index
+    for index in range(group_count):
+        used = listed_number(groups[index].usage_path, "", 0)
+        used -= listed_number(groups[index].details_path, groups[index].droppable_label, 0)
+        spare = min(spare, groups[index].limit - used)
+    return spare
 
 
 cdef bint is_memory_short(double wanted) noexcept nogil:
     """Whether the machine or the container has less than `wanted` bytes to spare."""
-    cdef double available = listed_bytes("/proc/meminfo", "MemAvailable:", 1e300)
-    return min(available, memory_quota - peak_resident_bytes()) < wanted
+    return min(1024 * listed_number("/proc/meminfo", "MemAvailable:", 1e300), spare_container_bytes()) < wanted

@@ -1,46 +1,45 @@
 """The one team of threads that runs every parallel call, and how large it is. pool.c has its workers."""
 
-cimport openmp
+from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
 
 import operator
 import os
+import sys
 
-from pyblasdnn._runtime.library_guard cimport numpy_blas_threads
+from pyblasdnn._runtime.library_guard cimport GetThreads, numpy_blas_threads
 from pyblasdnn._runtime.operands cimport Status
 from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 from pyblasdnn._runtime.resources cimport cpu_quota, has_room
 
 
+cdef extern from "<dlfcn.h>":
+    const int RTLD_NOLOAD
+
 cdef extern from "pyblasdnn/_runtime/pool.h" nogil:
     enum:
         MAX_THREADS
     ctypedef int (*PoolTask)(void*, Py_ssize_t) noexcept nogil
-    int pool_init(bint idle_workers_yield, bint (*may_start)() noexcept nogil, void (*on_start)() noexcept nogil)
+    int pool_init(bint idle_workers_yield, bint (*may_start)() noexcept nogil)
     int pool_run(PoolTask task, void* job, Py_ssize_t count, int threads)
     int pool_member()
     void pool_end_idle_workers()
 
 
-cdef extern from "<omp.h>" nogil:
+cdef extern from "Python.h" nogil:
     """
-    #ifdef __linux__
     #include <sched.h>
-    static void leave_callers_place(void) {
-        int cpus[CPU_SETSIZE];
-        cpu_set_t all;
-        CPU_ZERO(&all);
-        for (int place = 0; place < omp_get_num_places(); place++) {
-            omp_get_place_proc_ids(place, cpus);
-            for (int i = 0; i < omp_get_place_num_procs(place); i++) CPU_SET(cpus[i], &all);
-        }
-        if (omp_get_proc_bind() != omp_proc_bind_false) sched_setaffinity(0, sizeof all, &all);
-    }
-    #else
-    static void leave_callers_place(void) {}
+    #include <unistd.h>
+    static int cpus_of_this_thread(void) {
+    #ifdef __linux__
+        cpu_set_t allowed[8];
+        if (sched_getaffinity(0, sizeof allowed, allowed) == 0) return CPU_COUNT_S(sizeof allowed, allowed);
     #endif
+        return sysconf(_SC_NPROCESSORS_ONLN);
+    }
+    #define entries_in(dict) (((PyDictObject *)(dict))->ma_used)
     """
-    # OMP_PROC_BIND pins the first thread to one place, which a worker would inherit.
-    void leave_callers_place() noexcept
+    int cpus_of_this_thread()
+    Py_ssize_t entries_in(void* dict)
 
 
 cdef enum:
@@ -50,10 +49,45 @@ cdef enum:
 
 IDLE_WORKERS_YIELD = os.environ.get("OMP_WAIT_POLICY", "").strip().lower() != "passive"
 
+cdef const char** OPENMP_NAMES = ["libgomp.so.1", "libomp.so", "libomp.so.5", "libiomp5.so", "libomp.dylib", NULL]
+
+
+cdef int openmp_setting(name, int otherwise) except -1:
+    """The first of a list, which is for the outermost level."""
+    word = os.environ.get(name, "").partition(",")[0].strip()
+    return min(int(word), MAX_THREADS) if word.isdecimal() else otherwise
+
+
 cdef int machine_cpus = os.cpu_count() or 1
 cdef int quota = cpu_quota() or MAX_THREADS
+cdef int most_threads = openmp_setting("OMP_THREAD_LIMIT", 0) or MAX_THREADS
+if openmp_setting("OMP_MAX_ACTIVE_LEVELS", 1) == 0:
+    most_threads = 1
 cdef int chosen_threads = 0
 cdef pthread_key_t affinity_key
+cdef GetThreads limited_threads, openmp_threads = NULL, is_in_openmp = NULL
+cdef dict modules = sys.modules
+cdef Py_ssize_t modules_seen = 0
+
+
+cdef bint has_openmp() noexcept nogil:
+    """Whether someone has loaded a runtime. We never do for this: it would read its settings, and may pin the thread.
+
+    A runtime comes with an import, so we look again after each.
+    """
+    global modules_seen, openmp_threads, is_in_openmp
+    cdef void* runtime
+    cdef int index = 0
+    if openmp_threads or modules_seen == entries_in(<void*>modules):
+        return openmp_threads != NULL
+    while OPENMP_NAMES[index] and openmp_threads == NULL:
+        runtime = dlopen(OPENMP_NAMES[index], RTLD_LAZY | RTLD_NOLOAD)
+        if runtime:
+            is_in_openmp = <GetThreads>dlsym(runtime, "omp_in_parallel")
+            openmp_threads = <GetThreads>dlsym(runtime, "omp_get_max_threads")
+        index += 1
+    modules_seen = entries_in(<void*>modules)
+    return openmp_threads != NULL
 
 
 cdef int allowed_cpus() noexcept nogil:
@@ -61,7 +95,7 @@ cdef int allowed_cpus() noexcept nogil:
     cdef size_t kept = <size_t>pthread_getspecific(affinity_key)
     cdef size_t tick = <size_t>(clock() * <double>AFFINITY_TICKS_PER_SECOND)
     if kept // AFFINITY_RANGE != tick:
-        kept = tick * AFFINITY_RANGE + min(openmp.omp_get_num_procs(), <int>MAX_THREADS)
+        kept = tick * AFFINITY_RANGE + min(cpus_of_this_thread(), <int>MAX_THREADS)
         pthread_setspecific(affinity_key, <void*>kept)
     return kept % AFFINITY_RANGE
 
@@ -69,19 +103,17 @@ cdef int allowed_cpus() noexcept nogil:
 cdef int default_threads() noexcept nogil:
     """OpenMP's count, lowered by each limit that is below the machine's CPUs."""
     cdef int limit = min(quota, allowed_cpus(), numpy_blas_threads() or <int>MAX_THREADS)
-    cdef int wanted = openmp.omp_get_max_threads()
+    cdef int wanted = min(limited_threads(), openmp_threads()) if has_openmp() else limited_threads()
     return min(wanted, limit) if limit < machine_cpus else wanted
 
 
 cdef int configured_threads() noexcept nogil:
-    if openmp.omp_get_max_active_levels() == 0:
-        return 1
-    return min(chosen_threads or default_threads(), openmp.omp_get_thread_limit(), <int>MAX_THREADS)
+    return min(chosen_threads or default_threads(), most_threads)
 
 
 cdef int team_size() noexcept nogil:
     """The threads that a call may use: 1 inside a task, or inside anyone's OpenMP region."""
-    if pool_member() >= 0 or openmp.omp_in_parallel():
+    if pool_member() >= 0 or (has_openmp() and is_in_openmp != NULL and is_in_openmp()):
         return 1
     return configured_threads()
 
@@ -139,7 +171,14 @@ cdef bint has_room_for_a_worker() noexcept nogil:
     return has_room(ROOM_FOR_A_WORKER)
 
 
-if pthread_key_create(&affinity_key, NULL) or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker, leave_callers_place):
+cdef void* limits = dlopen(os.fsencode(os.path.join(os.path.dirname(__file__), "vcomp_pyblasdnn.so")), RTLD_LAZY)
+if limits == NULL:
+    raise ImportError("vcomp_pyblasdnn.so is missing from this installation")
+limited_threads = <GetThreads>dlsym(limits, "omp_get_max_threads")
+if (
+    (<int (*)(int) noexcept>dlsym(limits, "start_limits"))(openmp_setting("OMP_NUM_THREADS", 0) or machine_cpus)
+    or pthread_key_create(&affinity_key, NULL) or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker)
+):
     raise OSError("no thread-local key is left for pyblasdnn's team")
 # Python warns when a process with threads forks. A C handler would be too late: by then, LLVM's OpenMP holds a lock
 # that a thread needs in order to end.

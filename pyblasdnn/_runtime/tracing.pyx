@@ -4,10 +4,9 @@ cimport cython
 
 from collections import namedtuple
 from contextlib import contextmanager
-from threading import get_ident
 
 from pyblasdnn._runtime.operands cimport Call
-from pyblasdnn._runtime.posix cimport clock
+from pyblasdnn._runtime.posix cimport clock, this_thread
 
 Record = namedtuple("Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__)
 BACKEND_NAMES = ("auto", "blas", "onednn", "native")
@@ -21,9 +20,8 @@ cdef cython.pymutex lock
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
     seconds = clock() - started if started else 0.0
     entry = Record(op, backend, kernel, copied_bytes, reason, dtype, seconds)
-    this_thread = get_ident()
     for thread, callback in listeners.copy().values():
-        if thread is None or thread == this_thread:
+        if thread is None or thread == this_thread():
             callback(entry)
     return 0
 
@@ -65,5 +63,5 @@ def trace():
     [('gemm', 'blas', 0)]
     """
     calls = []
-    with listening(calls.append, get_ident()):
+    with listening(calls.append, this_thread()):
         yield calls

@@ -9,7 +9,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, memmove
 from posix.stdlib cimport posix_memalign
 
-cimport openmp
+import os
 
 from pyblasdnn._backends.onednn cimport dnnl
 from pyblasdnn._backends.onednn.descriptions cimport argument_name, create_layout, data_type, describe, serves
@@ -21,6 +21,7 @@ from pyblasdnn._runtime.resources cimport has_room
 
 cdef enum:
     CAPACITY = 256
+    ROOM_TO_LOAD = 256 << 20
     ROOM_TO_RUN = 32 << 20  # oneDNN may abort if it cannot map the code that it generates
 
 cdef struct Plan:
@@ -39,6 +40,11 @@ cdef struct KnownLayout:
     KnownLayout* next
 
 cdef bint is_present = True
+cdef bytes path = dnnl.ONEDNN_PATH
+if path.startswith(b"./"):
+    path = os.path.join(os.path.dirname(os.fsencode(__file__)), path)
+cdef const char* library_path = path
+cdef Status load_status = NO_MEMORY  # until it is tried
 cdef dnnl.Engine engine
 cdef dnnl.Attributes attributes
 # Taken only inside the guard, so it is never held at a fork.
@@ -55,16 +61,39 @@ cdef Status translated(dnnl.Result result) noexcept nogil:
     return NO_MEMORY if result == dnnl.dnnl_out_of_memory else LIBRARY_FAILED
 
 
+cdef Status open_engine() noexcept nogil:
+    if not dnnl.open_onednn(library_path):
+        return LIBRARY_FAILED
+    return translated(
+        dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0) or dnnl.dnnl_primitive_attr_create(&attributes)
+        # Threads that share a primitive would also share its default scratchpad.
+        or dnnl.dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl.dnnl_scratchpad_mode_user)
+    )
+
+
+cdef Status prepare() noexcept nogil:
+    """Load oneDNN if need be, and see that it has room to run."""
+    global load_status
+    if load_status == NO_MEMORY and has_room(ROOM_TO_LOAD):
+        enter_library(False)
+        pthread_mutex_lock(&lock)
+        if load_status == NO_MEMORY:
+            load_status = open_engine()
+        pthread_mutex_unlock(&lock)
+        leave_library(False)
+    return load_status if has_room(ROOM_TO_RUN) else NO_MEMORY
+
+
 cdef int enter_onednn() noexcept nogil:
     """oneDNN then runs on the calling thread alone, and OpenMP starts no thread."""
-    cdef int found = openmp.omp_get_max_threads()
+    cdef int found = dnnl.omp_get_max_threads()
     enter_library(False)
-    openmp.omp_set_num_threads(1)
+    dnnl.omp_set_num_threads(1)
     return found
 
 
 cdef void leave_onednn(int found) noexcept nogil:
-    openmp.omp_set_num_threads(found)
+    dnnl.omp_set_num_threads(found)
     leave_library(False)
 
 
@@ -181,9 +210,10 @@ cdef Status run(Plan* plan, char** data) noexcept nogil:
 
 cdef Status execute(const Request* request, const Tensor* tensors, char** data) noexcept nogil:
     """Run a primitive. UNSUPPORTED means that oneDNN refused, and nothing was written."""
-    cdef Status status = NO_MEMORY
-    if not has_room(ROOM_TO_RUN):
-        return NO_MEMORY
+    cdef Status status = prepare()
+    if status != OK:
+        return status
+    status = NO_MEMORY
     cdef int found = enter_onednn()
     cdef Plan* plan = check_out(request, tensors)
     if plan:
@@ -196,8 +226,9 @@ cdef Status execute(const Request* request, const Tensor* tensors, char** data) 
 cdef Status sgemm(
     const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil:
-    if not has_room(ROOM_TO_RUN):
-        return NO_MEMORY
+    cdef Status status = prepare()
+    if status != OK:
+        return status
     cdef int found = enter_onednn()
     cdef dnnl.Result result = dnnl.dnnl_sgemm(
         trans_a, trans_b, item.m, item.n, item.k, item.alpha.real, <float*>item.a.data, lda,
@@ -231,6 +262,8 @@ cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept 
     cdef dnnl.Layout[3] layouts = [NULL, NULL, NULL]
     cdef dnnl.Description description = NULL
     cdef const void* layout = NULL
+    if prepare() != OK:
+        return NULL
     cdef int i, found = enter_onednn()
     if not (
         create_layout(&layouts[0], &tensors[0]) or create_layout(&layouts[1], &tensors[1])
@@ -254,7 +287,7 @@ cdef bint has_instructions_for(Kind kind) noexcept nogil:
     cdef int needed = (
         dnnl.dnnl_cpu_isa_avx512_core_bf16 if kind == KIND_BF16 else dnnl.dnnl_cpu_isa_avx512_core_fp16
     )
-    return dnnl.dnnl_get_effective_cpu_isa() & needed == needed
+    return prepare() == OK and dnnl.dnnl_get_effective_cpu_isa() & needed == needed
 
 
 def plan_counts():
@@ -262,13 +295,6 @@ def plan_counts():
     return cached, created
 
 
-VERSION = f"{dnnl.dnnl_version().major}.{dnnl.dnnl_version().minor}.{dnnl.dnnl_version().patch}"
+VERSION = f"{dnnl.DNNL_VERSION_MAJOR:d}.{dnnl.DNNL_VERSION_MINOR:d}.{dnnl.DNNL_VERSION_PATCH:d}"
 
 pthread_mutex_init(&lock, NULL)
-if (
-    dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0)
-    or dnnl.dnnl_primitive_attr_create(&attributes)
-    # Threads that share a primitive would also share its default scratchpad.
-    or dnnl.dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl.dnnl_scratchpad_mode_user)
-):
-    raise ImportError("oneDNN could not create its CPU engine")

@@ -4,7 +4,6 @@ if onednn_source == 'auto' and host_machine.system() == 'linux' and host_machine
 endif
 
 onednn = dependency('', required: false)
-onednn_rpath = []
 if onednn_source == 'bundled'
   locate = [py, meson.project_source_root() / 'tools/onednn_wheel.py']
   onednn_dir = py.get_install_dir() / 'pyblasdnn/_backends/onednn'
@@ -19,7 +18,7 @@ if onednn_source == 'bundled'
   endforeach
   # Under its usual name, the loader would take any other copy that the process has loaded.
   private_name = 'libpyblasdnn_dnnl.so'
-  bundled = custom_target(
+  custom_target(
     output: private_name,
     command: [
       find_program('patchelf'), '--set-soname', private_name, '--output', '@OUTPUT@',
@@ -31,17 +30,26 @@ if onednn_source == 'bundled'
   )
   header = run_command(locate, 'onednn-devel-cpu-gomp', 'dnnl.h', check: true).stdout().strip()
   onednn = declare_dependency(
-    compile_args: '-I' + header.split('/include/')[0] / 'include',
-    link_with: bundled,
-    link_args: '-Wl,-rpath,$ORIGIN',
+    compile_args: ['-I' + header.split('/include/')[0] / 'include', f'-DONEDNN_PATH="./@private_name@"'],
   )
 elif onednn_source != 'none'
-  onednn = dependency(
+  installed = dependency(
     'dnnl', method: 'cmake', modules: 'DNNL::dnnl', version: '>=3.2', required: onednn_source == 'system',
   )
-  foreach prefix : onednn.found() ? get_option('cmake_prefix_path') + [py.get_variable('prefix')] : []
-    onednn_rpath += prefix / 'lib'
-  endforeach
+  if installed.found()
+    # The path is for dlopen: in a prefix that was named, or else wherever the loader looks.
+    location = host_machine.system() == 'darwin' ? 'libdnnl.3.dylib' : 'libdnnl.so.3'
+    foreach prefix : get_option('cmake_prefix_path') + [py.get_variable('prefix')]
+      if import('fs').exists(prefix / 'lib' / location)
+        location = prefix / 'lib' / location
+        break
+      endif
+    endforeach
+    onednn = declare_dependency(
+      dependencies: installed.partial_dependency(compile_args: true, includes: true),
+      compile_args: f'-DONEDNN_PATH="@location@"',
+    )
+  endif
 endif
 
 # Only `library` touches oneDNN, so a build without it swaps that one module.
@@ -49,9 +57,8 @@ py.extension_module(
   'library',
   onednn.found() ? 'library.pyx' : 'absent.pyx',
   cython_args: ['--module-name', 'pyblasdnn._backends.onednn.library'],
-  dependencies: [onednn, openmp, system_libraries],
+  dependencies: [onednn, system_libraries],
   include_directories: project_root,
   install: true,
-  install_rpath: ':'.join(onednn_rpath),
   subdir: 'pyblasdnn/_backends/onednn',
 )

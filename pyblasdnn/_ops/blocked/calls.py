@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import NDArray
 
 from pyblasdnn._ops.arrays import checked_targets, to_ndarray
 from pyblasdnn._ops.blocked.memory import Memory
 
 
-def sum_blocked(add: Callable[..., NDArray], arrays: list[Any], out: Any, **options: Any) -> Any:
+def sum_blocked(add: Callable[..., np.ndarray], arrays: list[Any], out: Any, **options: Any) -> Any:
     lead, arrays = _leader(arrays), _tensors(arrays)
     if all(x.shape == lead.shape for x in arrays):
         total = _around(add([_laid_out(x, lead) for x in arrays], **options), lead, lead.shape)
@@ -20,7 +19,7 @@ def sum_blocked(add: Callable[..., NDArray], arrays: list[Any], out: Any, **opti
     return total if out is None else _deliver([total], [out], widens=True)[0]
 
 
-def concat_blocked(concat: Callable[..., NDArray], arrays: list[Any], axis: Any, out: Any, backend: str) -> Any:
+def concat_blocked(concat: Callable[..., np.ndarray], arrays: list[Any], axis: Any, out: Any, backend: str) -> Any:
     lead, arrays = _leader(arrays), _tensors(arrays)
     axis = normalize_axis_index(axis, len(lead.shape))
     other_axes = {(len(x.shape), x.shape[:axis], x.shape[axis + 1 :]) for x in arrays}
@@ -33,7 +32,7 @@ def concat_blocked(concat: Callable[..., NDArray], arrays: list[Any], axis: Any,
 
 
 def split_blocked(
-    split: Callable[..., list[NDArray]], x: Memory, sizes: list[int], axis: int, out: Any, backend: str
+    split: Callable[..., list[np.ndarray]], x: Memory, sizes: list[int], axis: int, out: Any, backend: str
 ) -> list[Any]:
     if _start_on_blocks(x, axis, sizes):
         blocks = [-(-size // x._layout.block_of(axis)) for size in sizes]
@@ -44,14 +43,14 @@ def split_blocked(
     return parts if out is None else _deliver(parts, list(out), widens=False)
 
 
-def _around(stored: NDArray, like: Memory, shape: Sequence[int]) -> Memory:
+def _around(stored: np.ndarray, like: Memory, shape: Sequence[int]) -> Memory:
     """A Memory in another's layout, around items that are already laid out."""
     memory = Memory.__new__(Memory)
     memory._layout, memory._stored, memory._shape = like._layout, stored, tuple(shape)
     return memory
 
 
-def _laid_out(value: Any, like: Memory) -> NDArray:
+def _laid_out(value: Any, like: Memory) -> np.ndarray:
     same = isinstance(value, Memory) and value._layout == like._layout
     return (value if same else Memory(value, like.layout))._stored
 
@@ -73,7 +72,7 @@ def _tensors(arrays: list[Any]) -> list[Any]:
     return [x if isinstance(x, Memory) else to_ndarray(x, "an item of arrays") for x in arrays]
 
 
-def _plain(arrays: list[Any]) -> list[NDArray]:
+def _plain(arrays: list[Any]) -> list[np.ndarray]:
     return [np.asarray(x) for x in arrays]
 
 

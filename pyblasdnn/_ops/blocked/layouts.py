@@ -6,13 +6,13 @@ the blocks follow as a size and a letter: "nChw8c" is (n, c // 8, h, w, c % 8).
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
+import numpy as np
 from numpy.lib.stride_tricks import as_strided
-from numpy.typing import NDArray
 
 # Each family's letters, in the order of a tensor's logical axes.
 _FAMILIES = (
@@ -22,8 +22,7 @@ _FAMILIES = (
 )
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     name: str
     order: tuple[int, ...]  # the logical axes, outermost first
     blocks: tuple[tuple[int, int], ...]  # (axis, size), outermost first
@@ -48,7 +47,7 @@ class Layout:
             start += whole * unit
             fixed.append(slice(whole, whole + 1))
 
-    def matching_views(self, plain: NDArray, stored: NDArray) -> Iterator[tuple[NDArray, NDArray]]:
+    def matching_views(self, plain: np.ndarray, stored: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Pairs of views of one shape that together cover the tensor, and none of the padding."""
         owners = [*self.order, *(axis for axis, _ in self.blocks)]
         digits = stored.transpose(sorted(range(len(owners)), key=owners.__getitem__))

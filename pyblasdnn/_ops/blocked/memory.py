@@ -1,14 +1,16 @@
 """Tensors in oneDNN's named layouts."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyblasdnn._ops.arrays import to_ndarray
 from pyblasdnn._ops.blocked.layouts import Layout, parse_layout
 from pyblasdnn._ops.pickling import check_format
 from pyblasdnn._ops.transpose_fill import transpose
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
 
 _FORMAT = 1
 
@@ -27,9 +29,9 @@ class Memory:
 
     _shape: tuple[int, ...]
     _layout: Layout
-    _stored: NDArray
+    _stored: np.ndarray
 
-    def __init__(self, array: ArrayLike, layout: str) -> None:
+    def __init__(self, array: "ArrayLike", layout: str) -> None:
         if not isinstance(layout, str):
             raise TypeError(f"layout must be a str, not {type(layout).__name__}")
         plain, self._layout = to_ndarray(array, "array"), parse_layout(layout)
@@ -54,7 +56,7 @@ class Memory:
     def layout(self) -> str:
         return self._layout.name
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray:
+    def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> np.ndarray:
         if copy is False:
             raise ValueError("a Memory cannot be viewed as an array without a copy")
         plain = np.empty(self._shape, self.dtype)
@@ -72,6 +74,6 @@ class Memory:
         check_format(state, _FORMAT, "Memory")
         Memory.__init__(self, state["array"], state["layout"])
 
-    def _store(self, plain: NDArray) -> None:
+    def _store(self, plain: np.ndarray) -> None:
         for source, target in self._layout.matching_views(plain, self._stored):
             transpose(source, range(source.ndim), out=target)

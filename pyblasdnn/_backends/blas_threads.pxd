@@ -1,0 +1,48 @@
+# The thread controls of the BLAS that a module links.
+from posix.dlfcn cimport dlsym
+
+from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads
+
+
+cdef enum:
+    OWN_THREADS = 1
+    OPENMP_THREADS = 2
+
+# For a library whose count belongs to each calling thread: MKL's one function, or OpenMP's two.
+cdef struct LocalCount:
+    int (*exchange)(int) noexcept nogil
+    GetThreads get
+    SetThreads set
+
+
+cdef inline void* find_openblas_function(void* library, str name) except? NULL:
+    """Wheels add a prefix, and builds with 64-bit integers a suffix."""
+    cdef void* found = NULL
+    for pattern in ("scipy_openblas_{}", "scipy_openblas_{}64_", "openblas_{}", "openblas_{}64_"):
+        if found == NULL:
+            found = dlsym(library, pattern.format(name).encode())
+    return found
+
+
+cdef inline int openblas_threading(void* library) except -1:
+    """0 if it is no OpenBLAS, or has no threads."""
+    cdef GetThreads model = <GetThreads>find_openblas_function(library, "get_parallel")
+    return model() if model else 0
+
+
+cdef inline bint find_local_count(LocalCount* count, void* library) except -1:
+    count.exchange = <int (*)(int) noexcept nogil>dlsym(library, "MKL_Set_Num_Threads_Local")
+    if openblas_threading(library) == OPENMP_THREADS:
+        count.get = <GetThreads>dlsym(library, "omp_get_max_threads")
+        count.set = <SetThreads>dlsym(library, "omp_set_num_threads")
+    return count.exchange != NULL or count.set != NULL
+
+
+cdef inline int exchange_local_count(const LocalCount* count, int threads) noexcept nogil:
+    """Returns what to pass to put it back."""
+    if count.exchange:
+        return count.exchange(threads)
+    cdef int found = count.get() if count.set else 0
+    if count.set:
+        count.set(threads)
+    return found
