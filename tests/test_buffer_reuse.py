@@ -1,7 +1,6 @@
 """The `memory` part of the patch."""
 
 import resource
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,10 +8,9 @@ import pytest
 
 import pyblasdnn as pb
 from pyblasdnn._runtime import buffers
-from support import script
+from support import on_linux, python, script
 
 MB = 1 << 20
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's counters")
 
 
 def test_a_freed_buffer_serves_again_in_any_thread_until_undo():
@@ -70,6 +68,7 @@ def test_a_steady_loop_takes_no_page_faults(items):
 
 
 PEAK = """
+    W = np.lib.stride_tricks.sliding_window_view
     if {patched}: pb.patch()
     {program}
     print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
@@ -87,9 +86,20 @@ PEAK = """
         "x = [np.ones(100_000) for _ in range(200)]; del x; y = np.ones(40_000_000)",
         "x = [np.ones(5_000_000) for _ in range(10)]; del x; y = [bytes(range(256)) * 400 for _ in range(4000)]",
         "np.ones(1_000_000); x = [np.zeros(100_000_000) for _ in range(5)]",
+        "for _ in range(3): x = [np.zeros(450_000) for _ in range(250)]; del x",
+        "np.einsum('ijkl,kl->ij', W(np.ones((800, 800)), (15, 15)), np.ones((15, 15)))",
+        "np.einsum('ijkl,mkl->ijm', W(np.ones((500, 500)), (15, 15)), np.ones((4, 15, 15)))",
+        "a = np.ones((64, 32, 128, 128)); np.einsum('nchw,nchw->c', a, a)",
+        "a = np.ones((64, 32, 128, 128)); np.einsum('nchw,ndhw->cd', a, a)",
+        "a = np.ones((8000, 4000)); np.einsum('ij,ij,j->i', a, a, a[0]), np.einsum('ij,ij,ij->', a, a, a)",
+        "x = W(np.ones((1500, 1500)), (21, 21)); x.mean((2, 3)), x.max((2, 3)), x.view(int).sum((2, 3))",
+        "np.array([np.ones(3)] * 2_000_000)",
     ],
-    ids=["growing", "random", "small_then_large", "then_pythons_own", "lazy_zeros"],
-)
+    ids=[
+        "growing", "random", "small_then_large", "then_pythons_own", "lazy_zeros", "many_lazy_zeros", "windows",
+        "windows_and_filters", "channel_norms", "channel_gram", "three_factors", "window_reductions", "many_parts",
+    ],
+)  # fmt: skip
 def test_the_peak_stays_near_the_plain_programs(program):
     np.ones(120 * MB)  # the peak of a large parent, which Linux passes on, must not count as the child's
     plain, patched = (float(script(PEAK.format(patched=patched, program=program))) for patched in (False, True))
@@ -148,3 +158,115 @@ def test_a_limited_address_space_gets_no_watching_thread():
         print(len(os.listdir("/proc/self/task")) - before)
     """
     assert script(code) == "0\n"
+
+
+@pytest.mark.slow
+@pytest.mark.measures_memory
+@pytest.mark.parametrize(
+    "read",
+    ["np.empty(n)", "np.empty_like(b)", "np.ndarray(n)", "np.divide(b, b, out=None, where=b != 0)"],
+)
+def test_the_largest_arrays_start_as_zeros_as_numpys_do(read):
+    code = f"""
+        n = 5_000_000
+        b = np.zeros(n)
+        pb.patch()
+        for _ in range(2):
+            b + 7
+        print(np.count_nonzero({read}))
+    """
+    assert script(code) == "0\n"
+
+
+@pytest.mark.slow
+def test_pythons_checking_allocator_gets_its_own_blocks_back():
+    code = """if True:
+        import numpy as np, pyblasdnn as pb
+        before = np.ones(100_000)
+        with pb.patch():
+            del before
+            during = [np.ones(100_000), np.zeros(100_000), np.ones(100_000) + 1]
+        during[0].resize(200_000, refcheck=False)
+        del during
+        print("ok")
+    """
+    assert python("-X", "dev", "-c", code).stdout == "ok\n"
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_a_busy_small_buffer_does_not_keep_idle_large_ones():
+    code = """
+        import time
+        from pyblasdnn._runtime.buffers import cached_bytes
+        pb.patch()
+        large = [np.ones(2_000_000) for _ in range(30)]
+        del large
+        held, deadline = cached_bytes(), time.monotonic() + 60
+        while cached_bytes() > 48 << 20 and time.monotonic() < deadline:
+            np.ones(20_000)
+            time.sleep(0.2)
+        print(held > 400e6, cached_bytes() <= 48 << 20)
+    """
+    assert script(code) == "True True\n"
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_a_full_cache_takes_no_more_page_faults_than_numpy():
+    code = """
+        import resource
+        if {}: pb.patch(only=["memory"])
+        x = np.ones(9000)
+        for round in range(10):
+            if round == 4: before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+            arrays = [x * i for i in range(1000)]
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
+    """
+    plain, patched = (int(script(code.format(is_patched))) for is_patched in (False, True))
+    assert patched <= 1.1 * plain + 2000
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_a_cached_buffer_does_not_outlive_the_huge_page_setting():
+    code = """
+        def is_advised(x):
+            for mapping in re.split(r"\\n(?=[0-9a-f]+-)", open("/proc/self/smaps").read()):
+                low, high = (int(end, 16) for end in mapping.split()[0].split("-"))
+                if low <= x.ctypes.data + x.nbytes // 2 < high:
+                    return " hg" in mapping
+        np._core.multiarray._set_madvise_hugepage(True)
+        pb.patch()
+        np.ones(3_000_000)
+        np._core.multiarray._set_madvise_hugepage(False)
+        print(is_advised(np.ones(3_000_000)))
+    """
+    assert script(code, first="import re", MALLOC_MMAP_THRESHOLD_="1000000") == "False\n"
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "files",
+    [
+        ("memory.max", "memory.current", "inactive_file"),
+        ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    ],
+)
+@pytest.mark.parametrize(("droppable", "keeps"), [(0, False), (4000 * MB, True)])
+def test_a_containers_other_processes_count(tmp_path, files, droppable, keeps):
+    (tmp_path / files[0]).write_text(f"{8000 * MB}\n")
+    (tmp_path / files[1]).write_text(f"{7900 * MB}\n")
+    (tmp_path / "memory.stat").write_text(f"anon 1\n{files[2]} {droppable}\n")
+    code = f"""
+        from pyblasdnn._runtime import buffers, resources
+        resources.watch_memory_of([{str(tmp_path)!r}])
+        pb.patch()
+        np.ones(1 << 20)
+        print(buffers.cached_bytes() > 0)
+    """
+    assert script(code) == f"{keeps}\n"

@@ -1,16 +1,12 @@
 """A cache of large freed buffers, whose pages need not fault in again.
 
-They are malloc's own blocks, so `free` and `realloc` take one at any time. Caching a block never raises the
-process's peak; only growing while the cache is full does. So whenever the process grows, the cache shrinks
-as much, down to its allowance: 48 MB and an eighth of the peak.
+Caching a block never raises the process's peak; only growing while the cache is full does. So whenever the process
+grows, the cache shrinks as much, down to its allowance: 48 MB and an eighth of the peak.
 """
 
-from libc.stdlib cimport free
 from libc.string cimport memmove
-from posix.stdlib cimport posix_memalign
 
 from pyblasdnn._runtime.chores cimport TRIM_BUFFERS, start_chore
-from pyblasdnn._runtime.operands cimport round_up
 from pyblasdnn._runtime.posix cimport (
     clock, pthread_atfork, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock,
     pthread_mutex_unlock,
@@ -18,33 +14,14 @@ from pyblasdnn._runtime.posix cimport (
 from pyblasdnn._runtime.resources cimport is_address_space_limited, is_memory_short, peak_resident_bytes
 
 
-cdef extern from * nogil:
-    """
-    #include <sys/mman.h>
-    #include <unistd.h>
-    #ifdef __APPLE__
-    #include <malloc/malloc.h>
-    #define malloc_usable_size malloc_size
-    #define advise_huge_pages(start, size)
-    #else
-    #include <malloc.h>
-    #define advise_huge_pages(start, size) madvise(start, size, MADV_HUGEPAGE)
-    #endif
-    static void drop_pages(void *start, size_t size) {
-        const size_t page = getpagesize(), skipped = -(size_t)start % page;
-        madvise((char *)start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
-    }
-    """
-    size_t malloc_usable_size(void*)
-    void drop_pages(void* start, size_t size)  # those that lie wholly inside
-    void advise_huge_pages(void* start, size_t size)
+cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
+    bint drop_pages(void* start, size_t size)
+    void* clear_pages(void* start, size_t size)
 
 
 cdef enum:
     CAPACITY = 256
-    ALIGNMENT = 64
-    PAGE = 4096
-    LEAST_HUGE_BYTES = 4 << 20  # as in NumPy
+    LARGE_BYTES = 4 << 20
     BASE_ALLOWANCE = 48 << 20
     TOLERATED_GROWTH = 4 << 20
     LEAST_SPARE_BYTES = 256 << 20
@@ -52,15 +29,18 @@ cdef enum:
 cdef double WATCH_SECONDS = 0.01, SHORTAGE_SECONDS = 0.1, IDLE_SECONDS = 2
 
 cdef struct Buffer:
+    const Allocator* family
     void* memory
     size_t size
+    double freed_at
 
+cdef unsigned long overwriting_thread = 0
 cdef pthread_mutex_t lock
 cdef Buffer cache[CAPACITY]  # the most recent last
 cdef int count = 0
-cdef bint is_reusing = False, uses_huge_pages = False, is_short = False, is_assumed_short = False, is_watched = False
+cdef bint is_reusing = False, is_short = False, is_assumed_short = False, is_watched = False
 cdef bint has_grown = False  # since the peak was read, which is too slow to do for every free
-cdef double total = 0, peak = 0, growth = 0, last_used = 0, last_checked = 0
+cdef double total = 0, peak = 0, growth = 0, last_checked = 0
 
 
 cdef inline double allowance() noexcept nogil:
@@ -76,16 +56,17 @@ cdef Buffer remove_at(int index) noexcept nogil:
     return buffer
 
 
-cdef void evict_oldest() noexcept nogil:
-    """Its pages go back to the system. malloc would keep those of a hole in its heap, uncounted."""
+cdef void evict_oldest(bint drops_pages) noexcept nogil:
+    """malloc would keep the pages of a hole in its heap, uncounted."""
     cdef Buffer buffer = remove_at(0)
-    drop_pages(buffer.memory, buffer.size)
-    free(buffer.memory)
+    if drops_pages:
+        drop_pages(buffer.memory, buffer.size)
+    buffer.family.release(buffer.family.context, buffer.memory, buffer.size)
 
 
 cdef void shrink_to(double size) noexcept nogil:
     while count and total > size:
-        evict_oldest()
+        evict_oldest(True)
 
 
 cdef void check_for_shortage(double now) noexcept nogil:
@@ -98,7 +79,7 @@ cdef void check_for_shortage(double now) noexcept nogil:
 
 
 cdef double watch() noexcept nogil:
-    """Sees the growth that does not pass through us, such as Python's own, and a cache that nobody uses."""
+    """Sees the growth that does not pass through us, such as Python's own, and buffers that nobody uses."""
     global is_watched, peak
     if pthread_mutex_trylock(&lock):
         return WATCH_SECONDS
@@ -107,8 +88,8 @@ cdef double watch() noexcept nogil:
     if new_peak > peak + <double>TOLERATED_GROWTH:
         peak = new_peak
         shrink_to(allowance())
-    if now - last_used > IDLE_SECONDS:
-        shrink_to(BASE_ALLOWANCE)
+    while total > <double>BASE_ALLOWANCE and now - cache[0].freed_at > IDLE_SECONDS:
+        evict_oldest(True)
     if total > <double>BASE_ALLOWANCE:
         delay = WATCH_SECONDS if total > allowance() else SHORTAGE_SECONDS
     is_watched = delay != 0
@@ -116,18 +97,16 @@ cdef double watch() noexcept nogil:
     return delay
 
 
-cdef void* take_cached_buffer(size_t size) noexcept nogil:
-    """The most recent block that fits closely, or NULL."""
-    cdef size_t most = size + (size // 10 if size > LEAST_HUGE_BYTES else size // 3)
-    cdef void* memory = NULL
-    cdef int index
-    pthread_mutex_lock(&lock)
+cdef int closest_fit(const Allocator* family, size_t size) noexcept nogil:
+    """The most recent block of this size, or else of one near it, or -1."""
+    cdef size_t most = size + (size // 10 if size > LARGE_BYTES else size // 3)
+    cdef int index, near = -1
     for index in range(count - 1, -1, -1):
-        if size <= cache[index].size <= most:
-            memory = remove_at(index).memory
-            break
-    pthread_mutex_unlock(&lock)
-    return memory
+        if cache[index].family == family and size - size // 16 <= cache[index].size <= most:
+            if cache[index].size == size:
+                return index
+            near = max(near, index)
+    return near
 
 
 cdef void make_way_for(size_t size) noexcept nogil:
@@ -141,49 +120,65 @@ cdef void make_way_for(size_t size) noexcept nogil:
         shrink_to(0)
     while growth > <double>TOLERATED_GROWTH and total > allowance():
         growth -= cache[0].size
-        evict_oldest()
+        evict_oldest(True)
     if total <= allowance():
         growth = 0
     pthread_mutex_unlock(&lock)
 
 
-cdef void* take_buffer(size_t size) noexcept nogil:
-    """Memory that starts on a cache line if it is new, or NULL."""
-    cdef void* memory = NULL
-    cdef size_t step = PAGE, padded = size
-    if is_reusing and LEAST_REUSED_BYTES <= size < <size_t>1 << 60:
-        memory = take_cached_buffer(size)
-        if memory:
-            return memory
+cdef void* take_new_buffer(const Allocator* family, size_t size) noexcept nogil:
+    if is_reusing and size >= LEAST_REUSED_BYTES:
         make_way_for(size)
-        # Sizes come in steps, so that a block serves its near neighbours too.
-        while step * 32 < size:
-            step *= 2
-        padded = round_up(size, step)
-    if posix_memalign(&memory, ALIGNMENT, padded):
-        empty_cache()
-        if posix_memalign(&memory, ALIGNMENT, size):
-            return NULL
-    if uses_huge_pages and size >= LEAST_HUGE_BYTES:
-        advise_huge_pages(<char*>memory + -<size_t>memory % PAGE, size - PAGE)
-    return memory
+    cdef void* memory = family.allocate(family.context, size)
+    return family.allocate(family.context, size) if memory == NULL and empty_cache() else memory
 
 
-cdef void give_buffer(void* memory) noexcept nogil:
-    """Cache or free any block from malloc."""
-    global count, total, peak, last_used, is_watched, has_grown
-    cdef size_t size = malloc_usable_size(memory) if is_reusing else 0
-    if size < LEAST_REUSED_BYTES or (size >= LEAST_HUGE_BYTES and is_address_space_limited()):
-        free(memory)
+cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
+    """A cached block is resized to fit, so that its size is known again when it is freed."""
+    cdef Buffer found = Buffer(NULL, NULL, 0, 0)
+    cdef int index
+    if count and size >= LEAST_REUSED_BYTES:
+        pthread_mutex_lock(&lock)
+        index = closest_fit(family, size)
+        if index >= 0:
+            found = remove_at(index)
+        pthread_mutex_unlock(&lock)
+    if found.memory == NULL:
+        return take_new_buffer(family, size)
+    if size > found.size:
+        make_way_for(size - found.size)
+    cdef void* memory = family.resize(family.context, found.memory, size)
+    if memory:
+        return memory
+    family.release(family.context, found.memory, found.size)
+    return take_new_buffer(family, size)
+
+
+cdef void* take_zeros(const Allocator* family, size_t size) noexcept nogil:
+    """Zeros that nobody touches take no memory. calloc would touch those in a hole that our cache keeps in its heap."""
+    cdef void* memory
+    if size >= ALWAYS_FRESH_BYTES:
+        make_way_for(size)
+        memory = family.allocate_zeros(family.context, size, 1)
+        return family.allocate_zeros(family.context, size, 1) if memory == NULL and empty_cache() else memory
+    memory = take_buffer(family, size) if total <= allowance() else take_new_buffer(family, size)
+    return clear_pages(memory, size) if memory else NULL
+
+
+cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexcept nogil:
+    """Cache a block, or free it."""
+    global count, total, peak, is_watched, has_grown
+    if not is_reusing or size < LEAST_REUSED_BYTES or (size >= LARGE_BYTES and is_address_space_limited()):
+        family.release(family.context, memory, size)
         return
+    cdef double now = clock()
     pthread_mutex_lock(&lock)
     if count == CAPACITY:
-        evict_oldest()
-    cache[count] = Buffer(memory, size)
+        evict_oldest(False)  # nothing has grown, and malloc will use it again
+    cache[count] = Buffer(family, memory, size, now)
     count += 1
     total += size
-    last_used = clock()
-    check_for_shortage(last_used)
+    check_for_shortage(now)
     if not is_reusing:
         shrink_to(0)
     # The watcher's stack and heap would count against the limit.
@@ -208,10 +203,9 @@ cdef bint empty_cache() noexcept nogil:
     return held
 
 
-cdef void set_reusing(bint reuses, bint advises_huge_pages) noexcept nogil:
-    global is_reusing, uses_huge_pages
+cdef void set_reusing(bint reuses) noexcept nogil:
+    global is_reusing
     is_reusing = reuses
-    uses_huge_pages = reuses and advises_huge_pages
     empty_cache()
 
 

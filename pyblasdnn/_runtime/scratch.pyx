@@ -1,14 +1,39 @@
 """Working memory: fixed buffers for each thread, and temporaries that last for one call."""
 
-from libc.stdlib cimport free
+from libc.stdlib cimport free, malloc, realloc
 from posix.stdlib cimport posix_memalign
 
-from pyblasdnn._runtime.buffers cimport empty_cache, give_buffer, take_buffer
-from pyblasdnn._runtime.operands cimport Call, Status
+from pyblasdnn._runtime.buffers cimport Allocator, empty_cache, give_buffer, take_buffer
+from pyblasdnn._runtime.operands cimport CHECKS_INVARIANTS, Call, Status, invariant
 from pyblasdnn._runtime.posix cimport pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 
 
+cdef extern from * nogil:
+    Py_ssize_t __sync_add_and_fetch(Py_ssize_t*, Py_ssize_t)
+
+# What stands before each temporary.
+cdef struct Header:
+    Header* previous
+    size_t size
+
 cdef pthread_key_t owner
+cdef Py_ssize_t temporary_bytes = 0, most_temporary_bytes = 0
+
+
+cdef void* allocate(void* _context, size_t size) noexcept nogil:
+    return malloc(size)
+
+
+cdef void* resize(void* _context, void* memory, size_t size) noexcept nogil:
+    return realloc(memory, size)
+
+
+cdef void deallocate(void* _context, void* memory, size_t _size) noexcept nogil:
+    free(memory)
+
+
+# Not NumPy's functions, some of which need the GIL.
+cdef Allocator plain = Allocator(NULL, allocate, NULL, resize, deallocate)
 
 
 cdef char* thread_scratch() noexcept nogil:
@@ -24,22 +49,39 @@ cdef char* thread_scratch() noexcept nogil:
 
 cdef char* temporary(Call* call, Py_ssize_t size) noexcept nogil:
     """Aligned memory that lasts until `release`, or NULL."""
-    cdef char* memory = <char*>take_buffer(<size_t>size + 2 * CACHE_LINE) if size >= 0 else NULL
-    if memory == NULL:
+    global most_temporary_bytes
+    cdef size_t padded = <size_t>size + 2 * CACHE_LINE
+    cdef Header* header = <Header*>take_buffer(&plain, padded) if size >= 0 else NULL
+    if header == NULL:
         return NULL
-    (<void**>memory)[0] = call.temporaries
-    call.temporaries = memory
-    return memory + CACHE_LINE + -<size_t>memory % CACHE_LINE
+    header[0] = Header(<Header*>call.temporaries, padded)
+    call.temporaries = header
+    most_temporary_bytes = max(most_temporary_bytes, __sync_add_and_fetch(&temporary_bytes, padded))
+    return <char*>header + CACHE_LINE + -<size_t>header % CACHE_LINE
 
 
 cdef Status release(Call* call, Status status) noexcept nogil:
     """Free the call's temporaries, and pass `status` on."""
-    cdef void* memory
+    cdef Header* header
     while call.temporaries:
-        memory = call.temporaries
-        call.temporaries = (<void**>memory)[0]
-        give_buffer(memory)
+        header = <Header*>call.temporaries
+        call.temporaries = header.previous
+        __sync_add_and_fetch(&temporary_bytes, -<Py_ssize_t>header.size)
+        give_buffer(&plain, header, header.size)
     return status
+
+
+def take_peak_bytes():
+    """The most that temporaries have held at once since the last call. tracemalloc does not see them."""
+    global most_temporary_bytes
+    found, most_temporary_bytes = most_temporary_bytes, temporary_bytes
+    return found
+
+
+def check_invariant(bint condition):
+    """Returns whether this build checks them."""
+    invariant(condition)
+    return CHECKS_INVARIANTS
 
 
 if pthread_key_create(&owner, free):

@@ -1,4 +1,4 @@
-"""Sends NumPy's large buffers through our cache.
+"""Sends NumPy's large buffers through our cache. They come from, and go back to, its own functions.
 
 A handler set through NumPy's API belongs to one context, and other threads would not see it. So we change the
 functions of the default handler itself. A program's own handler is not affected.
@@ -7,84 +7,87 @@ functions of the default handler itself. A program's own handler is not affected
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.string cimport memset
 
 from numpy._core.multiarray import _get_madvise_hugepage
 
-from pyblasdnn._runtime.buffers cimport (
-    LEAST_REUSED_BYTES, empty_cache, give_buffer, make_way_for, set_reusing, take_buffer, take_cached_buffer,
-)
+from pyblasdnn._runtime cimport buffers
+from pyblasdnn._runtime.buffers cimport ALWAYS_FRESH_BYTES, LEAST_REUSED_BYTES, Allocator, empty_cache, make_way_for
+from pyblasdnn._runtime.posix cimport this_thread
 
 
 cdef extern from "numpy/arrayobject.h":
-    ctypedef struct PyDataMemAllocator:
-        void* (*malloc)(void* context, size_t size) noexcept nogil
-        void* (*calloc)(void* context, size_t count, size_t size) noexcept nogil
-        void* (*realloc)(void* context, void* memory, size_t size) noexcept nogil
-        void (*free)(void* context, void* memory, size_t size) noexcept nogil
-    ctypedef struct PyDataMem_Handler:
-        PyDataMemAllocator allocator
+    """
+    #define allocator_of(handler) ((void *)&((PyDataMem_Handler *)(handler))->allocator)
+    """
+    void* allocator_of(void* handler)
     PyObject* PyDataMem_DefaultHandler
 
 cnp.import_array()
 
 
 cdef enum:
-    # Above this, malloc maps fresh pages, which cost nothing until they are touched.
-    MOST_CLEARED_BYTES = 32 << 20
+    LEAST_HUGE_BYTES = 4 << 20  # from which NumPy asks for huge pages
 
-cdef PyDataMemAllocator original
+cdef Allocator original
+cdef object wants_huge_pages = _get_madvise_hugepage
+cdef bint had_huge_pages = wants_huge_pages()
+
+
+cdef void follow_huge_page_setting() noexcept with gil:
+    """A cached block keeps the advice that it was given."""
+    global had_huge_pages
+    if wants_huge_pages() != had_huge_pages:
+        had_huge_pages = not had_huge_pages
+        empty_cache()
 
 
 cdef void* allocate_buffer(void* context, size_t size) noexcept nogil:
-    return original.malloc(context, size) if size < LEAST_REUSED_BYTES else take_buffer(size)
+    if size < LEAST_REUSED_BYTES:
+        return original.allocate(context, size)
+    if size >= LEAST_HUGE_BYTES:
+        follow_huge_page_setting()
+    if size >= ALWAYS_FRESH_BYTES and buffers.overwriting_thread != this_thread():
+        return buffers.take_new_buffer(&original, size)
+    return buffers.take_buffer(&original, size)
 
 
 cdef void* allocate_zeros(void* context, size_t count, size_t item_size) noexcept nogil:
     cdef size_t size = count * item_size
-    cdef void* memory = NULL
     if size < LEAST_REUSED_BYTES:
-        return original.calloc(context, count, item_size)
-    if size <= MOST_CLEARED_BYTES:
-        memory = take_cached_buffer(size)
-    if memory:
-        return memset(memory, 0, size)
-    make_way_for(size)
-    memory = original.calloc(context, count, item_size)
-    return original.calloc(context, count, item_size) if memory == NULL and empty_cache() else memory
+        return original.allocate_zeros(context, count, item_size)
+    if size >= LEAST_HUGE_BYTES:
+        follow_huge_page_setting()
+    return buffers.take_zeros(&original, size)
 
 
 cdef void* resize_buffer(void* context, void* memory, size_t size) noexcept nogil:
     if size >= LEAST_REUSED_BYTES:
         make_way_for(size)
-    cdef void* resized = original.realloc(context, memory, size)
-    return original.realloc(context, memory, size) if resized == NULL and empty_cache() else resized
+    cdef void* resized = original.resize(context, memory, size)
+    return original.resize(context, memory, size) if resized == NULL and empty_cache() else resized
 
 
 cdef void free_buffer(void* context, void* memory, size_t size) noexcept nogil:
-    if size < LEAST_REUSED_BYTES:
-        original.free(context, memory, size)
+    if size < LEAST_REUSED_BYTES or memory == NULL:
+        original.release(context, memory, size)
     else:
-        give_buffer(memory)
+        buffers.give_buffer(&original, memory, size)
 
 
-cdef PyDataMemAllocator* default_allocator() except NULL:
-    return &(<PyDataMem_Handler*>PyCapsule_GetPointer(<object>PyDataMem_DefaultHandler, "mem_handler")).allocator
+cdef Allocator* default_allocator() except NULL:
+    return <Allocator*>allocator_of(PyCapsule_GetPointer(<object>PyDataMem_DefaultHandler, "mem_handler"))
 
 
 def install():
     global original
-    cdef PyDataMemAllocator* allocator = default_allocator()
-    if original.malloc == NULL:
+    cdef Allocator* allocator = default_allocator()
+    if original.allocate == NULL:
         original = allocator[0]
-    set_reusing(True, _get_madvise_hugepage())
-    allocator.malloc = allocate_buffer
-    allocator.calloc = allocate_zeros
-    allocator.realloc = resize_buffer
-    allocator.free = free_buffer
+    buffers.set_reusing(True)
+    allocator[0] = Allocator(original.context, allocate_buffer, allocate_zeros, resize_buffer, free_buffer)
 
 
 def remove():
-    if original.malloc:
+    if original.allocate:
         default_allocator()[0] = original
-    set_reusing(False, False)
+    buffers.set_reusing(False)
