@@ -21,7 +21,7 @@ cdef struct Tuning:
     Py_ssize_t thin_vectors, unswept_depth, unswept_bytes, masked_swept_rows, masked_dots_depth, complex_dots_bytes
     Py_ssize_t syrk_side, complex_syrk_side, syrk_work, row_cut_depth, narrow_row_depth, short_dots_rows
     Py_ssize_t blas_dot_items, blas_dot_bytes, one_row_bytes, masked_unswept_bytes, masked_cached_swept_rows
-    Py_ssize_t sum_task_items, column_width, folded_width
+    Py_ssize_t sum_task_items, column_width, folded_width, piece_bytes
 
 
 cdef Tuning tuned

@@ -52,6 +52,8 @@ ANY_LEVEL = {
     "symmetric_band_rows": 128,
     "min_symmetric_depth": 32,
     "min_split_complex_depth": 64,
+    # A call that would keep more than this between its steps works in pieces.
+    "piece_bytes": 4 << 20,
 }
 
 AVX2 = ANY_LEVEL | {

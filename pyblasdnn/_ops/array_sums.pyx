@@ -228,8 +228,8 @@ def axpy(alpha, x, y, *, backend="auto"):
     cdef View read = view_of(source), changed = view_of(target)
     if not has_shape(&read, changed.ndim, changed.shape):
         raise ValueError(f"x has shape {shape_of(source)}, but y has shape {shape_of(target)}")
-    if is_integral(changed.kind):
-        raise TypeError(f"y must be floating or complex, not {target.descr}")
+    if is_integral(changed.kind) or changed.kind == KIND_OTHER:
+        raise TypeError(f"y must be floating or complex, of at most double precision, not {target.descr}")
     if read.kind == KIND_OTHER or family(read.kind) > family(changed.kind):
         raise TypeError(f"x has dtype {source.descr}, which does not cast to y's {target.descr}")
     if complex_alpha and not is_complex(changed.kind):

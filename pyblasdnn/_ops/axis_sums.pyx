@@ -6,9 +6,9 @@ from numpy cimport ndarray
 
 import numpy as np
 
+from pyblasdnn._backends.native.kernels cimport TOTAL
 from pyblasdnn._engine.geometry cimport dense_strides, is_dense_like, overlaps
 from pyblasdnn._engine.reduce.any_axes cimport reduce_axes
-from pyblasdnn._engine.reduce.one_axis cimport MEAN, TOTAL, Reducer
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate_like, as_input, as_target, check_result, dtype_of, is_aligned_native, kind_of, view_of,
 )
@@ -62,14 +62,6 @@ cdef bint can_receive(ndarray target, ndarray x, uint64_t axes) noexcept:
     return is_aligned_native(target) and is_dense_like(&view, &kept) and not overlaps(&view, &source)
 
 
-cdef Status run_reduction(ndarray target, ndarray x, uint64_t axes, Reducer reducer, Call* call) noexcept:
-    cdef View source = view_of(x), view = view_of(target)
-    state = release_gil_for_bytes(byte_count(&source))
-    cdef Status status = reduce_axes(view.data, view.kind, &source, axes, reducer, call)
-    retake_gil(state)
-    return status
-
-
 cdef object reduce_rows(op, x, uint64_t axes, bint mean, out):
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
@@ -91,7 +83,11 @@ cdef object reduce_rows(op, x, uint64_t axes, bint mean, out):
         kept = kept_axes(&view, axes, shape, strides)
     if out is None or kind_of(target) != accumulator(kind) or not can_receive(target, source, axes):
         sums = allocate_like(&kept, dtype_of(accumulator(kind)))
-    conclude(run_reduction(sums, source, axes, MEAN if mean else TOTAL, &call), &call, op, dtype_of(kind), started)
+    cdef Kind total = kind_of(sums)
+    state = release_gil_for_bytes(byte_count(&view))
+    cdef Status status = reduce_axes(sums.data, total, &view, axes, TOTAL, mean, &call)
+    retake_gil(state)
+    conclude(status, &call, op, dtype_of(kind), started)
     if sums is target:
         return out
     if out is None and accumulator(kind) == kind:

@@ -16,10 +16,10 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         bint packs_in_tile
         void (*tiny)(const Block*) noexcept nogil
         void (*strips)(const Block*, const Feed*) noexcept nogil
-        void (*dots)(const Block*) noexcept nogil
+        void (*dots)(const Block*, bint may_chain) noexcept nogil
         void (*loops)(const Block*) noexcept nogil
         void (*across)(const Block*) noexcept nogil
-        void (*one_row)(const Block*) noexcept nogil
+        void (*one_row)(const Block*, bint may_chain) noexcept nogil
         void (*sweep)(const Block*, char* buffer) noexcept nogil
         double (*peak)(Py_ssize_t rounds) noexcept nogil
 
@@ -31,23 +31,27 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     ctypedef void (*AddToRows)(
         Matrix target, Matrix source, const void* vector, Py_ssize_t rows, Py_ssize_t cols
     ) noexcept nogil
-    ctypedef void (*SumRows)(
-        char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step,
-        Py_ssize_t rows, Py_ssize_t cols,
-    ) noexcept nogil
     ctypedef void (*AddComplex)(
         void* target, const void* carry, const char** sources, const double* real_scales,
         const double* imaginary_scales, int count, Py_ssize_t n,
     ) noexcept nogil
     ctypedef void (*Conjugate)(void* items, Py_ssize_t n) noexcept nogil
-    ctypedef bint (*PickColumns)(
-        void* target, bint has_values, Matrix source, Py_ssize_t rows, Py_ssize_t cols
-    ) noexcept nogil
-    ctypedef bint (*PickRows)(
-        char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step,
-        Py_ssize_t rows, Py_ssize_t cols,
-    ) noexcept nogil
     ctypedef void (*Select)(char** data, Py_ssize_t n, const Py_ssize_t* strides) noexcept nogil
+
+    ctypedef enum Reducer:
+        TOTAL, PRODUCT, MINIMUM, MAXIMUM, SAME_NAN
+
+    ctypedef struct ReduceKernels:
+        bint (*rows)(
+            char* target, Py_ssize_t target_step, const char* source, Py_ssize_t source_step, Py_ssize_t rows,
+            Py_ssize_t cols,
+        ) noexcept nogil
+        bint (*columns)(
+            char* target, Py_ssize_t target_step, bint has_values, const Matrix* source, Py_ssize_t count,
+            Py_ssize_t rows, Py_ssize_t cols,
+        ) noexcept nogil
+
+    Py_ssize_t first_half(Py_ssize_t reals)
 
     ctypedef enum LayerFunction:
         GELU, GELU_TANH, SOFTMAX, LAYER_NORM
@@ -88,11 +92,9 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         Convert convert[16][16]
         Add add[16]
         AddToRows add_to_rows[16]
-        SumRows sum_rows[16]
         AddComplex add_complex[16]
         Conjugate conjugate[16]
-        PickColumns pick_columns[2][16]
-        PickRows pick_rows[2][16]
+        ReduceKernels reduce[5][16]
         Select select[17]
         void (*finish)(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols, const Epilogue*) noexcept nogil
         float (*quantize)(void* target, Kind kind, const float* x, Py_ssize_t n) noexcept nogil
@@ -116,6 +118,14 @@ cdef inline bint can_convert(Kind source, Kind target) noexcept nogil:
 cdef inline const ProductKernels* kernels_for(Kind kind) noexcept nogil:
     invariant(simd.product[<int>kind].strips != NULL)
     return &simd.product[<int>kind]
+
+
+cdef inline const ReduceKernels* reducing(Reducer reducer, Kind kind) noexcept nogil:
+    return &simd.reduce[<int>reducer][<int>kind]
+
+
+cdef inline bint picks(Reducer reducer) noexcept nogil:
+    return reducer >= MINIMUM
 
 
 cdef inline void add_runs(

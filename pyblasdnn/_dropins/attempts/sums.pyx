@@ -1,37 +1,38 @@
-"""Attempts at sums, means, variances, maxima and minima along axes."""
+"""Attempts at sums, products, means, variances, maxima and minima along axes. All give NumPy's bits."""
 
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
 from numpy cimport ndarray
 
-import math
-
-import numpy as np
-
-from pyblasdnn._backends.native.kernels cimport simd
-from pyblasdnn._dropins.attempts.common cimport allocate_as_iterator, is_plain_target, unfit_operand
-from pyblasdnn._dropins.attempts.products cimport AS_DOT, multiply_factors
+from pyblasdnn._backends.native.kernels cimport (
+    MAXIMUM, MINIMUM, PRODUCT, SAME_NAN, TOTAL, Reducer, can_convert, picks, reducing,
+)
+from pyblasdnn._dropins.attempts.common cimport give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.hooks.numpy_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport is_declined
-from pyblasdnn._engine.product.building cimport PLAIN, factor_of
-from pyblasdnn._engine.reduce.one_axis cimport MAXIMUM, MEAN, MINIMUM, TOTAL, Reducer, picks
+from pyblasdnn._engine.reduce.any_axes cimport ALL_AXES, reduce_axes
+from pyblasdnn._engine.reduce.in_order cimport Ordered, iterator_order, reduce_in_order
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, allocate, dtype_of, kind_of, kind_of_number, scalar_of, shape_of, view_of,
 )
-from pyblasdnn._ops.axis_sums cimport can_receive, natural_total, run_reduction
-from pyblasdnn._ops.options cimport conclude
+from pyblasdnn._ops.axis_sums cimport can_receive, natural_total
+from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_OTHER, MAX_DIMS, UNSUPPORTED, Call, Kind, Status, is_complex, is_float_or_double, is_half, new_call,
-    size_of,
+    AUTO, KIND_F64, KIND_OTHER, MAX_DIMS, OK, UNSUPPORTED, Call, Kind, Status, View, byte_count, is_complex,
+    is_float_or_double, is_integral, new_call, part_kind, size_of,
 )
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
 from pyblasdnn._runtime.tracing cimport start_time
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, NO_VALUE
+from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, CUTS_RUNS_BY_ROWS, NO_VALUE
 
 cnp.import_array()
 
 cdef object no_value = NO_VALUE
+cdef bint buffers_rows = CUTS_RUNS_BY_ROWS
+cdef tuple ufuncs = (np.add, np.multiply, np.minimum, np.maximum)  # by Reducer
 
 
 cdef inline object unfit(a, keepdims):
@@ -60,71 +61,105 @@ cdef uint64_t axis_bits(axis, int ndim) noexcept:
 
 cdef Kind total_kind(Kind kind, dtype, Reducer reducer) except *:
     """The kind of NumPy's result, or KIND_OTHER if NumPy should compute it."""
-    cdef Kind natural = kind if picks(reducer) else natural_total(kind, reducer == MEAN), asked = natural
+    cdef Kind natural = kind if picks(reducer) else natural_total(kind, False), asked = natural
     if dtype is np.float32 or dtype is np.float64 or (isinstance(dtype, np.dtype) and dtype.isbuiltin == 1):
         asked = kind_of_number(np.dtype(dtype).num) if np.dtype(dtype).char not in "qQ" else KIND_OTHER
     elif dtype is not None:
         return KIND_OTHER
-    if picks(reducer):
-        return kind if asked == kind and simd.pick_rows[0][<int>kind] else KIND_OTHER
-    if is_float_or_double(asked) and not is_complex(kind):
+    cdef bint converts = is_float_or_double(asked) and not is_complex(kind) and not picks(reducer)
+    if (asked == natural or converts) and reducing(reducer, asked).columns and can_convert(kind, asked):
         return asked
-    return natural if asked == natural and not is_half(natural) else KIND_OTHER
+    return KIND_OTHER
 
 
-cdef ndarray allocate_reduced(ndarray a, uint64_t axes, bint keepdims, Kind kind):
+cdef ndarray allocate_reduced(const Ordered* job, bint keepdims, Py_ssize_t* all_strides):
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef Py_ssize_t strides[MAX_DIMS]
-    cdef int result_axes[MAX_DIMS]
-    cdef int axis, ndim = 0, kept = 0
-    for axis in range(a.ndim):
-        shape[ndim] = 1
-        result_axes[axis] = -1
-        if not axes >> axis & 1:
-            shape[ndim] = a.shape[axis]
-            result_axes[axis] = kept
-            kept += 1
-        if keepdims or not axes >> axis & 1:
+    cdef Py_ssize_t stride = size_of(job.total)
+    cdef int place, axis, ndim = 0
+    for place in range(job.source.ndim - 1, -1, -1):
+        axis = job.order[place]
+        all_strides[axis] = stride
+        stride *= 1 if job.axes >> axis & 1 else job.source.shape[axis]
+    for axis in range(job.source.ndim):
+        if keepdims or not job.axes >> axis & 1:
+            shape[ndim] = 1 if job.axes >> axis & 1 else job.source.shape[axis]
+            strides[ndim] = all_strides[axis]
             ndim += 1
-    if kept <= 1 or cnp.PyArray_IS_C_CONTIGUOUS(a):
-        return allocate(ndim, shape, NULL, dtype_of(kind))
-    cdef ndarray result = allocate_as_iterator([a], result_axes, dtype_of(kind))
-    if not keepdims:
-        return result
-    for axis in range(ndim):
-        strides[axis] = result.strides[result_axes[axis]] if result_axes[axis] >= 0 else size_of(kind)
-    return allocate(ndim, shape, strides, dtype_of(kind))
+    return allocate(ndim, shape, strides, dtype_of(job.total))
+
+
+cdef bint is_exact(const Ordered* job, Py_ssize_t count) noexcept:
+    """Whether every order gives the same result."""
+    if job.reducer != TOTAL or is_integral(job.total):
+        return job.reducer != PRODUCT
+    cdef int spare_bits = (53 if job.total == KIND_F64 else 24) - 8 * job.source.itemsize
+    return is_integral(job.source.kind) and spare_bits > 0 and count >> spare_bits == 0
+
+
+cdef bint keeps_the_order(ndarray out, ndarray result, ndarray a) except -1:
+    """NumPy sorts the axes by the strides of `out` too."""
+    return out.ndim < 2 or ((<object>out).strides == (<object>result).strides and 0 not in (<object>a).strides)
+
+
+cdef bint are_nans_alike(const Ordered* job) noexcept nogil:
+    """Which of two NaNs an instruction passes on is up to NumPy's compiler."""
+    cdef Call call = new_call(AUTO)
+    cdef double nan
+    return reduce_axes(<char*>&nan, part_kind(job.total), job.source, ALL_AXES, SAME_NAN, False, &call) == OK
 
 
 cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     reason = unfit(a, keepdims)
     if reason is not None:
         return reason
-    cdef uint64_t axes = axis_bits(axis, cnp.PyArray_NDIM(a))
-    cdef Kind total = total_kind(kind_of(a), dtype, reducer)
-    if axes == 0:
+    cdef View source = view_of(a)
+    cdef Py_ssize_t strides[MAX_DIMS]
+    cdef int order[MAX_DIMS]
+    cdef Ordered job
+    job.reducer, job.source, job.buffers_rows, job.has_nan = reducer, &source, buffers_rows, False
+    job.axes = axis_bits(axis, source.ndim)
+    job.total = total_kind(source.kind, dtype, reducer)
+    if job.axes == 0:
         return Declined.ARGUMENTS
-    if total == KIND_OTHER:
+    if job.total == KIND_OTHER:
         return Declined.DTYPE
+    if not runs_as_usual(ufuncs[<int>reducer]):
+        return Declined.SETTINGS
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
-    cdef ndarray result = allocate_reduced(a, axes, keepdims, total)
+    iterator_order(&source, order)
+    job.order, job.target_strides = &order[0], &strides[0]
+    cdef ndarray result = allocate_reduced(&job, keepdims, strides)
+    job.target = result.data
+    cdef bint is_free = is_exact(&job, cnp.PyArray_SIZE(a) // cnp.PyArray_SIZE(result))
     cdef bint has_out = out is not None and out is not Ellipsis
-    if has_out and not (is_plain_target(out) and kind_of(out) == total and out.shape == shape_of(result)):
+    if has_out and not (is_plain_target(out) and kind_of(out) == job.total and out.shape == shape_of(result)):
         return Declined.OUT
-    if out is Ellipsis and not ACCEPTS_ELLIPSIS:
+    if (out is Ellipsis and not ACCEPTS_ELLIPSIS) or (has_out and not is_free and not keeps_the_order(out, result, a)):
         return Declined.OUT
-    if result.ndim > 1 and not can_receive(result, a, axes):
+    if is_free and result.ndim > 1 and not can_receive(result, a, job.axes):
         return Declined.LAYOUT
     take_flags()
-    cdef Status status = run_reduction(result, a, axes, reducer, &call)
-    if take_flags() or status == UNSUPPORTED:
-        return Declined.SPECIAL_VALUES
+    state = release_gil_for_bytes(byte_count(&source))
+    cdef Status status = (
+        reduce_axes(job.target, job.total, &source, job.axes, reducer, False, &call) if is_free
+        else reduce_in_order(&job, &call)
+    )
+    cdef int flags = take_flags()
+    cdef bint is_in_doubt = not is_free and (
+        flags & FE_INVALID or (flags and source.kind != job.total) or (job.has_nan and not are_nans_alike(&job))
+    )
+    take_flags()
+    retake_gil(state)
+    if status == UNSUPPORTED or is_in_doubt:
+        return Declined.SPECIAL_VALUES if is_free or is_in_doubt else Declined.NO_FASTER
     conclude(status, &call, op, (<ndarray>a).descr, started)
     if has_out:
         out[...] = result
-        return out
-    return result if result.ndim or out is Ellipsis else scalar_of(result)
+    if flags and not is_free:
+        give_errors("reduce", flags)
+    return out if has_out else result if result.ndim or out is Ellipsis else scalar_of(result)
 
 
 cdef object reduce_as_ufunc(op, Reducer reducer, array, axis, dtype, out, keepdims, initial, where):
@@ -149,26 +184,44 @@ def sum(a, axis=None, dtype=None, out=None, keepdims=False):
     return reduced("sum", a, axis, dtype, out, keepdims, TOTAL)
 
 
+cdef object divided(total, Py_ssize_t count):
+    """In NumPy's own steps, here and below, for the sake of its rounding."""
+    if PyArray_CheckExact(total):
+        return np.true_divide(total, np.intp(count), out=total, casting="unsafe")
+    return total.dtype.type(total / np.intp(count))
+
+
+cdef object total_of(op, terms, axis, keepdims):
+    total = reduced(op, terms, axis, None, None, keepdims, TOTAL)
+    return np.add.reduce(terms, axis, keepdims=keepdims) if is_declined(total) else total
+
+
+cdef object mean_of(op, a, axis, dtype, keepdims):
+    if dtype is None and PyArray_CheckExact(a) and is_integral(kind_of(a)):
+        dtype = np.float64
+    total = reduced(op, a, axis, dtype, None, keepdims, TOTAL)
+    return total if is_declined(total) else divided(total, a.size // total.size)
+
+
 def mean(a, axis=None, dtype=None, out=None, keepdims=False):
-    return reduced("mean", a, axis, dtype, None, keepdims, MEAN) if out is None else Declined.OUT
+    return mean_of("mean", a, axis, dtype, keepdims) if out is None else Declined.OUT
 
 
 cdef object variance(op, a, axis, dtype, out, ddof, keepdims):
-    if dtype is not None or out is not None or type(ddof) is not int:
+    if dtype is not None or out is not None or type(ddof) is not int or type(keepdims) is not bool:
         return Declined.ARGUMENTS
     if PyArray_CheckExact(a) and is_complex(kind_of(a)):
         return Declined.DTYPE
-    centre = reduced(op, a, axis, None, None, True, MEAN)
-    if is_declined(centre):
-        return centre
-    count = a.size // centre.size
-    if count <= ddof:
-        return Declined.ARGUMENTS
     try:
         with np.errstate(all="raise"):
+            centre = mean_of(op, a, axis, None, True)
+            if is_declined(centre):
+                return centre
+            count = a.size // centre.size
+            if not 0 <= ddof < count:
+                return Declined.ARGUMENTS
             distances = a - centre
-            result = reduced(op, np.square(distances, distances), axis, None, None, keepdims, TOTAL)
-            return result if is_declined(result) else result / (count - ddof)
+            return divided(total_of(op, np.square(distances, distances), axis, keepdims), count - ddof)
     except FloatingPointError:
         return Declined.SPECIAL_VALUES
 
@@ -179,37 +232,28 @@ def var(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
 
 def std(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
     result = variance("std", a, axis, dtype, out, ddof, keepdims)
-    return result if is_declined(result) else np.sqrt(result)
+    return result if is_declined(result) else np.sqrt(result, out=result if PyArray_CheckExact(result) else None)
 
 
 def average(a, axis=None, weights=None):
     if weights is None:
-        return reduced("average", a, axis, None, None, False, MEAN)
+        return mean_of("average", a, axis, None, False)
     reason = unfit(a, False) or unfit_operand(weights)
     if reason is not None:
         return reason
     if kind_of(weights) != kind_of(a) or not is_float_or_double(kind_of(a)):
         return Declined.MIXED_DTYPES
-    if not (cnp.PyArray_IS_C_CONTIGUOUS(a) and cnp.PyArray_IS_C_CONTIGUOUS(weights)):
-        return Declined.LAYOUT
-    if axis is None and weights.shape == a.shape:
-        a, weights, axis = a.ravel(), weights.ravel(), 0
-    if type(axis) is not int or not -a.ndim <= axis < a.ndim or weights.shape != (a.shape[axis],):
+    if axis_bits(axis, a.ndim) == 0:
         return Declined.ARGUMENTS
-    axis %= a.ndim
-    before, after = a.shape[:axis], a.shape[axis + 1:]
+    if weights.shape != a.shape:
+        if type(axis) is not int or weights.shape != (a.shape[axis],):
+            return Declined.ARGUMENTS
+        weights = weights.reshape([length if each == axis % a.ndim else 1 for each, length in enumerate(a.shape)])
     try:
         with np.errstate(all="raise"):
-            total = weights.sum()
-            if total == 0:
+            scale = np.add.reduce(weights, axis)
+            if not scale.all():
                 return Declined.ARGUMENTS
-            stack = a.reshape(math.prod(before), len(weights), math.prod(after))
-            sums = multiply_factors(
-                "average", "matmul", factor_of(view_of(weights), PLAIN), factor_of(view_of(stack), PLAIN), None, AS_DOT
-            )
-            if is_declined(sums):
-                return sums
-            sums /= total
+            return total_of("average", np.multiply(a, weights), axis, False) / scale
     except FloatingPointError:
         return Declined.SPECIAL_VALUES
-    return sums.reshape(before + after)[()]

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint64_t
 
-from pyblasdnn._engine.reduce.one_axis cimport Reducer
+from pyblasdnn._backends.native.kernels cimport Reducer
 from pyblasdnn._runtime.operands cimport Call, Kind, Status, View
 
 
@@ -9,5 +9,5 @@ cdef extern from "<stdint.h>":
 
 
 cdef Status reduce_axes(
-    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, Call* call
+    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, bint is_mean, Call* call
 ) noexcept nogil

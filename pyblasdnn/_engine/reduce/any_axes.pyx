@@ -1,18 +1,18 @@
-"""Reductions over any set of axes with any strides, as a series of reductions along one. The source is not copied."""
+"""Reductions over any set of axes, in whatever order is fastest: as a series of reductions along one."""
 
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
-from pyblasdnn._backends.native.kernels cimport copy_matrix
+from pyblasdnn._backends.native.kernels cimport copy_matrix, picks
 from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, stride_of, threads_for_bytes
-from pyblasdnn._engine.reduce.one_axis cimport MEAN, Reducer, Reduction, picks, reduce_one_axis
+from pyblasdnn._engine.lines cimport Group, Lines, add_axis, clear, for_each_group
+from pyblasdnn._engine.reduce.one_axis cimport Reduction, reduce_one_axis
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, KIND_I64, KIND_U64, MAX_DIMS, NO_MEMORY, OK, Call, Kind, Status, View, ceil_div, dense_matrix,
-    is_complex, item_count, matrix_at, new_call, part_kind, size_of, view_at,
+    AUTO, KIND_F64, KIND_I64, KIND_U64, MAX_DIMS, NO_MEMORY, OK, Call, Kind, Status, View, dense_matrix, is_complex,
+    matrix_at, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary
-from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
@@ -31,11 +31,6 @@ cdef struct Nest:
 cdef struct Series:
     Reduction first
     Call* call
-    int ndim
-    Py_ssize_t count, task_count
-    Py_ssize_t shape[MAX_DIMS]
-    Py_ssize_t source_strides[MAX_DIMS]
-    Py_ssize_t target_strides[MAX_DIMS]
 
 
 cdef void merge(Nest* nest) noexcept nogil:
@@ -79,28 +74,18 @@ cdef int first_inner_axis(const Nest* nest, int along) noexcept nogil:
     return axis
 
 
-cdef Status reduce_some(void* job, Py_ssize_t task) noexcept nogil:
+cdef Status reduce_one(void* job, const Group* group) noexcept nogil:
     cdef const Series* series = <Series*>job
     cdef Call call = new_call(AUTO)
-    cdef Reduction one
-    cdef Py_ssize_t index, rest
-    cdef Status status = OK
-    cdef int axis
-    for index in range(task * series.task_count, min((task + 1) * series.task_count, series.count)):
-        one = series.first
-        rest = index
-        for axis in range(series.ndim - 1, -1, -1):
-            one.source += rest % series.shape[axis] * series.source_strides[axis]
-            one.target += rest % series.shape[axis] * series.target_strides[axis]
-            rest //= series.shape[axis]
-        if status == OK:
-            status = reduce_one_axis(one, series.call if index == 0 else &call)
-    return status
+    cdef Reduction one = series.first
+    one.source += group.first.source
+    one.target += group.first.target
+    return reduce_one_axis(one, &call if group.first.target else series.call)
 
 
 cdef Status reduce_along(Nest* nest, int along, Reduction job, Call* call) noexcept nogil:
     """Reduce one axis, or with -1 none, into `job.target`. The nest then describes that."""
-    cdef Series series
+    cdef Lines lines
     cdef Py_ssize_t dense[MAX_DIMS]
     cdef Py_ssize_t stride = size_of(job.total)
     cdef int axis, inner = first_inner_axis(nest, along), outer = -1
@@ -115,8 +100,7 @@ cdef Status reduce_along(Nest* nest, int along, Reduction job, Call* call) noexc
     job.outer = job.length = job.inner = 1
     job.outer_stride = job.target_stride = 0
     job.length_stride = job.inner_stride = size_of(nest.kind)
-    series.ndim = 0
-    series.count = 1
+    clear(&lines)
     for axis in range(nest.ndim):
         if axis == along:
             job.length = nest.shape[axis]
@@ -130,23 +114,59 @@ cdef Status reduce_along(Nest* nest, int along, Reduction job, Call* call) noexc
             job.outer_stride = nest.strides[axis]
             job.target_stride = dense[axis]
         else:
-            series.shape[series.ndim] = nest.shape[axis]
-            series.source_strides[series.ndim] = nest.strides[axis]
-            series.target_strides[series.ndim] = dense[axis]
-            series.count *= nest.shape[axis]
-            series.ndim += 1
+            add_axis(&lines, nest.shape[axis], nest.strides[axis], dense[axis])
         nest.strides[axis] = dense[axis]
     nest.data = job.target
     nest.kind = job.total
-    if series.ndim == 0:
-        return reduce_one_axis(job, call)
-    cdef int threads = threads_for_bytes(<double>stride * job.length)
-    if series.count < 2 * threads:
-        threads = 1  # each reduction is shared out instead
-    series.first = job
-    series.call = call
-    series.task_count = ceil_div(series.count, threads * tuned.tasks_per_thread)
-    return run_tasks(reduce_some, &series, ceil_div(series.count, series.task_count), threads)
+    cdef Series series = Series(job, call)
+    cdef int threads = threads_for_bytes(<double>stride * job.length) if lines.count > 1 else 1
+    # With few, each reduction is shared out instead.
+    return for_each_group(&lines, 1, reduce_one, &series, 1 if lines.count < 2 * threads else threads)
+
+
+cdef Status reduce_halves(Nest* nest, Reduction job, Py_ssize_t kept, Call* call) noexcept nogil:
+    """Cut the outermost kept axis, or with none the outermost, so that partial results take bounded memory."""
+    cdef int axis = 0
+    cdef double[2] both
+    cdef Reduction half = job
+    while kept > 1 and nest.is_reduced[axis]:
+        axis += 1
+    if kept == 1:
+        half.target = <char*>both
+        half.divisor = 1
+    cdef Nest part = nest[0]
+    cdef Py_ssize_t length = nest.shape[axis] // 2
+    part.shape[axis] = length
+    cdef Status status = reduce_nest(&part, half, call)
+    nest.data += length * nest.strides[axis]
+    half.target += size_of(job.total) * (kept // nest.shape[axis] * length if kept > 1 else 1)
+    nest.shape[axis] -= length
+    if status == OK:
+        status = reduce_nest(nest, half, call)
+    if status != OK or kept > 1:
+        return status
+    nest.data, nest.kind, nest.ndim = <char*>both, job.total, 1
+    nest.shape[0], nest.strides[0], nest.is_reduced[0] = 2, size_of(job.total), True
+    return reduce_nest(nest, job, call)
+
+
+cdef Status reduce_nest(Nest* nest, Reduction job, Call* call) noexcept nogil:
+    merge(nest)
+    cdef int axis, along = axis_to_reduce(nest)
+    cdef Py_ssize_t left = 1, kept = 1
+    for axis in range(nest.ndim):
+        left *= 1 if axis == along else nest.shape[axis]
+        kept *= 1 if nest.is_reduced[axis] else nest.shape[axis]
+    if left == kept:
+        return reduce_along(nest, along, job, call)
+    if left * size_of(job.total) > tuned.piece_bytes:
+        return reduce_halves(nest, job, kept, call)
+    cdef Call partials = new_call(AUTO)
+    cdef Reduction first = job
+    first.target = temporary(&partials, left * size_of(job.total))
+    first.divisor = 1
+    cdef Status status = reduce_along(nest, along, first, call) if first.target else NO_MEMORY
+    return release(&partials, reduce_nest(nest, job, call) if status == OK else status)
 
 
 cdef void fill_for_empty(char* target, Kind total, Py_ssize_t count, bint is_mean) noexcept nogil:
@@ -155,17 +175,16 @@ cdef void fill_for_empty(char* target, Kind total, Py_ssize_t count, bint is_mea
 
 
 cdef Status reduce_axes(
-    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, Call* call
+    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, bint is_mean, Call* call
 ) noexcept nogil:
     """Reduce the axes whose bits are set. The target is dense, in the source's memory order, and apart from it.
 
-    UNSUPPORTED means that a maximum or minimum met a NaN or -0.0.
+    UNSUPPORTED means that a pick is in doubt, as kernels.h says.
     """
     cdef Nest nest
     cdef Reduction job
-    cdef Py_ssize_t reduced = 1, left = item_count(source), kept = 1
-    cdef Status status = OK
-    cdef int axis, along
+    cdef Py_ssize_t reduced = 1, kept = 1
+    cdef int axis
     nest.data = source.data
     nest.kind = part_kind(source.kind)
     nest.ndim = source.ndim
@@ -177,29 +196,18 @@ cdef Status reduce_axes(
             reduced *= source.shape[axis]
         else:
             kept *= source.shape[axis]
-    if is_complex(total):
+    if is_complex(source.kind):
         nest.shape[nest.ndim] = 2
         nest.strides[nest.ndim] = size_of(nest.kind)
-        nest.is_reduced[nest.ndim] = False
+        nest.is_reduced[nest.ndim] = not is_complex(total)
         nest.ndim += 1
-        left *= 2
         kept *= 2
     job.reducer = reducer
     job.total = KIND_I64 if total == KIND_U64 and not picks(reducer) else part_kind(total)
-    if left == 0:
-        if kept:
-            fill_for_empty(target, job.total, kept, reducer == MEAN)
-        return OK
-    while status == OK:
-        merge(&nest)
-        along = axis_to_reduce(&nest)
-        if along >= 0:
-            left //= nest.shape[along]
-        if left == kept:
-            job.target = target
-            job.divisor = reduced if reducer == MEAN else 1
-            return release(call, reduce_along(&nest, along, job, call))
-        job.target = temporary(call, left * size_of(job.total))
-        job.divisor = 1
-        status = reduce_along(&nest, along, job, call) if job.target else NO_MEMORY
-    return release(call, status)
+    job.target = target
+    job.divisor = reduced if is_mean else 1
+    if reduced and kept:
+        return reduce_nest(&nest, job, call)
+    if kept:
+        fill_for_empty(target, job.total, kept, is_mean)
+    return OK

@@ -1,8 +1,5 @@
+from pyblasdnn._backends.native.kernels cimport Reducer
 from pyblasdnn._runtime.operands cimport Call, Kind, Status
-
-
-cdef enum Reducer:
-    TOTAL, MEAN, MINIMUM, MAXIMUM
 
 
 # Reduces the middle axis of (outer, length, inner), into (outer, inner) with contiguous rows.
@@ -19,7 +16,3 @@ cdef struct Reduction:
 
 
 cdef Status reduce_one_axis(Reduction job, Call* call) noexcept nogil
-
-
-cdef inline bint picks(Reducer reducer) noexcept nogil:
-    return reducer == MINIMUM or reducer == MAXIMUM

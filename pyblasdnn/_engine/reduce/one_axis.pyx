@@ -1,14 +1,11 @@
 """Reductions along one axis, in passes: each shortens the axis, so the error of a sum grows with its logarithm."""
 
-from cython cimport floating
-from libc.string cimport memset
-
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.native.kernels cimport copy_matrix, picks, reducing
 from pyblasdnn._engine.geometry cimport threads_for_bytes
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Call, Kind, Matrix, Status, accumulator, ceil_div, chose,
-    corner, dense_matrix, even_part, is_float_or_double, magnitude, matrix_at, size_of,
+    KIND_F32, KIND_I64, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Call, Kind, Matrix, Status, ceil_div, chose, corner,
+    dense_matrix, even_part, magnitude, matrix_at, size_of,
 )
 from pyblasdnn._runtime.scratch cimport STAGED_A, release, slot_of, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
@@ -19,7 +16,6 @@ cdef enum:
     COLUMN_RUN = 128  # rows added into one partial sum
     ROW_RUN = 4096
     STAGED_ITEMS = 2048  # these stay in L1
-    MOST_PARTIAL_BYTES = 1 << 22
 
 # One pass: sums of `run` items along the axis, into (outer, runs, inner).
 cdef struct Pass:
@@ -43,13 +39,11 @@ cdef inline void divide(char* sums, Py_ssize_t step, Kind kind, Py_ssize_t n, do
 cdef Status sum_dense_rows(
     const Reduction* job, char* target, Py_ssize_t target_stride, Matrix source, Py_ssize_t rows, Py_ssize_t cols
 ) noexcept nogil:
-    cdef bint is_odd
+    cdef bint is_in_doubt = reducing(job.reducer, job.total).rows(
+        target, target_stride, source.data, source.row_stride, rows, cols
+    )
     if picks(job.reducer):
-        is_odd = simd.pick_rows[job.reducer == MAXIMUM][<int>job.total](
-            target, target_stride, source.data, source.row_stride, rows, cols
-        )
-        return UNSUPPORTED if is_odd else OK
-    simd.sum_rows[<int>job.total](target, target_stride, source.data, source.row_stride, rows, cols)
+        return UNSUPPORTED if is_in_doubt else OK
     divide(target, target_stride // size_of(job.total), job.total, rows, job.divisor)
     return OK
 
@@ -100,66 +94,15 @@ cdef Status sum_runs(void* shared, Py_ssize_t index) noexcept nogil:
     return status
 
 
-cdef void add_pairs(floating* target, const char* source, Py_ssize_t step, Py_ssize_t rows) noexcept nogil:
-    cdef floating[4] sums = [0, 0, 0, 0]
-    cdef const floating* pair
-    cdef Py_ssize_t _row
-    for _row in range(rows // 2):
-        pair = <const floating*>source
-        sums[0] += pair[0]
-        sums[1] += pair[1]
-        pair = <const floating*>(source + step)
-        sums[2] += pair[0]
-        sums[3] += pair[1]
-        source += 2 * step
-    if rows % 2:
-        sums[0] += (<const floating*>source)[0]
-        sums[1] += (<const floating*>source)[1]
-    target[0] = sums[0] + sums[2]
-    target[1] = sums[1] + sums[3]
-
-
-cdef inline bint sums_pairs(const Reduction* job) noexcept nogil:
-    """Columns of complex numbers, or of points in a plane, that are too short or too sparse to fill a vector."""
-    cdef bint can_fold = job.length > COLUMN_RUN and job.length_stride == 2 * job.inner_stride
-    return (
-        job.inner == 2 and job.kind == job.total and is_float_or_double(job.kind) and not can_fold
-        and job.inner_stride == size_of(job.kind) and not picks(job.reducer)
-    )
-
-
-cdef Status sum_pairs(void* shared, Py_ssize_t index) noexcept nogil:
-    """Some runs, counted on from one outer index to the next."""
-    cdef const Pass* step = <Pass*>shared
-    cdef const Reduction* job = &step.job
-    cdef Py_ssize_t first = index * step.task_outer, outer = first // step.runs, run = first % step.runs, rows, _each
-    cdef const char* source
-    cdef char* target
-    for _each in range(min(step.task_outer, job.outer * step.runs - first)):
-        source = job.source + outer * job.outer_stride + run * step.run * job.length_stride
-        target = job.target + outer * step.target_stride + run * 2 * job.inner_stride
-        rows = min(step.run, job.length - run * step.run)
-        if job.total == KIND_F32:
-            add_pairs(<float*>target, source, job.length_stride, rows)
-        else:
-            add_pairs(<double*>target, source, job.length_stride, rows)
-        divide(target, 1, job.total, 2, job.divisor)
-        run += 1
-        if run == step.runs:
-            outer += 1
-            run = 0
-    return OK
-
-
 cdef inline bint reads_in_place(const Reduction* job) noexcept nogil:
-    return accumulator(job.kind) == job.total and job.inner_stride == size_of(job.kind)
+    return job.kind == job.total and job.inner_stride == size_of(job.kind)
 
 
 cdef Py_ssize_t outers_at_once(const Pass* step) noexcept nogil:
     """Short rows whose sums lie end to end are staged as one long row, unless each has many addends in place."""
     cdef const Reduction* job = &step.job
     cdef bint sums_adjoin = step.runs == step.widths == 1 and step.target_stride == job.inner * size_of(job.total)
-    cdef bint has_many_in_place = reads_in_place(job) and job.length > <Py_ssize_t>GROUP // 2
+    cdef bint has_many_in_place = reads_in_place(job) and (job.length > 4 or not picks(job.reducer))
     cdef bint is_short = job.inner < tuned.short_add_row and not has_many_in_place
     cdef bint lie_side_by_side = magnitude(job.outer_stride) < magnitude(job.length_stride)
     return max(1, STAGED_ITEMS // job.inner) if sums_adjoin and is_short and lie_side_by_side else 1
@@ -188,38 +131,35 @@ cdef Status sum_columns(void* shared, Py_ssize_t index) noexcept nogil:
     cdef Py_ssize_t cols = min(step.width, job.inner - left), size = size_of(job.total)
     cdef Py_ssize_t stop = min(job.length, (run + 1) * step.run)
     cdef char* scratch = thread_scratch()
-    cdef const char* rows[GROUP]
     cdef char* target
     cdef Matrix source, group
-    cdef bint has_values
-    cdef int i, count
+    cdef bint is_in_place = outers == 1 and reads_in_place(job), is_in_doubt
+    cdef Py_ssize_t count, matrices = 1, i
     if scratch == NULL:
         return NO_MEMORY
+    if is_in_place:
+        outers = matrices = bottom - outer
     while outer < bottom:
         outers = min(outers, bottom - outer)
-        sums = outers * cols
+        sums = cols if is_in_place else outers * cols
         target = job.target + outer * step.target_stride + (run * job.inner + left) * size
-        source = matrix_at(
-            job.source + outer * job.outer_stride, job.length_stride, job.inner_stride, job.kind
+        source = Matrix(
+            job.source + outer * job.outer_stride, job.length_stride, job.inner_stride, job.outer_stride, job.kind, False
         )
         row = run * step.run
-        if not picks(job.reducer):
-            memset(target, 0, sums * size)  # so that a sum of -0.0 is 0.0, as in NumPy
         while row < stop:
-            count = min(<Py_ssize_t>GROUP, stop - row)
+            count = stop - row if is_in_place else min(max(<Py_ssize_t>GROUP, STAGED_ITEMS // sums), stop - row)
             group = corner(source, row, left)
-            if outers > 1 or not reads_in_place(job):
+            if not is_in_place:
                 group = staged_group(job, group.data, count, outers, cols, scratch)
-            if picks(job.reducer):
-                has_values = row > run * step.run
-                if simd.pick_columns[job.reducer == MAXIMUM][<int>job.total](target, has_values, group, count, sums):
-                    return UNSUPPORTED
-            else:
-                for i in range(count):
-                    rows[i] = group.data + i * group.row_stride
-                simd.add[<int>group.kind](target, target, rows, NULL, count, sums)
+            is_in_doubt = reducing(job.reducer, job.total).columns(
+                target, step.target_stride, row > run * step.run, &group, matrices, count, sums
+            )
+            if is_in_doubt and picks(job.reducer):
+                return UNSUPPORTED
             row += count
-        divide(target, 1, job.total, sums, job.divisor)
+        for i in range(matrices if job.divisor != 1 else 0):
+            divide(target + i * step.target_stride, 1, job.total, sums, job.divisor)
         outer += outers
     return OK
 
@@ -247,8 +187,6 @@ cdef Status run_pass(Pass* step) noexcept nogil:
     cdef Py_ssize_t item_cost = size_of(job.total) * (2 if has_gaps else 1)
     cdef int threads = threads_for_bytes(<double>job.outer * job.length * job.inner * item_cost)
     cdef Py_ssize_t bands = ceil_div(job.outer, step.task_outer)
-    if sums_pairs(job):
-        return run_tasks(sum_pairs, step, ceil_div(job.outer * step.runs, step.task_outer), threads)
     if job.inner > 1:
         return run_tasks(sum_columns, step, bands * step.runs * step.widths, threads)
     if step.runs > 1:
@@ -257,7 +195,7 @@ cdef Status run_pass(Pass* step) noexcept nogil:
 
 
 cdef Py_ssize_t rows_to_fold(const Reduction* job) noexcept nogil:
-    if job.inner == 1 or sums_pairs(job) or job.length_stride != job.inner * job.inner_stride:
+    if job.inner == 1 or job.length_stride != job.inner * job.inner_stride:
         return 1
     cdef Py_ssize_t rows = min(tuned.folded_width // job.inner, job.length // GROUP)
     return max(1, rows - rows % 8 if rows > 8 else rows)
@@ -279,7 +217,7 @@ cdef Status reduce_in_passes(Reduction job, Call* call) noexcept nogil:
     rest.inner_stride = size
     rest.length_stride = job.inner * size
     step.target_stride = rest.outer_stride = rest.length * rest.length_stride
-    cdef Py_ssize_t slab = min(job.outer, max(1, MOST_PARTIAL_BYTES // rest.outer_stride)), top = 0, i
+    cdef Py_ssize_t slab = min(job.outer, max(1, tuned.piece_bytes // rest.outer_stride)), top = 0, i
     cdef Matrix sums, rows
     cdef Call partials = call[0]
     partials.temporaries = NULL

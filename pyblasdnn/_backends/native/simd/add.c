@@ -1,4 +1,4 @@
-/* Sums of several runs in one pass, and sums along a run. */
+/* Sums of several runs in one pass. */
 #include "halves.h"
 #include "stores.h"
 
@@ -91,75 +91,6 @@ DEFINE_ADD(add_bool, uint8_t, uint8_t, LOAD, AS_IS, |=, int64_t)
 DEFINE_ADD_TO_ROWS(add_to_rows_f32, float)
 DEFINE_ADD_TO_ROWS(add_to_rows_f64, double)
 
-enum { RUN_VECTORS = 32 };
-
-#define NARROW_CASE(cols) case cols: return narrow(cols, (void *)target, (const void *)source, rows);
-
-/* Long rows are summed pairwise, so error grows with the logarithm of their length. Two rows that lie
- * `apart` are summed at once, for the sake of a second stream. */
-#define DEFINE_SUM_ROWS(name, type)                                                                                   \
-    typedef type name##_vec VECTOR(VECTOR_BYTES);                                                                     \
-    typedef struct { name##_vec row[2]; } name##_sums;                                                                \
-    DEFINE_LANE_SUM(name##_lanes, type, name##_vec)                                                                   \
-    INLINE name##_sums name##_run(const int rows, const char *from, ptrdiff_t apart, ptrdiff_t n)                     \
-    {                                                                                                                 \
-        name##_sums sums = {0};                                                                                       \
-        for (; n >= 4; n -= 4, from += 4 * VECTOR_BYTES)                                                              \
-            UNROLL for (int r = 0; r < rows; r++) {                                                                   \
-                const name##_vec *v = (const name##_vec *)(from + r * apart);                                         \
-                sums.row[r] += (v[0] + v[1]) + (v[2] + v[3]);                                                         \
-            }                                                                                                         \
-        for (; n; n--, from += VECTOR_BYTES)                                                                          \
-            UNROLL for (int r = 0; r < rows; r++) sums.row[r] += *(const name##_vec *)(from + r * apart);             \
-        return sums;                                                                                                  \
-    }                                                                                                                 \
-    static name##_sums name##_halves(const char *from, ptrdiff_t apart, ptrdiff_t n)                                  \
-    {                                                                                                                 \
-        if (n <= RUN_VECTORS) return apart ? name##_run(2, from, apart, n) : name##_run(1, from, 0, n);               \
-        const ptrdiff_t half = n / 8 * 4;                                                                             \
-        const name##_sums left = name##_halves(from, apart, half);                                                    \
-        const name##_sums right = name##_halves(from + half * VECTOR_BYTES, apart, n - half);                         \
-        return (name##_sums){{left.row[0] + right.row[0], left.row[1] + right.row[1]}};                               \
-    }                                                                                                                 \
-    INLINE void name##_wide(const int rows, char *to, ptrdiff_t to_apart, const char *from, ptrdiff_t apart,          \
-                            ptrdiff_t cols)                                                                           \
-    {                                                                                                                 \
-        enum { LANES = VECTOR_BYTES / sizeof(type) };                                                                 \
-        const ptrdiff_t n = cols / LANES;                                                                             \
-        const name##_sums sums = n <= RUN_VECTORS ? name##_run(rows, from, apart, n) : name##_halves(from, apart, n); \
-        type rest[2] = {0};                                                                                           \
-        _Pragma("GCC unroll 1") for (ptrdiff_t j = n * LANES; j < cols; j++)                                          \
-            UNROLL for (int r = 0; r < rows; r++) rest[r] += ((const type *)(from + r * apart))[j];                   \
-        UNROLL for (int r = 0; r < rows; r++)                                                                         \
-            *(type *)(to + r * to_apart) = rest[r] + name##_lanes(sums.row[r]);                                       \
-    }                                                                                                                 \
-    INLINE void name##_narrow(const int cols, type *restrict to, const type *restrict from, ptrdiff_t rows)           \
-    {                                                                                                                 \
-        for (ptrdiff_t i = 0; i < rows; i++) {                                                                        \
-            type sum = from[i * cols] + 0; /* a sum of -0.0 is 0.0, as in NumPy */                                    \
-            UNROLL for (int j = 1; j < cols; j++) sum += from[i * cols + j];                                          \
-            to[i] = sum;                                                                                              \
-        }                                                                                                             \
-    }                                                                                                                 \
-    static void name(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,                  \
-                     ptrdiff_t rows, ptrdiff_t cols)                                                                  \
-    {                                                                                                                 \
-        if (target_step == sizeof(type) && source_step == cols * (ptrdiff_t)sizeof(type)) {                           \
-            void (*const narrow)(int, type *, const type *, ptrdiff_t) = name##_narrow;                               \
-            switch (cols) { ONE_TO_EIGHT(NARROW_CASE) }                                                               \
-        }                                                                                                             \
-        const ptrdiff_t half = source_step ? rows / 2 : 0;                                                            \
-        for (ptrdiff_t i = 0; i < half; i++)                                                                          \
-            name##_wide(2, target + i * target_step, half * target_step, source + i * source_step,                    \
-                        half * source_step, cols);                                                                    \
-        for (ptrdiff_t i = 2 * half; i < rows; i++)                                                                   \
-            name##_wide(1, target + i * target_step, 0, source + i * source_step, 0, cols);                           \
-    }
-
-DEFINE_SUM_ROWS(sum_rows_f32, float)
-DEFINE_SUM_ROWS(sum_rows_f64, double)
-DEFINE_SUM_ROWS(sum_rows_64, uint64_t)
-
 INSTALL(add)
 {
     Add *add = table->add;
@@ -174,7 +105,4 @@ INSTALL(add)
     add[KIND_I64] = add[KIND_U64] = add_64;
     table->add_to_rows[KIND_F32] = add_to_rows_f32;
     table->add_to_rows[KIND_F64] = add_to_rows_f64;
-    table->sum_rows[KIND_F32] = sum_rows_f32;
-    table->sum_rows[KIND_F64] = sum_rows_f64;
-    table->sum_rows[KIND_I64] = sum_rows_64;
 }

@@ -22,14 +22,15 @@ typedef struct {
     void (*tiny)(const Block *);
     /* Rows of b and c contiguous. */
     void (*strips)(const Block *, const Feed *);
-    /* Rows of a and columns of b contiguous. A real k below `lanes` needs m = 1, a contiguous c and no scales. */
-    void (*dots)(const Block *);
+    /* Rows of a and columns of b contiguous. A real k below `lanes` needs m = 1, a contiguous c and no scales.
+     * With `may_chain`, a narrow tile splits its sums into chains. All the tiles of a product must then be alike. */
+    void (*dots)(const Block *, int may_chain);
     /* Any strides, an item at a time. */
     void (*loops)(const Block *);
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
     void (*across)(const Block *);
     /* m = 1, and rows of b contiguous. Those of a complex c are too. */
-    void (*one_row)(const Block *);
+    void (*one_row)(const Block *, int may_chain);
     /* One product, with rows of b contiguous and m <= SWEEP_ROWS. A whole panel of b must be readable
      * that ends at column n, even if n is less. The buffer has room for c in whole panels. */
     void (*sweep)(const Block *, char *buffer);
@@ -43,17 +44,28 @@ typedef void (*Add)(void *target, const void *carry, const char *const *sources,
                     const double *scales, int count, ptrdiff_t n);
 /* target[i] = source[i] + vector. Rows are contiguous, and the target may be the source. */
 typedef void (*AddToRows)(Matrix target, Matrix source, const void *vector, ptrdiff_t rows, ptrdiff_t cols);
-typedef void (*SumRows)(char *target, ptrdiff_t target_step, const char *source,
-                        ptrdiff_t source_step, ptrdiff_t rows, ptrdiff_t cols);
 /* As Add, for complex numbers and scales. */
 typedef void (*AddComplex)(void *target, const void *carry, const char *const *sources,
                            const double *real_scales, const double *imaginary_scales, int count, ptrdiff_t n);
-/* These two return 1 if they met a NaN or -0.0, whose bits in the result would depend on the order. */
-typedef int (*PickColumns)(void *target, int has_values, Matrix source, ptrdiff_t rows, ptrdiff_t cols);
-typedef int (*PickRows)(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,
-                        ptrdiff_t rows, ptrdiff_t cols);
 /* NumPy's form: target, condition, and the items for true and for false. */
 typedef void (*Select)(char *const *data, ptrdiff_t n, const ptrdiff_t *strides);
+
+/* The last three pick an item. SAME_NAN picks a NaN, only to learn whether they are all alike. */
+typedef enum { TOTAL, PRODUCT, MINIMUM, MAXIMUM, SAME_NAN, REDUCER_COUNT } Reducer;
+
+/* Rows are contiguous. Both return 1 if a result's bits may depend on the order of an instruction's operands: a sum or
+ * product is NaN, an extreme met -0.0 or an unusual NaN, or two NaNs differ. */
+typedef struct {
+    /* An item from each row. Floats are summed pairwise, as NumPy does. */
+    int (*rows)(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step, ptrdiff_t rows,
+                ptrdiff_t cols);
+    /* A row from each of `count` matrices, whose rows are taken in order. */
+    int (*columns)(char *target, ptrdiff_t target_step, int has_values, const Matrix *source, ptrdiff_t count,
+                   ptrdiff_t rows, ptrdiff_t cols);
+} ReduceKernels;
+
+/* Where NumPy's pairwise sum cuts a run of n reals. */
+static inline ptrdiff_t first_half(ptrdiff_t n) { return n / 2 & -8; }
 
 typedef enum { GELU, GELU_TANH, SOFTMAX, LAYER_NORM } LayerFunction;
 
@@ -96,11 +108,9 @@ typedef struct {
     Convert convert[KIND_COUNT][KIND_COUNT]; /* [from][to] */
     Add add[KIND_COUNT];                     /* half precision adds into float32 */
     AddToRows add_to_rows[KIND_COUNT];
-    SumRows sum_rows[KIND_COUNT];
     AddComplex add_complex[KIND_COUNT];
     void (*conjugate[KIND_COUNT])(void *items, ptrdiff_t n);
-    PickColumns pick_columns[2][KIND_COUNT]; /* [whether the largest][kind] */
-    PickRows pick_rows[2][KIND_COUNT];
+    ReduceKernels reduce[REDUCER_COUNT][KIND_COUNT];
     Select select[17]; /* by item size */
     void (*finish)(Matrix target, Matrix source, ptrdiff_t rows, ptrdiff_t cols, const Epilogue *);
     /* To levels from -127 to 127, as int16, or as uint8 with 128 added. Returns the scale. */

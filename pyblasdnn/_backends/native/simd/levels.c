@@ -13,7 +13,8 @@
     INSTALL_FILE(product_integer_64, level) INSTALL_FILE(product_bool, level)           \
     INSTALL_FILE(product_pairs, level) INSTALL_FILE(product_loops, level)               \
     INSTALL_FILE(add, level) INSTALL_FILE(convert, level) INSTALL_FILE(epilogue, level) \
-    INSTALL_FILE(factor, level) INSTALL_FILE(move, level) INSTALL_FILE(pick, level)
+    INSTALL_FILE(factor, level) INSTALL_FILE(move, level) INSTALL_FILE(pick, level)     \
+    INSTALL_FILE(reduce, level)
 
 Level highest_level(void)
 {

@@ -29,7 +29,10 @@ simd_units = {
   'bits32': [['product_integer.c'], ['-DBITS=32']],
   'bits64': [['product_integer.c'], ['-DBITS=64']],
   'any': [
-    ['add.c', 'convert.c', 'epilogue.c', 'factor.c', 'move.c', 'pick.c', 'product_bool.c', 'product_loops.c'],
+    [
+      'add.c', 'convert.c', 'epilogue.c', 'factor.c', 'move.c', 'pick.c', 'product_bool.c', 'product_loops.c',
+      'reduce.c',
+    ],
     [],
   ],
 }

@@ -3,87 +3,102 @@
 
 enum { HELD_BYTES = 64, GROUP = 4 };
 
-#define LARGER(x, y) ((x) > (y) ? (x) : (y))
-#define SMALLER(x, y) ((x) < (y) ? (x) : (y))
-#define NEVER_ODD(x) 0
+/* A NaN wins, as in NumPy. The others are written so that compilers use one instruction. */
+#define LARGER(x, y) OR_NAN(x, (x) > (y) ? (x) : (y))
+#define SMALLER(x, y) OR_NAN(x, (x) < (y) ? (x) : (y))
+#define OR_NAN(x, other) ({ const __auto_type picked = (other); (x) != (x) ? (x) : picked; })
+#define ANY_NAN(x, y) OR_NAN(x, y)
 
-INLINE uint32_t is_odd_f32(float x)
-{
-    const uint32_t bits = (union { float value; uint32_t bits; }){x}.bits;
-    return -((x != x) | (bits == UINT32_C(1) << 31));
-}
-
-INLINE uint64_t is_odd_f64(double x)
-{
-    const uint64_t bits = (union { double value; uint64_t bits; }){x}.bits;
-    return -(uint64_t)((x != x) | (bits == UINT64_C(1) << 63));
-}
-
-#define DEFINE_PICK(name, PICK, type, bits_type, IS_ODD)                                                             \
-    INLINE bits_type name##_group(const int rows, type *restrict to, const char *from, ptrdiff_t step, ptrdiff_t n)  \
-    {                                                                                                                \
-        bits_type odd = 0;                                                                                           \
-        for (ptrdiff_t j = 0; j < n; j++) {                                                                          \
-            type best = to[j];                                                                                       \
-            UNROLL for (int r = 0; r < rows; r++) {                                                                  \
-                const type x = ((const type *)(from + r * step))[j];                                                 \
-                best = PICK(x, best), odd |= IS_ODD(x);                                                              \
-            }                                                                                                        \
-            to[j] = best;                                                                                            \
-        }                                                                                                            \
-        return odd;                                                                                                  \
-    }                                                                                                                \
-    static int name##_columns(void *target, int has_values, Matrix source, ptrdiff_t rows, ptrdiff_t cols)           \
-    {                                                                                                                \
-        bits_type odd = 0;                                                                                           \
-        if (!has_values) memcpy(target, source.data, cols * sizeof(type));                                           \
-        for (; rows >= GROUP; rows -= GROUP, source.data += GROUP * source.row_stride)                               \
-            odd |= name##_group(GROUP, target, source.data, source.row_stride, cols);                                \
-        for (; rows; rows--, source.data += source.row_stride) odd |= name##_group(1, target, source.data, 0, cols); \
-        return odd != 0;                                                                                             \
-    }                                                                                                                \
-    static int name##_rows(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,           \
-                           ptrdiff_t rows, ptrdiff_t cols)                                                           \
-    {                                                                                                                \
-        enum { HELD = HELD_BYTES / sizeof(type) };                                                                   \
-        bits_type odd[HELD] = {0}, any_odd = 0;                                                                      \
-        for (; rows; rows--, target += target_step, source += source_step) {                                         \
-            const type *x = (const type *)source;                                                                    \
-            type best = x[0], held[HELD];                                                                            \
-            if (cols < HELD || (type)0.5 == 0) { /* compilers vectorise this for integers */                         \
-                for (ptrdiff_t j = 0; j < cols; j++) best = PICK(x[j], best), any_odd |= IS_ODD(x[j]);               \
-            } else {                                                                                                 \
-                memcpy(held, x, sizeof held);                                                                        \
-                /* The last step moves back, since to meet an item twice changes nothing. */                         \
-                for (ptrdiff_t j = 0; j < cols; j += HELD) {                                                         \
-                    const type *next = x + least(j, cols - HELD);                                                    \
-                    _Pragma("omp simd") for (int v = 0; v < HELD; v++)                                               \
-                        held[v] = PICK(next[v], held[v]), odd[v] |= IS_ODD(next[v]);                                 \
-                }                                                                                                    \
-                UNROLL for (int shift = 1; HELD >> shift; shift++)                                                   \
-                    _Pragma("omp simd") for (int v = 0; v < HELD >> shift; v++)                                      \
-                        held[v] = PICK(held[v + (HELD >> shift)], held[v]);                                          \
-                best = held[0];                                                                                      \
-            }                                                                                                        \
-            *(type *)target = best;                                                                                  \
-        }                                                                                                            \
-        for (int v = 0; v < HELD; v++) any_odd |= odd[v];                                                            \
-        return any_odd != 0;                                                                                         \
+/* Whether picking between x and y may give other bits than NumPy's pick. */
+#define NEVER(x, y) 0
+#define DEFINE_DOUBTS(type, bits_type)                                                                                  \
+    INLINE bits_type bits_of_##type(type x) { return (union { type value; bits_type bits; }){x}.bits; }                 \
+    INLINE bits_type is_unusual_##type(type x, type y)                                                                  \
+    {                                                                                                                   \
+        const bits_type bits = bits_of_##type(x);                                                                       \
+        return -(bits_type)(((x != x) & (bits != bits_of_##type(__builtin_nan("")))) | (bits == bits_of_##type(-0.0))); \
+    }                                                                                                                   \
+    INLINE bits_type are_other_nans_##type(type x, type y)                                                              \
+    {                                                                                                                   \
+        return -(bits_type)((x != x) & (y != y)) & (bits_of_##type(x) ^ bits_of_##type(y));                             \
     }
 
-#define KINDS(X)                                                               \
-    X(I8, int8_t, uint8_t, NEVER_ODD) X(U8, uint8_t, uint8_t, NEVER_ODD)       \
-    X(I16, int16_t, uint16_t, NEVER_ODD) X(U16, uint16_t, uint16_t, NEVER_ODD) \
-    X(I32, int32_t, uint32_t, NEVER_ODD) X(U32, uint32_t, uint32_t, NEVER_ODD) \
-    X(I64, int64_t, uint64_t, NEVER_ODD) X(U64, uint64_t, uint64_t, NEVER_ODD) \
-    X(F32, float, uint32_t, is_odd_f32) X(F64, double, uint64_t, is_odd_f64)
-#define DEFINE_BOTH(kind, ...) \
-    DEFINE_PICK(min_##kind, SMALLER, __VA_ARGS__) DEFINE_PICK(max_##kind, LARGER, __VA_ARGS__)
-#define ENTER(kind, ...)                                                                                              \
-    table->pick_columns[0][KIND_##kind] = min_##kind##_columns, table->pick_rows[0][KIND_##kind] = min_##kind##_rows; \
-    table->pick_columns[1][KIND_##kind] = max_##kind##_columns, table->pick_rows[1][KIND_##kind] = max_##kind##_rows;
+DEFINE_DOUBTS(float, uint32_t)
+DEFINE_DOUBTS(double, uint64_t)
 
-KINDS(DEFINE_BOTH)
+#define DEFINE_PICK(name, PICK, type, bits_type, DOUBT)                                                                             \
+    INLINE bits_type name##_group(const int rows, type *restrict to, const char *from, ptrdiff_t step, ptrdiff_t n)                 \
+    {                                                                                                                               \
+        bits_type odd = 0;                                                                                                          \
+        for (ptrdiff_t j = 0; j < n; j++) {                                                                                         \
+            type best = to[j];                                                                                                      \
+            UNROLL for (int r = 0; r < rows; r++) {                                                                                 \
+                const type x = ((const type *)(from + r * step))[j];                                                                \
+                odd |= DOUBT(x, best), best = PICK(x, best);                                                                        \
+            }                                                                                                                       \
+            to[j] = best;                                                                                                           \
+        }                                                                                                                           \
+        return odd;                                                                                                                 \
+    }                                                                                                                               \
+    static int name##_columns(char *to, ptrdiff_t to_step, int has_values, const Matrix *source, ptrdiff_t count,                   \
+                              ptrdiff_t rows, ptrdiff_t cols)                                                                       \
+    {                                                                                                                               \
+        const ptrdiff_t step = source->row_stride;                                                                                  \
+        bits_type odd = 0;                                                                                                          \
+        for (ptrdiff_t i = 0, top; i < count; i++, to += to_step) {                                                                 \
+            const char *from = item_at(*source, i, 0, 0);                                                                           \
+            if (!has_values) memcpy(to, from, cols * sizeof(type));                                                                 \
+            for (top = 0; top + GROUP <= rows; top += GROUP) odd |= name##_group(GROUP, (type *)to, from + top * step, step, cols); \
+            for (; top < rows; top++) odd |= name##_group(1, (type *)to, from + top * step, 0, cols);                               \
+        }                                                                                                                           \
+        return odd != 0;                                                                                                            \
+    }                                                                                                                               \
+    static int name##_rows(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,                          \
+                           ptrdiff_t rows, ptrdiff_t cols)                                                                          \
+    {                                                                                                                               \
+        enum { HELD = HELD_BYTES / sizeof(type) };                                                                                  \
+        bits_type odd[HELD] = {0}, any_odd = 0;                                                                                     \
+        for (; rows; rows--, target += target_step, source += source_step) {                                                        \
+            const type *x = (const type *)source;                                                                                   \
+            type best = x[0], held[HELD];                                                                                           \
+            if (cols < HELD || (type)0.5 == 0) { /* compilers vectorise this for integers */                                        \
+                for (ptrdiff_t j = 0; j < cols; j++) any_odd |= DOUBT(x[j], best), best = PICK(x[j], best);                         \
+            } else {                                                                                                                \
+                memcpy(held, x, sizeof held);                                                                                       \
+                /* The last step moves back, since to meet an item twice changes nothing. */                                        \
+                for (ptrdiff_t j = 0; j < cols; j += HELD) {                                                                        \
+                    const type *next = x + least(j, cols - HELD);                                                                   \
+                    _Pragma("omp simd") for (int v = 0; v < HELD; v++)                                                              \
+                        odd[v] |= DOUBT(next[v], held[v]), held[v] = PICK(next[v], held[v]);                                        \
+                }                                                                                                                   \
+                UNROLL for (int shift = 1; HELD >> shift; shift++)                                                                  \
+                    _Pragma("omp simd") for (int v = 0; v < HELD >> shift; v++) {                                                   \
+                        const type other = held[v + (HELD >> shift)];                                                               \
+                        if (IS_ABOUT_PAIRS_##PICK) odd[v] |= DOUBT(other, held[v]);                                                 \
+                        held[v] = PICK(other, held[v]);                                                                             \
+                    }                                                                                                               \
+                best = held[0];                                                                                                     \
+            }                                                                                                                       \
+            *(type *)target = best;                                                                                                 \
+        }                                                                                                                           \
+        for (int v = 0; v < HELD; v++) any_odd |= odd[v];                                                                           \
+        return any_odd != 0;                                                                                                        \
+    }
+enum { IS_ABOUT_PAIRS_LARGER, IS_ABOUT_PAIRS_SMALLER = 0, IS_ABOUT_PAIRS_ANY_NAN };
+
+#define EXTREMES(X, kind, ...) X(MINIMUM, kind, SMALLER, __VA_ARGS__) X(MAXIMUM, kind, LARGER, __VA_ARGS__)
+#define INTEGERS(X, bits) \
+    EXTREMES(X, I##bits, int##bits##_t, uint##bits##_t, NEVER) EXTREMES(X, U##bits, uint##bits##_t, uint##bits##_t, NEVER)
+#define REALS(X, kind, type, bits_type) \
+    EXTREMES(X, kind, type, bits_type, is_unusual_##type) X(SAME_NAN, kind, ANY_NAN, type, bits_type, are_other_nans_##type)
+#define PICKS(X)                                                   \
+    INTEGERS(X, 8) INTEGERS(X, 16) INTEGERS(X, 32) INTEGERS(X, 64) \
+    REALS(X, F32, float, uint32_t) REALS(X, F64, double, uint64_t)
+#define DEFINE(reducer, kind, ...) DEFINE_PICK(reducer##_##kind, __VA_ARGS__)
+#define ENTER(reducer, kind, ...) \
+    table->reduce[reducer][KIND_##kind] = (ReduceKernels){reducer##_##kind##_rows, reducer##_##kind##_columns};
+
+PICKS(DEFINE)
 
 #define DEFINE_SELECT(bits)                                                                                           \
     INLINE void select_##bits##_by(char *const *data, ptrdiff_t n, const ptrdiff_t target, const ptrdiff_t condition, \
@@ -116,7 +131,7 @@ DEFINE_SELECT(64)
 
 INSTALL(pick)
 {
-    KINDS(ENTER)
+    PICKS(ENTER)
     table->select[1] = select_8, table->select[2] = select_16;
     table->select[4] = select_32, table->select[8] = select_64;
 }

@@ -160,10 +160,10 @@ static void tiny(const Block *block)
     kernel(&rest);
 }
 
-static void one_row(const Block *block)
+static void one_row(const Block *block, int may_chain)
 {
-    static void (*const by_width[])(const Block *) = BY_WIDTH(one_row);
-    by_width[width_index(block->n)](block);
+    static void (*const by_width[])(const Block *, int) = BY_WIDTH(one_row);
+    by_width[width_index(block->n)](block, may_chain);
 }
 
 #include "product_dots.h"

@@ -96,7 +96,7 @@ INLINE reals read_once(reals x)
 
 /* One row of a times `bytes` of each row of b. Narrow sums take turns, to hide the FMA's latency. */
 INLINE void row_tile(const int vectors, const int is_whole, const Block *block, const char *a, const char *b, char *c,
-                     ptrdiff_t bytes)
+                     ptrdiff_t bytes, int may_chain)
 {
     const int chains = ROW_VECTORS / vectors;
     const ptrdiff_t a_col = block->a.col_stride, b_row = block->b.row_stride;
@@ -112,7 +112,7 @@ INLINE void row_tile(const int vectors, const int is_whole, const Block *block, 
         by_imag[chain * vectors + v] += ((const REAL *)a)[1] * from_b;                                  \
     }
     ptrdiff_t left = block->k;
-    for (; left >= chains; left -= chains)
+    for (; may_chain && left >= chains; left -= chains)
         UNROLL for (int u = 0; u < chains; u++, a += a_col, b += b_row) ROW_STEP(u)
     _Pragma("GCC unroll 1") for (; left; left--, a += a_col, b += b_row) ROW_STEP(0)
     UNROLL for (int v = vectors; v < chains * vectors; v++)
@@ -121,7 +121,7 @@ INLINE void row_tile(const int vectors, const int is_whole, const Block *block, 
         store_scaled(c, v < vectors - 1 ? VECTOR_BYTES : last_bytes, combined(by_real[v], by_imag[v], block), block);
 }
 
-static void one_row(const Block *given)
+static void one_row(const Block *given, int may_chain)
 {
     enum { MOST_BYTES = ROW_VECTORS * VECTOR_BYTES };
     const Block copy = *given, *block = &copy;
@@ -130,8 +130,8 @@ static void one_row(const Block *given)
         char *c = item_at(block->c, item, 0, 0);
         ptrdiff_t left = block->n * ITEM;
         for (; left >= MOST_BYTES; left -= MOST_BYTES, b += MOST_BYTES, c += MOST_BYTES)
-            row_tile(ROW_VECTORS, 1, block, a, b, c, MOST_BYTES);
-#define VECTORS_CASE(n) case n: row_tile(n, 0, block, a, b, c, left); break;
+            row_tile(ROW_VECTORS, 1, block, a, b, c, MOST_BYTES, 0);
+#define VECTORS_CASE(n) case n: row_tile(n, 0, block, a, b, c, left, may_chain); break;
         switch (ceil_div(left, VECTOR_BYTES)) { ONE_TO_FOUR(VECTORS_CASE) }
     }
 }
@@ -173,7 +173,7 @@ INLINE void dot_tile(const int cols, const int chains, int is_plain, const Block
     }
 }
 
-static void dots(const Block *given)
+static void dots(const Block *given, int may_chain)
 {
     const Block copy = *given, *block = &copy;
     const int is_plain = !has_scales(block);
@@ -184,7 +184,8 @@ static void dots(const Block *given)
             const char *a = block->a.data + item * block->a.stack_stride;
             char *c = block->c.data + item * block->c.stack_stride + j * block->c.col_stride;
             for (ptrdiff_t i = 0; i < block->m; i++, a += block->a.row_stride, c += block->c.row_stride) {
-                if (cols == 1) dot_tile(1, DOT_COLS, is_plain, block, a, b, c);
+                if (cols == 1 && may_chain) dot_tile(1, DOT_COLS, is_plain, block, a, b, c);
+                else if (cols == 1) dot_tile(1, 1, is_plain, block, a, b, c);
                 else dot_tile(DOT_COLS, 1, is_plain, block, a, b, c);
             }
         }

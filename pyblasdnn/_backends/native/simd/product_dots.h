@@ -122,7 +122,7 @@ static void short_dots(const Block *given)
     }
 }
 
-static void dots(const Block *block)
+static void dots(const Block *block, int may_chain)
 {
     if (block->k < LANES) return short_dots(block);
     /* The last vector overlaps the one before; this zeroes the lanes already counted. */
@@ -153,7 +153,8 @@ static void dots(const Block *block)
         rest.b_col = b_col, rest.c_col = c_col;
         for (ptrdiff_t j = grouped; j < block->n; j++) {
             rest.b = b + j * b_col, rest.c = c + j * c_col;
-            if (m == 1) dot_tile(1, 1, DOT_CHAINS, rest);
+            if (m == 1 && may_chain) dot_tile(1, 1, DOT_CHAINS, rest);
+            else if (m == 1 && j + 1 < block->n) dot_tile(1, 2, 1, rest), j++;
             else if (j + 1 == block->n) dots_down(1, rest);
             else dots_down(2, rest), j++;
         }

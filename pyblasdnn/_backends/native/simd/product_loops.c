@@ -2,6 +2,7 @@
 #include "vectors.h"
 
 enum { CHAINS = 8, ACROSS_BYTES = 4096, ACROSS_DEPTH = 4, ACROSS_ITEM_BYTES = 16384 };
+enum { ACROSS_STEPS = 16 }; /* after which the sums move to totals in double */
 
 #define FOR_EACH_RESULT(block)                              \
     for (ptrdiff_t index = 0; index < block.count; index++) \
@@ -82,14 +83,14 @@ DEFINE_COMPLEX_LOOPS(loops_c128, double)
                             ptrdiff_t a_step, const char *b, ptrdiff_t b_step, ptrdiff_t n)                         \
     {                                                                                                               \
         _Pragma("omp simd") for (ptrdiff_t v = 0; v < n; v++) {                                                     \
-            type real = 0, imag = 0;                                                                                \
+            type real = 0, imag = 0, less = 0, more = 0; /* four sums, so that x and y may swap */                  \
             UNROLL for (int p = 0; p < depth; p++) {                                                                \
                 const type *x = (const type *)(a + p * a_step) + v * parts;                                         \
                 const type *y = (const type *)(b + p * b_step) + (shares_b ? 0 : v * parts);                        \
-                real += x[0] * y[0];                                                                                \
-                if (parts == 2) real -= x[parts - 1] * y[parts - 1];                                                \
-                if (parts == 2) imag += x[0] * y[parts - 1] + x[parts - 1] * y[0];                                  \
+                real += x[0] * y[0], less += x[parts - 1] * y[parts - 1];                                           \
+                imag += x[0] * y[parts - 1], more += x[parts - 1] * y[0];                                           \
             }                                                                                                       \
+            if (parts == 2) real -= less, imag += more;                                                             \
             c[v * parts] = starts ? real : c[v * parts] + real;                                                     \
             if (parts == 2) c[v * parts + 1] = starts ? imag : c[v * parts + 1] + imag;                             \
         }                                                                                                           \
@@ -104,9 +105,16 @@ DEFINE_COMPLEX_LOOPS(loops_c128, double)
         if (first == 4) name##_step(4, shares_b, 1, c, a, a_step, b, b_step, n);                                    \
         /* Rows from distant parts of k are streams that the CPU follows, even if they are short. */                \
         const ptrdiff_t apart = (k - first) / ACROSS_DEPTH;                                                         \
-        for (ptrdiff_t p = first; p < first + apart; p++)                                                           \
-            name##_step(ACROSS_DEPTH, shares_b, 0, c, a + p * a_step, apart * a_step, b + p * b_step,               \
-                        apart * b_step, n);                                                                         \
+        double totals[ACROSS_ITEM_BYTES / sizeof(type)];                                                            \
+        if (apart >= ACROSS_STEPS) memset(totals, 0, n * parts * sizeof(double));                                   \
+        for (ptrdiff_t p = 0; p < apart; p++) {                                                                     \
+            if (p % ACROSS_STEPS == ACROSS_STEPS - 1)                                                               \
+                for (ptrdiff_t v = 0; v < n * parts; v++)                                                           \
+                    totals[v] += c[v], c[v] = 0;                                                                    \
+            name##_step(ACROSS_DEPTH, shares_b, 0, c, a + (first + p) * a_step, apart * a_step,                     \
+                        b + (first + p) * b_step, apart * b_step, n);                                               \
+        }                                                                                                           \
+        for (ptrdiff_t v = 0; v < (apart < ACROSS_STEPS ? 0 : n * parts); v++) c[v] += totals[v];                   \
     }                                                                                                               \
     static void name(const Block *given)                                                                            \
     {                                                                                                               \

@@ -114,7 +114,7 @@ static void SIZED(tiny)(const Block *block)
 
 /* One row of a times `cols` of b, whose sums stay in registers. Narrow ones take turns, to hide the FMA's latency. */
 INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a, const char *b, char *c,
-                            ptrdiff_t cols)
+                            ptrdiff_t cols, int may_chain)
 {
     const int chains = ROW_VECTORS / vectors;
     const ptrdiff_t last = (cols - WIDTH) * ITEM, a_col = block->a.col_stride, b_row = block->b.row_stride;
@@ -124,7 +124,7 @@ INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a
     UNROLL for (int v = 0; v < vectors; v++) \
         sums[chain * vectors + v] += *(const REAL *)a * *(const vec *)(b + OFFSET(v));
     ptrdiff_t left = block->k;
-    for (; left >= chains; left -= chains)
+    for (; may_chain && left >= chains; left -= chains)
         UNROLL for (int u = 0; u < chains; u++, a += a_col, b += b_row) STEP(u)
     _Pragma("GCC unroll 1") for (; left; left--, a += a_col, b += b_row) STEP(0)
 #undef STEP
@@ -136,7 +136,7 @@ INLINE void SIZED(row_tile)(const int vectors, const Block *block, const char *a
     for (ptrdiff_t j = 0; j < cols; j++) store_row_1(1, totals + j, c + j * block->c.col_stride, 0, scaling_of(block));
 }
 
-static void SIZED(one_row)(const Block *block)
+static void SIZED(one_row)(const Block *block, int may_chain)
 {
     enum { WIDEST = WIDTH == LANES ? ROW_VECTORS : WIDTH == 1 ? 1 : 2, MOST_COLS = WIDEST * WIDTH };
     for (ptrdiff_t item = 0; item < block->count; item++)
@@ -145,7 +145,7 @@ static void SIZED(one_row)(const Block *block)
             cols = left <= MOST_COLS ? left : left < MOST_COLS + WIDTH ? MOST_COLS - WIDTH : MOST_COLS;
             const char *a = item_at(block->a, item, 0, 0), *b = item_at(block->b, item, 0, j);
             char *c = item_at(block->c, item, 0, j);
-#define VECTORS_CASE(n) case n: if (n <= WIDEST) SIZED(row_tile)(n, block, a, b, c, cols); break;
+#define VECTORS_CASE(n) case n: if (n <= WIDEST) SIZED(row_tile)(n, block, a, b, c, cols, may_chain); break;
             switch (ceil_div(cols, WIDTH)) { ONE_TO_EIGHT(VECTORS_CASE) }
 #undef VECTORS_CASE
         }

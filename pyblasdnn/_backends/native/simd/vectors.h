@@ -79,6 +79,19 @@ INLINE void store_part(void *to, ptrdiff_t bytes, words value)
 #endif
 }
 
+INLINE int any_lane(words x)
+{
+#if defined __AVX512F__
+    return _mm512_test_epi32_mask((__m512i)x, (__m512i)x) != 0;
+#elif defined NATIVE_WIDTH
+    return !_mm256_testz_si256((__m256i)x, (__m256i)x);
+#else
+    uint32_t any = 0;
+    UNROLL for (int i = 0; i < FLOAT_LANES; i++) any |= x[i];
+    return any != 0;
+#endif
+}
+
 /* Runs the statements for `lanes` items at `at`: whole vectors, then what is left. */
 #define FOR_VECTORS(width, n, ...)                                                       \
     {                                                                                    \

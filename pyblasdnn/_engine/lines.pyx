@@ -1,0 +1,72 @@
+"""The walker that hands groups of neighbouring lines to tasks."""
+
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport OK, ceil_div
+from pyblasdnn._runtime.team cimport run_tasks
+
+
+cdef struct Walk:
+    const Lines* lines
+    GroupTask task
+    void* job
+    Py_ssize_t most, groups, groups_along_last, task_groups
+
+
+cdef void add_axis(Lines* lines, Py_ssize_t length, Py_ssize_t source_step, Py_ssize_t target_step) noexcept nogil:
+    """Inside those that are there. It joins the last if both arrays step evenly through the two."""
+    cdef int last = lines.ndim - 1
+    if length == 1:
+        return
+    cdef Place outer = lines.steps[last]
+    if lines.count > 1 and (outer.source != length * source_step or outer.target != length * target_step):
+        last += 1
+        lines.shape[last] = 1
+    lines.ndim = last + 1
+    lines.count *= length
+    lines.shape[last] *= length
+    lines.steps[last] = Place(source_step, target_step)
+
+
+cdef void end_with_a_long_axis(Lines* lines, Py_ssize_t long_enough) noexcept nogil:
+    """So that groups are large, where the order of the lines is free."""
+    cdef int axis, last = lines.ndim - 1, best = last
+    for axis in range(last - 1, -1, -1):
+        if lines.shape[best] < min(long_enough, lines.shape[axis]):
+            best = axis
+    for axis in range(best, last):
+        lines.shape[axis], lines.shape[axis + 1] = lines.shape[axis + 1], lines.shape[axis]
+        lines.steps[axis], lines.steps[axis + 1] = lines.steps[axis + 1], lines.steps[axis]
+
+
+cdef Status walk_groups(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Walk* walk = <Walk*>shared
+    cdef const Lines* lines = walk.lines
+    cdef Py_ssize_t first = index * walk.task_groups, line = 0
+    cdef Status status
+    cdef Cursor cursor
+    cdef Group group
+    if first:
+        line = first // walk.groups_along_last * lines.shape[lines.ndim - 1]
+        line += first % walk.groups_along_last * walk.most
+    seek(&cursor, lines, line)
+    for _ in range(min(walk.task_groups, walk.groups - first)):
+        group = Group(cursor.place, lines.steps[lines.ndim - 1], min(walk.most, neighbours_left(&cursor, lines)))
+        status = walk.task(walk.job, &group)
+        if status != OK:
+            return status
+        advance(&cursor, lines, group.count)
+    return OK
+
+
+cdef Status for_each_group(const Lines* lines, Py_ssize_t most, GroupTask task, void* job, int threads) noexcept nogil:
+    """Groups have `most` lines, but at the end of the last axis."""
+    cdef Walk walk = Walk(lines, task, job, most, 0, ceil_div(lines.shape[lines.ndim - 1], most), 0)
+    cdef int axis
+    walk.groups = walk.groups_along_last
+    for axis in range(lines.ndim - 1):
+        walk.groups *= lines.shape[axis]
+    walk.task_groups = walk.groups
+    if threads == 1:
+        return walk_groups(&walk, 0)
+    walk.task_groups = ceil_div(walk.groups, threads * tuned.tasks_per_thread)
+    return run_tasks(walk_groups, &walk, ceil_div(walk.groups, walk.task_groups), threads)
