@@ -23,8 +23,8 @@ cdef Status across(const Block* block, const Blocking* _blocking) noexcept nogil
     return OK
 
 
-cdef Status one_row(const Block* block, const Blocking* _blocking) noexcept nogil:
-    kernels_for(block.c.kind).one_row(block)
+cdef Status one_row(const Block* block, const Blocking* blocking) noexcept nogil:
+    kernels_for(block.c.kind).one_row(block, blocking.may_chain)
     return OK
 
 
@@ -37,7 +37,7 @@ cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
         aligned.a = dense_matrix(slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind)
         aligned.a.conjugate = block.a.conjugate
         copy_matrix(aligned.a, block.a, block.m, block.k)
-    kernels_for(block.c.kind).dots(&aligned)
+    kernels_for(block.c.kind).dots(&aligned, blocking.may_chain)
     return OK
 
 

@@ -6,11 +6,11 @@ Each operand is first spread over the axes of the whole contraction, with length
 cimport numpy as cnp
 from numpy cimport ndarray
 
-import numpy as np
+from math import prod
 
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._dropins.attempts.common cimport (
-    allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
+    allocate_as_iterator, array_over, give_errors, is_plain_target, new_array, unfit_operand,
 )
 from pyblasdnn._dropins.attempts.products cimport AS_DOT, common_kind, multiply_factors, unfit_factors
 from pyblasdnn._dropins.interceptor cimport is_declined
@@ -22,16 +22,21 @@ from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport dtype_of, kind_of, scalar_of, view_of
 from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_BOOL, KIND_I16, KIND_OTHER, KIND_U16, MAX_DIMS, OK, Call, Kind, Status, View, magnitude, new_call,
-    size_of, view_at,
+    AUTO, KIND_BOOL, KIND_I16, KIND_OTHER, KIND_U16, MAX_DIMS, OK, UNSUPPORTED, Call, Kind, Status, View,
+    is_floating, magnitude, new_call, size_of, view_at,
 )
+from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
 from pyblasdnn._runtime.tracing cimport start_time
 
 from pyblasdnn._dropins.attempts.einsum_labels import MOST_AXES, labelling, subscripts_of
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.versions import DOT_WARNS
 
 cnp.import_array()
+
+cdef enum:
+    NO_GAIN = 1 << 30  # beside the floating-point flags
 
 cdef const char* DOT_NAME = <const char*>"dot" if DOT_WARNS else NULL
 
@@ -55,8 +60,8 @@ cdef ndarray spread(ndarray x, axes, int ndim):
     return array_over(view_at(view.data, ndim, view.kind, view.itemsize, shape, strides), x.descr, x)
 
 
-cdef int contract_pair(ndarray a, ndarray b, ndarray target, Call* call) except -1:
-    """All three are spread. Returns the floating-point flags."""
+cdef int contract_pair(ndarray a, ndarray b, ndarray target, Call* call, bint adds, bint may_decline) except -1:
+    """All three are spread. Returns the floating-point flags, or NO_GAIN."""
     cdef View given[3]
     cdef Contraction job
     cdef Py_ssize_t shape[MAX_DIMS]
@@ -77,9 +82,12 @@ cdef int contract_pair(ndarray a, ndarray b, ndarray target, Call* call) except 
                 ndim += 1
     for role in range(3):
         job.views[role] = view_at(given[role].data, ndim, given[role].kind, given[role].itemsize, shape, strides[role])
+    job.adds, job.may_decline = adds, may_decline
     state = release_gil(8 * work, tuned.min_nogil_work)
     cdef Status status = contract(&job, call, &flags)
     retake_gil(state)
+    if status == UNSUPPORTED:
+        return NO_GAIN
     if status != OK:
         raise_for(status, call, "einsum", target.descr)
     return flags
@@ -105,8 +113,8 @@ cdef object contract_as_dot(op, ndarray a, ndarray b, list a_summed, list b_summ
             if axis not in summed:
                 shape.append(x.shape[axis])
         operands.append(spread(x, axes, ndim))
-    result = np.empty(shape, dtype_of(kind))
-    cdef int flags = contract_pair(operands[0], operands[1], spread(result, range(kept), ndim), &call)
+    result = new_array(shape, dtype_of(kind))
+    cdef int flags = contract_pair(operands[0], operands[1], spread(result, range(kept), ndim), &call, False, False)
     conclude(OK, &call, op, result.dtype, started)
     if flags and DOT_WARNS:
         give_errors("dot", flags)
@@ -193,47 +201,85 @@ cdef tuple needed_shape(list operands, list others):
     ])
 
 
-cdef bint has_lone_axis(ndarray x, ndarray other, ndarray target) noexcept:
+cdef bint has_lone_axis(ndarray x, list others) except -1:
     cdef int axis
     for axis in range(x.ndim):
-        if x.shape[axis] > 1 and other.shape[axis] == 1 and target.shape[axis] == 1:
-            return True
+        if x.shape[axis] > 1:
+            for other in others:
+                if cnp.PyArray_DIM(other, axis) > 1:
+                    break
+            else:
+                return True
     return False
 
 
-cdef bint sum_lone_axes_and_contract(ndarray a, ndarray b, ndarray target, Call* call) except -1:
-    """Returns whether it summed an operand on its own, which regroups the products."""
-    cdef bint regroups = False
-    pair = [a, b]
-    for index in range(2):
-        if has_lone_axis(pair[index], pair[1 - index], target):
-            shape = needed_shape([pair[index]], [pair[1 - index], target])
-            axes = tuple([axis for axis, length in enumerate(shape) if length == 1])
-            with np.errstate(all="ignore"):
-                pair[index] = np.add.reduce(pair[index], axes, target.descr, None, True)
-            regroups = True
-    contract_pair(pair[0], pair[1], target, call)
-    return regroups
+cdef class Einsum:
+    """Contracts two or three spread operands, in halves while what lies between its steps would be large."""
+
+    cdef Call call
+    cdef bint regroups  # some products are not the ones that NumPy makes
+    cdef int flags  # NO_GAIN, and those that show that regrouping mattered
+
+    cdef int run(self, list operands, ndarray target, bint adds) except -1:
+        """Of three operands, the first two are multiplied first."""
+        pair, rest = operands[:2], operands[2:]
+        steps = [needed_shape(pair, [*rest, target])] if rest else []
+        for index in range(len(operands)):
+            others = [*operands[:index], *operands[index + 1:], target]
+            if has_lone_axis(operands[index], others):
+                steps.append(needed_shape([operands[index]], others))
+        if steps and max(map(prod, steps)) * target.itemsize > tuned.piece_bytes:
+            return self.run_halves(operands, target, adds, max(steps, key=prod))
+        operands = [
+            self.without_lone_axes(x, [*operands[:index], *operands[index + 1:], target])
+            for index, x in enumerate(operands)
+        ]
+        if rest and not self.is_in_vain():
+            # In the memory order of the largest array, so that its innermost axis stays so.
+            between = np.empty_like(max(operands, key=np.size), target.descr, shape=steps[0])
+            self.regroups |= between.size < broadcast_size(operands[:2])
+            flags = contract_pair(operands[0], operands[1], between, &self.call, False, True)
+            self.flags |= flags & (NO_GAIN | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+            operands = [between, operands[2]]
+        if not self.is_in_vain():
+            flags = contract_pair(operands[0], operands[1], target, &self.call, adds, True)
+            self.flags |= flags & (NO_GAIN | FE_INVALID)
+        return 0
+
+    cdef int run_halves(self, list operands, ndarray target, bint adds, tuple shape) except -1:
+        model = max(operands, key=np.size)
+        axis = max([(abs(model.strides[each]), each) for each in range(len(shape)) if shape[each] > 1])[1]
+        for second, half in enumerate((slice(shape[axis] // 2), slice(shape[axis] // 2, None))):
+            parts = [x[(slice(None),) * axis + (half,)] if x.shape[axis] > 1 else x for x in (*operands, target)]
+            if not self.is_in_vain():
+                self.run(parts[:-1], parts[-1], adds or (second and target.shape[axis] == 1))
+        return 0
+
+    cdef object without_lone_axes(self, ndarray x, list others):
+        if not has_lone_axis(x, others):
+            return x
+        self.regroups = True
+        axes = tuple([axis for axis, length in enumerate(needed_shape([x], others)) if length == 1])
+        try:
+            with np.errstate(all="raise"):
+                return np.add.reduce(x, axes, others[-1].dtype, None, True)
+        except FloatingPointError:
+            self.flags |= FE_OVERFLOW
+            return x
+
+    cdef bint is_in_vain(self) noexcept:
+        return self.flags & NO_GAIN or (self.regroups and self.flags)
 
 
-cdef object contract_three(list operands, ndarray target, Call* call):
-    """Two first: the pair that costs the least, if what it leaves is no larger than an operand or the result."""
+cdef list cheapest_order(list operands, ndarray target):
+    """With the pair first that costs the least, if what it leaves is no larger than an operand or the result."""
     options = []
     for last in range(3):
         pair = [operands[index] for index in range(3) if index != last]
-        shape = needed_shape(pair, [operands[last], target])
-        size = np.prod(shape, dtype=float)
+        size = prod(needed_shape(pair, [operands[last], target]))
         if size <= max([x.size for x in (*operands, target)]):
-            options.append((broadcast_size(pair) + 4 * size, last, pair, shape))
-    if not options:
-        return Declined.NO_FASTER
-    _, last, pair, shape = min(options)
-    # In the memory order of the largest array, so that its innermost axis stays so.
-    model = max([(x.size, index, x) for index, x in enumerate(operands)])[2]
-    between = np.empty_like(model, target.descr, shape=shape) if shape == model.shape else np.empty(shape, target.descr)
-    sum_lone_axes_and_contract(pair[0], pair[1], between, call)
-    sum_lone_axes_and_contract(between, operands[last], target, call)
-    return None
+            options.append((broadcast_size(pair) + 4 * size, -last, [*pair, operands[last]]))
+    return min(options)[2] if options else None
 
 
 cdef object labelled(tuple arguments):
@@ -297,19 +343,22 @@ def einsum(*arguments, out=None, optimize=False):
         return Declined.TOO_SMALL
 
     cdef double started = start_time()
-    cdef Call call = new_call(AUTO)
+    cdef Einsum job = Einsum.__new__(Einsum)
+    job.call = new_call(AUTO)
     result = einsum_target(operands, kept, kind, out)
     if is_declined(result):
         return result
     target = spread(result, range(kept), ndim)
-    cdef bint regroups = len(operands) == 3
-    if regroups:
-        reason = contract_three(operands, target, &call)
-        if reason is not None:
-            return reason
-    else:
-        regroups = sum_lone_axes_and_contract(operands[0], operands[1], target, &call)
-    if regroups and not np.isfinite(result).all():
+    if len(operands) == 3:
+        last = operands[2]
+        operands = cheapest_order(operands, target)
+        if operands is None:
+            return Declined.NO_FASTER
+        job.regroups = operands[2] is not last
+    job.run(operands, target, False)
+    if job.flags & NO_GAIN:
+        return Declined.NO_FASTER
+    if job.is_in_vain() or (job.regroups and is_floating(kind) and np.isinf(result).any()):
         return Declined.SPECIAL_VALUES
-    conclude(OK, &call, "einsum", result.dtype, started)
+    conclude(OK, &job.call, "einsum", result.dtype, started)
     return result if kept or out is not None else scalar_of(result)

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from functools import lru_cache
-from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-_LETTERS = ascii_uppercase + ascii_lowercase
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 MOST_AXES = 60
 
 # For each operand, the axis of each of its dimensions; then how many axes are kept, and how many there are.

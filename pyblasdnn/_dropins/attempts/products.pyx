@@ -3,8 +3,6 @@
 cimport numpy as cnp
 from numpy cimport ndarray
 
-import numpy as np
-
 from pyblasdnn._backends.blas cimport can_address
 from pyblasdnn._backends.native.kernels cimport TINY_DEPTH, can_convert
 from pyblasdnn._dropins.attempts.common cimport (
@@ -25,12 +23,13 @@ from pyblasdnn._ops.arrays cimport allocate, dtype_of, has_shape, kind_of_number
 from pyblasdnn._ops.options cimport conclude, release_gil, retake_gil
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BOOL, KIND_F16, KIND_F64, KIND_OTHER, MAX_DIMS, OK, Block, Call, Kind, Status, View, accumulator,
-    is_complex, is_float_or_double, magnitude, new_call, part_kind, size_of, view_at,
+    is_complex, is_float_or_double, is_floating, magnitude, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 
 
@@ -78,6 +77,8 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     cdef Block whole
     if work == 0 or matrix_count(product) == 0:
         return "SHAPES"
+    if is_floating(result) and work * matrix_count(product) < tuned.min_dropin_work:
+        return "TOO_SMALL"
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
             return "TOO_SMALL"
@@ -249,6 +250,10 @@ cdef inline View loop_operand(
 
 
 cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
+    cdef double work = <double>loop.sizes[0] * loop.sizes[1] * loop.sizes[2] * loop.sizes[3]
+    if work < tuned.min_dropin_work and is_floating(loop.kind) and not open_traces:
+        loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
+        return
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
     cdef Product product
@@ -261,8 +266,6 @@ cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
         factor_of(loop_operand(loop, RIGHT, k, n, &b), PLAIN)
     )
     cdef const char* reason = reason_to_decline(&product, loop.kind)
-    if reason == NULL and loop.sizes[0] == 1 and <double>m * k * n < tuned.min_dropin_work and has_blas(loop.kind):
-        reason = "TOO_SMALL"  # the ufunc's own overhead, which is what we save on small calls, is already paid
     if reason == NULL and may_overlap_itself(&result):
         reason = "OUT"
     if reason == NULL:

@@ -6,8 +6,6 @@ from cpython.long cimport PyLong_AsLongAndOverflow
 from libc.limits cimport INT_MAX, INT_MIN
 from numpy cimport ndarray
 
-import numpy as np
-
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.product.building cimport FITS, PLAIN, attach_result, factor_of, result_shape, shape_product
 from pyblasdnn._engine.product.route cimport Product
@@ -20,6 +18,7 @@ from pyblasdnn._ops.options cimport conclude
 from pyblasdnn._runtime.operands cimport AUTO, Block, Call, Kind, Scalar, View, is_complex, magnitude, new_call
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 
 cnp.import_array()

@@ -7,6 +7,7 @@ from libc.string cimport memset
 
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport blocking as native
+from pyblasdnn._backends.native.kernels cimport MAXIMUM, MINIMUM
 from pyblasdnn._backends.onednn cimport library, matmul
 from pyblasdnn._engine.move.copy cimport check_onednn
 from pyblasdnn._engine.product.masked_routes cimport use_masked
@@ -16,7 +17,6 @@ from pyblasdnn._engine.product.route cimport (
     matrix_count, rows_contiguous, staged_unless,
 )
 from pyblasdnn._engine.reduce.any_axes cimport ALL_AXES, reduce_axes
-from pyblasdnn._engine.reduce.one_axis cimport MAXIMUM, MINIMUM
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     AUTO, BLAS, KIND_C128, KIND_F32, KIND_F64, KIND_I8, KIND_I32, KIND_I64, KIND_OTHER, NATIVE, NO_MEMORY, OK, ONEDNN,
@@ -32,6 +32,9 @@ cdef enum:
     # A blocked product of this depth adds about a hundred blocks, and a library's gemv as many groups of rows.
     LONGEST_BLOCKED_SUM = 1 << 15
     LONGEST_GEMV_SUM = 1 << 10
+    SGEMM_SLICE = 512  # on some CPUs it adds thousands of terms in one run
+    LONGEST_LOOP_SUM = 1 << 13
+    DOUBLE_DEPTHS = 4  # float64 slices are this many times deeper
 
 
 cdef void start_route(Route* route, Kind compute) noexcept nogil:
@@ -109,6 +112,8 @@ cdef Status use_blas(Route* route, Product* product, const char* reason, Call* c
 cdef Status use_sgemm(Route* route, Product* product, Call* call) noexcept nogil:
     stage_for_library(route, product, LONGEST_SGEMM_STRIDE)
     route.leaf = matmul.sgemm
+    if product.block.k > 2 * SGEMM_SLICE:
+        route.deepest = SGEMM_SLICE
     count_copies(route, product, call)
     return chose(call, ONEDNN, "sgemm", "level with our own kernel or faster")
 
@@ -171,8 +176,8 @@ cdef double largest_magnitude(const Product* product, Role role) noexcept nogil:
     describe(&whole, product, role)
     whole.view.kind = KIND_I64
     if (
-        reduce_axes(<char*>&low, KIND_I64, &whole.view, ALL_AXES, MINIMUM, &call) != OK
-        or reduce_axes(<char*>&high, KIND_I64, &whole.view, ALL_AXES, MAXIMUM, &call) != OK
+        reduce_axes(<char*>&low, KIND_I64, &whole.view, ALL_AXES, MINIMUM, False, &call) != OK
+        or reduce_axes(<char*>&high, KIND_I64, &whole.view, ALL_AXES, MAXIMUM, False, &call) != OK
     ):
         return INFINITY
     return max(-<double>low, <double>high)
@@ -211,13 +216,14 @@ cdef Status check_backend(Kind result, Call* call) noexcept nogil:
 cdef Status choose_leaf(Route* route, Product* product, bint tries_primitive, Call* call) noexcept nogil:
     cdef Block* block = &product.block
     cdef bint has_own_kinds = block.a.kind == block.b.kind == block.c.kind == route.compute
+    tries_primitive &= not call.is_for_numpy
     if block.a.kind != KIND_F32 == route.compute and tries_primitive and suits_primitive(product, call):
         return use_primitive(route, product, call)
     if call.requested == ONEDNN:
         return use_sgemm(route, product, call)
     if call.requested == BLAS:
         return use_blas(route, product, "", call)
-    if call.requested == AUTO and has_own_kinds:
+    if call.requested == AUTO and has_own_kinds and not call.is_for_numpy:
         if suits_blas(block) and library_can_address(block) and blas.is_usable():
             return use_blas(route, product, "our own kernels were never timed on such a CPU", call)
         if suits_sgemm(block) and library_can_address(block) and not is_symmetric(product):
@@ -235,7 +241,7 @@ cdef Status choose_leaf(Route* route, Product* product, bint tries_primitive, Ca
 
 
 cdef void bound_depth(Route* route, const Block* block) noexcept nogil:
-    """Keep float32 sums of bytes exact, and long float32 sums from drifting as one running sum does."""
+    """Keep float32 sums of bytes exact, and long sums from drifting as one running sum does."""
     if route.compute == KIND_F32 and multiplies_bytes(block):
         route.total = KIND_I32
         route.deepest = EXACT_DEPTH
@@ -245,14 +251,19 @@ cdef void bound_depth(Route* route, const Block* block) noexcept nogil:
             route.deepest *= 2
     elif is_single(route.compute):
         if route.leaf == native.across or route.leaf == native.loops:
-            return  # the one sums as `einsum` does, and the other in float64
+            return  # both keep their totals in float64
         route.deepest = min(route.deepest, <Py_ssize_t>LONGEST_BLOCKED_SUM)
         if block.k > route.deepest and is_half(block.c.kind):
             route.total = KIND_F32
         elif block.k > route.deepest:
             route.total = KIND_F64 if route.compute == KIND_F32 else KIND_C128
-    elif route.compute == KIND_C128 and route.leaf == native.dots and block.m > 1:
-        return  # its slices stay in cache from row to row
+    elif part_kind(route.compute) == KIND_F64 and route.leaf != native.across:
+        if route.leaf == native.loops:
+            route.deepest = LONGEST_LOOP_SUM
+        elif not (route.compute == KIND_C128 and route.leaf == native.dots and block.m > 1):  # whose slices fit a cache
+            route.deepest = min(DOUBLE_DEPTHS * route.deepest, <Py_ssize_t>LONGEST_BLOCKED_SUM)
+        if block.k > max(route.deepest, <Py_ssize_t>LONGEST_LOOP_SUM):
+            route.total = route.compute
     elif route.compute != KIND_I32 or not route.total:
         route.deepest = UNLIMITED
 

@@ -6,6 +6,8 @@ from pyblasdnn._runtime.operands cimport Call, Status, View
 cdef struct Contraction:
     View views[3]  # by Role
     int kept
+    bint adds  # to what the result holds
+    bint may_decline  # with UNSUPPORTED, where copying the operands would take longer than a plain loop
 
 
 cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil

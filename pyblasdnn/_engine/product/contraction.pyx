@@ -1,12 +1,22 @@
 """A contraction over any axes, restated as a stack of matrix products."""
 
+from libc.string cimport memcpy
+
 from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, stride_of
 from pyblasdnn._engine.move.copy cimport copy_natively
 from pyblasdnn._engine.product.building cimport PLAIN, attach_result, factor_of, shape_product
 from pyblasdnn._engine.product.multiply cimport multiply_as_numpy
 from pyblasdnn._engine.product.route cimport LEFT, RESULT, RIGHT, Product, Role, Whole
-from pyblasdnn._runtime.operands cimport MAX_DIMS, NO_MEMORY, OK, Call, Status, View, invariant, view_at
+from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._runtime.operands cimport (
+    MAX_DIMS, NO_MEMORY, OK, UNSUPPORTED, Call, Status, View, invariant, is_half, item_count, view_at,
+)
 from pyblasdnn._runtime.scratch cimport release, temporary
+
+
+cdef enum:
+    CACHED_BYTES = 256 << 10
+    LEAST_USES = 3  # of each item, that repay gathering it
 
 
 cdef int merged_depth(Axes* depth, const Contraction* job, Role leader) noexcept nogil:
@@ -98,8 +108,61 @@ cdef int matrix_axis(const Axes* kept, const Contraction* job, Role absent, int 
     return best
 
 
+cdef Role largest_gathered(const Contraction* job) noexcept nogil:
+    """The larger of the operands that `make_one_depth` copies, or RESULT for none."""
+    cdef Role larger = RIGHT if distinct_items(&job.views[<int>LEFT]) < distinct_items(&job.views[<int>RIGHT]) else LEFT
+    cdef Contraction alone = job[0]
+    cdef Axes depth
+    if merged_depth(&depth, job, larger) <= 1:
+        return RESULT
+    alone.views[<int>LEFT] = alone.views[<int>RIGHT] = job.views[<int>larger]
+    if merged_depth(&depth, &alone, larger) > 1:
+        return larger
+    return LEFT if larger == RIGHT else RIGHT
+
+
+cdef Status contract_halves(const Contraction* job, int axis, Call* call, int* flags) noexcept nogil:
+    cdef Py_ssize_t shape[MAX_DIMS]
+    cdef Py_ssize_t length = job.views[0].shape[axis]
+    cdef Contraction half
+    cdef Status status = OK
+    cdef int role, second
+    memcpy(shape, job.views[0].shape, job.views[0].ndim * sizeof(Py_ssize_t))
+    for second in range(2):
+        half = job[0]
+        half.may_decline = False
+        half.adds = job.adds or (second == 1 and axis >= job.kept)
+        shape[axis] = (length + second) // 2
+        for role in range(3):
+            half.views[role].shape = shape
+            half.views[role].data += second * (length // 2) * half.views[role].strides[axis]
+        if status == OK:
+            status = contract(&half, call, flags)
+    return status
+
+
 cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil:
-    """The result is apart from the factors, and no axis is empty."""
+    """The result is apart from the factors, and no axis is empty. The flags that it raises are added to `flags`."""
+    cdef Role gathered = largest_gathered(job)
+    cdef const View* view = &job.views[<int>gathered]
+    cdef int order[MAX_DIMS]
+    cdef double items = 0 if gathered == RESULT else 1
+    cdef int place, axis, outermost = -1
+    memory_order(view, order)
+    for place in range(view.ndim - 1, -1, -1):
+        axis = order[place]
+        if view.shape[axis] > 1 and (view.strides[axis] or axis >= job.kept):
+            items *= view.shape[axis]
+            if axis < job.kept or not is_half(job.views[<int>RESULT].kind):
+                outermost = axis
+    if job.may_decline and items * view.itemsize > CACHED_BYTES and item_count(view) < LEAST_USES * items:
+        return UNSUPPORTED
+    if items * view.itemsize > 2 * tuned.piece_bytes and outermost >= 0:
+        return contract_halves(job, outermost, call, flags)
+    return contract_whole(job, call, flags)
+
+
+cdef Status contract_whole(Contraction* job, Call* call, int* flags) noexcept nogil:
     cdef Axes depth, kept
     cdef int order[MAX_DIMS]
     cdef Whole wholes[3]
@@ -131,7 +194,11 @@ cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil:
             take_axis(&wholes[role], ndim + 1, &job.views[role], &kept, cols)
     shape_product(&product, factor_of(wholes[<int>LEFT].view, PLAIN), factor_of(wholes[<int>RIGHT].view, PLAIN))
     attach_result(&product, wholes[<int>RESULT].view)
-    return multiply_as_numpy(&product, call, flags)
+    product.block.beta.real = job.adds
+    cdef int raised
+    status = multiply_as_numpy(&product, call, &raised)
+    flags[0] |= raised
+    return release(call, status)
 
 
 cdef void take_axis(Whole* whole, int place, const View* view, const Axes* axes, int axis) noexcept nogil:

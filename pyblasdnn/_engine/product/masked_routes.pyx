@@ -41,6 +41,7 @@ cdef Status use_masked_dots(Route* route, const Block* block, Call* call) noexce
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 4
+    route.blocking.may_chain = block.n < route.col_unit
     route.deepest = LONGEST_SUM // 2 if block.m == 1 else tuned.masked_dots_depth
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)

@@ -3,7 +3,7 @@
 from libc.string cimport memcpy
 
 from pyblasdnn._backends.native.kernels cimport MAX_ADDENDS, copy_matrix
-from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of, threads_for
+from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of
 from pyblasdnn._engine.move.copy cimport copy_natively, snapshot, stand_in
 from pyblasdnn._engine.product.chooser cimport check_backend, choose
 from pyblasdnn._engine.product.route cimport (
@@ -17,15 +17,15 @@ from pyblasdnn._engine.sum.weighted cimport Addends, add_arrays
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar, Status, View, corner,
-    dense_matrix, equals, invariant, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind, size_of,
+    dense_matrix, equals, is_byte, is_complex, is_float_or_double, is_floating, new_call, part_kind, size_of,
     transposed, view_at,
 )
-from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
+from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
 
 
 cdef enum:
-    DOTS_PER_THREAD = 12
+    SHARED_DOTS = 48  # enough for a few threads
     SHARING_MATRICES = 8
 
 
@@ -109,18 +109,6 @@ cdef void split_complex(Product* product) noexcept nogil:
     block.b.kind = block.c.kind = part
 
 
-cdef Status run_natively_if_flagged(Product* product, Route* route, Call* call) noexcept nogil:
-    """A library's idle lanes raise flags that no real operation did. Ours raise none."""
-    cdef int earlier = take_flags()
-    cdef Status status = run_route(product, route)
-    cdef Call again = new_call(NATIVE)
-    invariant(equals(product.block.beta, 0))
-    if status == OK and take_flags():
-        status = route_and_run(product, &again)
-    feraiseexcept(earlier)
-    return status
-
-
 cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     cdef Route route
     cdef Status status
@@ -130,33 +118,34 @@ cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     # oneDNN may refuse its primitive, or offer only reference code.
     for attempt in range(2):
         status = choose(&route, product, attempt == 0, call)
-        if status == OK and call.reports_flags and call.backend != NATIVE:
-            status = run_natively_if_flagged(product, &route, call)
-        elif status == OK:
+        if status == OK:
             status = run_route(product, &route)
         if status != UNSUPPORTED:
             break
     return status
 
 
-cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b, int threads) noexcept nogil:
+cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b) noexcept nogil:
     """Few rows times plain weights, which sharing out by columns would leave to be read in short runs."""
     return (
         rows <= tuned.swept_rows and rows < cols and rows * cols <= k and b.col_stride == size_of(b.kind)
-        and cols * b.col_stride < threads * tuned.long_run_bytes
+        and cols * b.col_stride < 2 * tuned.long_run_bytes
     )
 
 
-cdef inline bint has_whole_dots(const Block* block, int threads) noexcept nogil:
+cdef inline bint has_whole_dots(const Block* block) noexcept nogil:
     """A matrix times a vector, of which each thread can take whole dot products that lie along memory."""
     return (
-        min(block.m, block.n) == 1 and max(block.m, block.n) >= DOTS_PER_THREAD * threads
+        min(block.m, block.n) == 1 and max(block.m, block.n) >= SHARED_DOTS
         and rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k)
     )
 
 
 cdef int depth_shares(Product* product) noexcept nogil:
-    """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped."""
+    """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped.
+
+    The thread count has no say, so that it changes no bits.
+    """
     cdef const Block* block = &product.block
     cdef bint is_deep = block.k >= tuned.depth_to_side * MAX_ADDENDS and not equals(block.alpha, 0)
     cdef bint is_lone = matrix_count(product) == 1 and block.m * block.n > 0
@@ -166,17 +155,16 @@ cdef int depth_shares(Product* product) noexcept nogil:
     if not (is_deep and is_lone and has_exact_partials):
         return 1
     # Adding the parts is a second job, which doubles the work that repays threads.
-    cdef int threads = min(threads_for(item_work(block) / 2, tuned.min_parallel_work), MAX_ADDENDS - 1)
-    if threads == 1 or has_short_runs(block.m, block.k, block.n, block.b, threads):
-        return threads
-    if has_short_runs(block.n, block.k, block.m, transposed(block.a), threads):
+    cdef double worth = item_work(block) / 2 / max(1, tuned.min_parallel_work)
+    cdef int shares = 1 if worth < 1 else 2 if worth < 4 else 4 if worth < 16 else 12
+    if shares == 1 or has_short_runs(block.m, block.k, block.n, block.b):
+        return shares
+    if has_short_runs(block.n, block.k, block.m, transposed(block.a)):
         flip(product)
-        return threads
-    if has_whole_dots(block, threads):
-        return 1
-    if block.k >= tuned.depth_to_side * max(block.m, block.n) and block.m * block.n <= tuned.small_result:
-        return threads
-    return 1
+        return shares
+    cdef bint is_small = block.m * block.n <= tuned.small_result
+    cdef bint is_thin = block.k >= tuned.depth_to_side * max(block.m, block.n)
+    return shares if is_small and is_thin and not has_whole_dots(block) else 1
 
 
 cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil:
@@ -190,6 +178,7 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     cdef View views[MAX_ADDENDS]
     cdef View target = view_at(whole.c.data, 2, whole.c.kind, size, shape, strides)
     cdef Call remainder = new_call(call.requested), addition = new_call(NATIVE)
+    remainder.is_for_numpy = call.is_for_numpy
     cdef char* partials = temporary(call, shares * whole.m * dense[0])
     if partials == NULL:
         return NO_MEMORY
@@ -279,7 +268,7 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
 cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil:
     """Also report the floating-point flags that it raised."""
     cdef bint has_flags = is_floating(product.block.c.kind)
-    call.reports_flags = has_flags
+    call.is_for_numpy = True
     take_flags()
     cdef Status status = multiply(product, call)
     flags[0] = take_flags()

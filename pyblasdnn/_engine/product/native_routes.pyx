@@ -202,6 +202,7 @@ cdef Status use_dots(Route* route, const Block* block, Call* call) noexcept nogi
     cdef Kind compute = route.compute
     route.leaf = native.dots
     route.col_unit = 12
+    route.blocking.may_chain = block.m == 1 and block.n < 4
     route.deepest = kernels_for(compute).lanes * LONGEST_LANE_SUM
     route.a = staged_unless(block.a.kind == compute and rows_contiguous(block.a, block.k), BY_ROWS)
     route.b = staged_unless(block.b.kind == compute and cols_contiguous(block.b, block.k), BY_COLUMNS)
@@ -278,6 +279,7 @@ cdef Status use_one_row(Route* route, const Block* block, Call* call) noexcept n
     cdef Py_ssize_t lanes = kernels_for(route.compute).lanes
     route.leaf = native.one_row
     route.col_unit = 4 * lanes
+    route.blocking.may_chain = block.n <= route.col_unit
     route.deepest = LONGEST_TILE_SUM * (NARROW_CHAINS if block.n <= 2 * lanes else 1)
     return chose(call, NATIVE, "one_row", "the sums stay in registers")
 

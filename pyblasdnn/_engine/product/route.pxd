@@ -26,6 +26,7 @@ cdef struct Route:
     # If set, each slice of the inner dimension is multiplied unscaled, and the slices are added in this kind.
     Kind total
     Py_ssize_t deepest, widest  # the most in a slice, and the most columns in a staged block
+    Py_ssize_t staged_rows, staged_cols  # set by `plan_staging`
     bint symmetric  # one triangle is computed, and mirrored
     Leaf diagonal_leaf  # for the squares on the diagonal, if the leaf has a twin that does half of one
     bint packs  # the leaf copies its operands first, so each extra tile costs

@@ -1,7 +1,6 @@
 """Shares a product among the team, as runs of matrices or as tiles of one.
 
-The bounds depend on the shapes and the thread count alone, so results repeat bit for bit
-whichever thread takes which task.
+No cut here changes the order of an item's sum, so results repeat bit for bit on any number of threads.
 """
 
 from pyblasdnn._backends.native.kernels cimport TILE_ROWS, copy_matrix, simd
@@ -9,7 +8,7 @@ from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._engine.product.route cimport (
     LEFT, RESULT, RIGHT, Product, Route, item_work, matrix_count, rows_contiguous,
 )
-from pyblasdnn._engine.product.staging cimport is_staged, multiply_staged
+from pyblasdnn._engine.product.staging cimport is_staged, multiply_staged, plan_staging
 from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport (
     OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up, size_of, transposed,
@@ -182,6 +181,8 @@ cdef Status run_route(const Product* product, Route* route) noexcept nogil:
     cdef double work = item_work(block)
     schedule.matrices = schedule.task_matrices = matrix_count(product)
     cdef int threads = threads_for(work * schedule.matrices, tuned.min_parallel_work)
+    if is_staged(route):
+        plan_staging(route, block)
     if threads == 1 and product.ndim == 0 and not (route.symmetric or route.epilogue):
         return compute(block, route)
     if route.runs_the_team and schedule.matrices < threads * tuned.tiles_per_thread:

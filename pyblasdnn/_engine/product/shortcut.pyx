@@ -54,7 +54,7 @@ cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
     cdef bint runs_along_k = rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k)
     cdef bint is_real = kernels.tiny != NULL
     if block.m == 1 and runs_along_k and block.k >= kernels.lanes:
-        kernels.dots(block)
+        kernels.dots(block, block.n < 4)
         chose(call, NATIVE, "dots", "few rows: the weights are read once, as they lie")
     elif not rows_contiguous(block.c, block.n):
         return False
@@ -64,7 +64,7 @@ cdef bint multiply_if_short(Product* product, Call* call) noexcept nogil:
     elif block.n == 1 or not rows_contiguous(block.b, block.n):
         return False
     elif suits_one_row(block):
-        kernels.one_row(block)
+        kernels.one_row(block, block.n <= 4 * kernels.lanes)
         chose(call, NATIVE, "one_row", "the sums stay in registers")
     elif block.k <= SHORT_DEPTH:
         kernels.strips(block, &feed)

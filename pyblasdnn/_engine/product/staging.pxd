@@ -1,6 +1,7 @@
 from pyblasdnn._engine.product.route cimport Route
 from pyblasdnn._runtime.operands cimport Block, Status
 
+cdef void plan_staging(Route* route, const Block* block) noexcept nogil
 cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil
 
 

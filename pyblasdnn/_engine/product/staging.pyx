@@ -190,7 +190,8 @@ cdef Status multiply_in_groups(const Block* block, const Route* route, Py_ssize_
     return status
 
 
-cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil:
+cdef void plan_staging(Route* route, const Block* block) noexcept nogil:
+    """Once for the whole block, so that every tile of it is sliced alike."""
     cdef Py_ssize_t side = SIDE if max(size_of(route.compute), size_of(route.total)) <= 8 else SIDE // 2
     if route.stages_itself:
         side = route.widest
@@ -198,15 +199,7 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
     cdef Py_ssize_t cols = min(
         route.widest, side if route.b or rows > tuned.staged_few_rows else area // rows // 64 * 64
     )
-    cdef Py_ssize_t deepest = route.deepest, index, i, j
-    cdef char* scratch = thread_scratch()
-    cdef Block item, part
-    cdef Status status = OK
-    if scratch == NULL:
-        return NO_MEMORY
-    cdef Py_ssize_t grouped = matrices_in_a_group(block, route)
-    if grouped > 1:
-        return multiply_in_groups(block, route, grouped, scratch)
+    cdef Py_ssize_t deepest = route.deepest
     if block.n <= route.col_unit and block.k < side and not route.b:
         # Thin blocks are tall, so that there are not too many. The narrow leaf's own copies are of a fixed size.
         rows = min(block.m, route.widest, area // max(block.n, block.k, 64))
@@ -217,10 +210,25 @@ cdef Status multiply_staged(const Block* block, const Route* route) noexcept nog
         deepest = min(deepest, area // cols, <Py_ssize_t>DEEPEST_COPY)
     if route.b and block.m <= tuned.staged_few_rows:
         if route.b == BY_COLUMNS:
-            deepest = min(block.k, route.deepest, tuned.staged_depth)
+            deepest = max(1, min(block.k, route.deepest, tuned.staged_depth))
             cols = min(cols, tuned.staged_once_items // deepest)
         else:
             deepest = min(deepest, tuned.staged_once_items // cols)
+    route.staged_rows, route.staged_cols, route.deepest = rows, cols, deepest
+
+
+cdef Status multiply_staged(const Block* block, const Route* route) noexcept nogil:
+    cdef Py_ssize_t rows = min(route.staged_rows, round_up(even_part(block.m, route.staged_rows), TILE_ROWS))
+    cdef Py_ssize_t cols = min(route.staged_cols, round_up(even_part(block.n, route.staged_cols), 32))
+    cdef Py_ssize_t deepest = route.deepest, index, i, j
+    cdef char* scratch = thread_scratch()
+    cdef Block item, part
+    cdef Status status = OK
+    if scratch == NULL:
+        return NO_MEMORY
+    cdef Py_ssize_t grouped = matrices_in_a_group(block, route)
+    if grouped > 1:
+        return multiply_in_groups(block, route, grouped, scratch)
     for index in range(block.count):
         item = part = items_of(block, index, 1)
         i = 0
