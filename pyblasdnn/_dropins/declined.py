@@ -21,6 +21,7 @@ class Declined(Enum):
     ONE_THREAD = "only one thread is allowed"
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
     NO_FASTER = "the original is as fast for these operands"
+    SETTINGS = "the program has changed NumPy's buffer size or loops"
     CONVERSIONS = "operands need SciPy's conversions"
 
 

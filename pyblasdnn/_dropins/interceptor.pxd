@@ -14,6 +14,7 @@ cdef class Interceptor:
     cdef readonly object attempt, name
     cdef SizeTest size_test
     cdef object original_owner
+    cdef bint notes_declined, notes_small
     cdef tuple parameters
     cdef Py_ssize_t required, positional_only, most_positional
 

@@ -23,6 +23,14 @@ SIZE_TESTS = (
 )
 
 
+cdef extern from "Python.h":
+    """
+    #if PY_VERSION_HEX < 0x030d0000
+    #define Py_IsFinalizing _Py_IsFinalizing
+    #endif
+    """
+    bint Py_IsFinalizing()
+
 cdef enum:
     MOST_METHOD_ARGUMENTS = 15
 
@@ -43,6 +51,8 @@ cdef class Interceptor:
         self.attempt = attempt
         self.size_test = <SizeTest><int>SIZE_TESTS.index(size_test)
         self.original_owner = owner
+        self.notes_declined = size_test != "matmul"  # its inner loop does
+        self.notes_small = size_test in ("dot", "einsum")
         found = signature(attempt).parameters.values()
         named = [each for each in found if each.kind != Parameter.VAR_POSITIONAL]
         self.parameters = tuple([intern(each.name) for each in named])
@@ -72,6 +82,8 @@ cdef class Interceptor:
         """The receiver of a method, if not NULL, comes first."""
         cdef PyObject* joined[MOST_METHOD_ARGUMENTS + 1]
         cdef Py_ssize_t total = count + keyword_count(keywords)
+        if Py_IsFinalizing():
+            return rare_arguments  # the modules that an attempt needs may be gone
         if receiver:
             if total > MOST_METHOD_ARGUMENTS:
                 return rare_arguments
@@ -87,6 +99,8 @@ cdef class Interceptor:
     cdef int note_declined(
         self, name, reason, PyObject* first, PyObject** args, Py_ssize_t count, double started
     ) except -1:
+        if Py_IsFinalizing():
+            return 0
         operands = [<object>args[i] for i in range(count)]
         if first:
             operands.insert(0, <object>first)

@@ -1,7 +1,7 @@
 """The counted, reversible patch of NumPy."""
 
 import os
-import threading
+from _thread import RLock
 from collections.abc import Iterable
 from typing import Self
 
@@ -12,7 +12,7 @@ from pyblasdnn._dropins.hooks.catching import Hook
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
 from pyblasdnn._dropins.registry import ROWS, Row
 
-_lock = threading.RLock()
+_lock = RLock()
 _active: set["Patch"] = set()
 _parts_on: set[str] = set()
 _hooks: dict[str, list[Hook]] = {}
@@ -24,16 +24,23 @@ os.register_at_fork(
 )
 
 
-def _hooks_of(row: Row) -> list[Hook]:
-    """Made once. A call that is not as we expect is left to NumPy, and `limitations` says so."""
+def _install(row: Row) -> None:
+    """Hooks are made once. A row that fails stays off, and `limitations` says so."""
     if isinstance(row.caught, str) or not (versions.is_tested() or row.name == "matmul"):
-        return []
-    if row.name not in _hooks:
-        try:
+        return
+    try:
+        if row.name not in _hooks:
             _hooks[row.name] = list(row.caught(row.name, row.interceptor()))
-        except (AttributeError, LookupError) as error:
-            _hooks[row.name], _left_off[row.name] = [], str(error)
-    return _hooks[row.name]
+        for hook in _hooks[row.name]:
+            hook.install()
+    except Exception as error:
+        _remove(row)
+        _hooks[row.name], _left_off[row.name] = [], repr(error)
+
+
+def _remove(row: Row) -> None:
+    for hook in _hooks.get(row.name, ()):
+        hook.remove()
 
 
 def _follow_handles() -> None:
@@ -41,11 +48,9 @@ def _follow_handles() -> None:
     wanted = {part for handle in _active for part in handle._parts}
     for row in ROWS:
         if row.part in wanted - _parts_on:
-            for hook in _hooks_of(row):
-                hook.install()
+            _install(row)
         elif row.part in _parts_on - wanted:
-            for hook in _hooks.get(row.name, ()):
-                hook.remove()
+            _remove(row)
     _parts_on.clear()
     _parts_on.update(wanted)
 

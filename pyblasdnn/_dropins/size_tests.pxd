@@ -45,6 +45,12 @@ cdef extern from "numpy/arrayobject.h":
     enum:
         NPY_BOOL, NPY_HALF, NPY_FLOAT, NPY_CDOUBLE
 
+cdef extern from "numpy/ufuncobject.h":
+    """
+    #define input_count(ufunc) (((PyUFuncObject *)(ufunc))->nin)
+    """
+    int input_count(PyObject*)
+
 
 cdef enum SizeTest:
     ANY_SIZE
@@ -212,6 +218,10 @@ cdef inline bint is_large_where(PyObject* condition, PyObject** rest, Py_ssize_t
 
 cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
     """`rest` holds the `count` arguments after the first, those by keyword too."""
+    if test >= CHEAP_UFUNC_SIZE:  # the ufunc comes first
+        return count >= input_count(first) and (
+            ufunc_nanoseconds(test, rest, input_count(first)) > tuned.min_elementwise_nanoseconds
+        )
     cdef Py_ssize_t items = items_in(first)
     cdef bint is_long = items and items * item_bytes(first) > tuned.min_dropin_bytes
     if test == RESHAPE_SIZE:
@@ -233,14 +243,8 @@ cdef inline bint is_large(SizeTest test, PyObject* first, PyObject** rest, Py_ss
         )
     elif test == PICK_SIZE:
         return items >= max(tuned.min_dropin_pick_items, 2) and is_large_pick(first, rest, count)
-    elif test == DOT_SIZE:
+    elif test == DOT_SIZE or test == MATMUL_SIZE:
         return count > 0 and is_large_product(first, items, rest[0]) and not is_middling_dot(first, items, rest[0])
-    elif test == MATMUL_SIZE:
-        if count == 0 or items == 0 or items_in(rest[0]) == 0 or is_middling_dot(first, items, rest[0]):
-            return False
-        if type_number(first) == type_number(rest[0]) and item_bytes(first) >= 4:
-            return True  # we are quicker than a ufunc call at any size
-        return is_large_product(first, items, rest[0])
     elif test == EINSUM_SIZE:
         return is_large_einsum(first, rest, count)
     elif test == WHERE_SIZE:

@@ -7,7 +7,7 @@ from cpython.object cimport PyObject, PyTypeObject
 from pyblasdnn._dropins.interceptor cimport (
     Interceptor, PyObject_Vectorcall, PyVectorcall_NARGS, is_declined, keyword_count,
 )
-from pyblasdnn._dropins.size_tests cimport ANY_SIZE, DOT_SIZE, JOIN_SIZE, SizeTest, is_large
+from pyblasdnn._dropins.size_tests cimport ANY_SIZE, JOIN_SIZE, SizeTest, is_large
 from pyblasdnn._runtime.posix cimport clock
 from pyblasdnn._runtime.tracing cimport open_traces
 
@@ -42,8 +42,8 @@ cdef class DropIn:
     def __init__(self, module, name, original, Interceptor interceptor not None):
         self.original = original
         self.interceptor = interceptor
-        # Called directly, our dots and joins are the quicker at any size.
-        self.tests_size = interceptor.size_test not in (ANY_SIZE, DOT_SIZE, JOIN_SIZE)
+        # Called directly, our joins are the quicker at any size.
+        self.tests_size = interceptor.size_test not in (ANY_SIZE, JOIN_SIZE)
         self.__module__ = module
         self.__name__ = name
         self.__qualname__ = name

@@ -3,7 +3,9 @@ from numpy cimport (
     PyArray_STRIDES, PyArray_TYPE, dtype, ndarray,
 )
 
+from pyblasdnn._runtime cimport buffers
 from pyblasdnn._runtime.operands cimport Call, Kind, View, view_at
+from pyblasdnn._runtime.posix cimport this_thread
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -24,6 +26,11 @@ cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call)
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element)
 cdef ndarray repeated(ndarray row, Py_ssize_t count)
 cdef ndarray allocate_like(const View* like, dtype element)
+
+
+cdef inline void will_overwrite(bint will) noexcept:
+    """Meanwhile, even the largest array that this thread allocates may hold an earlier one's values."""
+    buffers.overwriting_thread = this_thread() if will else 0
 
 
 cdef inline Kind kind_of(ndarray array) noexcept:

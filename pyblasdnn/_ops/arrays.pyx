@@ -38,6 +38,7 @@ cdef enum:
 cdef list DTYPES = [
     np.dtype(name) if name != "-" else None for name in "- ? i1 u1 i2 u2 i4 u4 i8 u8 f2 - f4 f8 c8 c16".split()
 ]
+cdef object PLAIN_ARRAY_FUNCTION = np.ndarray.__array_function__
 cdef int bfloat16_number = -1
 cdef Kind KINDS[BUILTIN_TYPES]
 
@@ -95,7 +96,13 @@ cdef bint is_dlpack_tensor(value, name) except -1:
     masked = sys.modules.get("numpy.ma")
     if masked and isinstance(value, masked.MaskedArray):
         raise TypeError(f"{name} is a masked array, whose mask would be lost")
-    return not isinstance(value, ndarray) and hasattr(value, "__dlpack__")
+    if not isinstance(value, ndarray):
+        return hasattr(value, "__dlpack__")
+    if type(value).__array_function__ is not PLAIN_ARRAY_FUNCTION:
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, which gives its items a meaning that would be lost, such as a unit"
+        )
+    return False
 
 
 cdef ndarray converted_input(value, name):
@@ -187,14 +194,17 @@ cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call):
 
 
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element):
-    """An empty array: C-ordered, or with the given dense strides."""
+    """An array for the caller to write whole: C-ordered, or with the given dense strides."""
     Py_INCREF(element)  # NumPy takes this reference
     try:
+        will_overwrite(True)
         return PyArray_NewFromDescr(
             &PyArray_Type, element, ndim, <cnp.npy_intp*>shape, <cnp.npy_intp*>strides, NULL, 0, NULL
         )
     except ValueError as error:
         raise MemoryError(f"the result cannot be allocated: {error}") from None
+    finally:
+        will_overwrite(False)
 
 
 cdef ndarray allocate_like(const View* like, dtype element):

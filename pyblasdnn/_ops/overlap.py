@@ -1,12 +1,10 @@
 """Whether any of many arrays overlap, without comparing every pair."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, combinations
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 
 class Span(NamedTuple):
@@ -18,7 +16,7 @@ class Span(NamedTuple):
     axes: list[tuple[int, int]]
 
 
-def _spans(arrays: Sequence[NDArray]) -> list[Span]:
+def _spans(arrays: Sequence[np.ndarray]) -> list[Span]:
     spans = []
     for owner, array in enumerate(arrays):
         if array.size and array.itemsize:
@@ -59,18 +57,18 @@ def _suspects(spans: list[Span]) -> Iterator[tuple[int, int]]:
         yield from _suspects(folded)
 
 
-def check_apart(targets: Sequence[NDArray]) -> None:
+def check_apart(targets: Sequence[np.ndarray]) -> None:
     for first, second in _suspects(_spans(targets)):
         if np.shares_memory(targets[first], targets[second]):
             raise ValueError(f"out[{first}] and out[{second}] overlap")
 
 
-def any_overlap(targets: Sequence[NDArray], inputs: Sequence[NDArray]) -> bool:
+def any_overlap(targets: Sequence[np.ndarray], inputs: Sequence[np.ndarray]) -> bool:
     """By address ranges alone. A false alarm costs only a copy."""
-    read = sorted(_spans(inputs))
-    reach = list(accumulate((span.high for span in read), max))
-    for span in _spans(targets):
-        before = bisect_left(read, (span.high,))
-        if before and reach[before - 1] > span.low:
+    reach = [0, 0]  # of the inputs and of the targets that start earlier
+    spans = [(span, side) for side, arrays in enumerate((inputs, targets)) for span in _spans(arrays)]
+    for span, is_target in sorted(spans):
+        if reach[not is_target] > span.low:
             return True
+        reach[is_target] = max(reach[is_target], span.high)
     return False

@@ -2,11 +2,17 @@
 #ifndef PYBLASDNN_OPERANDS_H
 #define PYBLASDNN_OPERANDS_H
 
-#include <assert.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-/* Checked in every build but a release. */
-#define invariant(condition) assert(condition)
+/* Not `assert`, since Python's headers and every release build define NDEBUG. */
+#ifndef CHECKS_INVARIANTS
+#define CHECKS_INVARIANTS 0
+#endif
+#define invariant(condition)                        \
+    (CHECKS_INVARIANTS && !(condition)              \
+         ? (fprintf(stderr, "%s:%d: an invariant does not hold\n", __FILE__, __LINE__), abort()) : (void)0)
 
 typedef enum {
     KIND_OTHER, /* only moved, by item size */

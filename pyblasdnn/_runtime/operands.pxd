@@ -8,6 +8,7 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
 
     Py_ssize_t size_of(Kind kind)
     void invariant(bint condition)
+    bint CHECKS_INVARIANTS
 
     ctypedef struct Matrix:
         char* data
@@ -72,7 +73,7 @@ cdef struct Call:
     const char* kernel
     const char* reason
     Py_ssize_t copied_bytes
-    bint reports_flags  # floating-point flags become warnings, so none may be spurious
+    bint is_for_numpy  # no library may serve it: theirs raise spurious flags, and round equal rows unequally
     void* temporaries  # a linked list, freed by `release`
 
 
@@ -82,6 +83,7 @@ cdef struct Blocking:
     Lookahead lookahead
     Py_ssize_t panel_step  # nonzero if b comes packed in panels
     bint pack_a, pack_b
+    bint may_chain  # the whole product is one narrow tile, so equal columns get equal sums even so
     bint must_finish  # c is read, so a library may not refuse halfway
     bint in_pairs  # each item of a is two int16, and each of b two int8
 

@@ -7,6 +7,8 @@ cdef object unfit_operand(x)
 cdef bint can_move(ndarray x) except -1
 cdef bint is_plain_target(out) noexcept
 cdef ndarray array_over(View view, dtype element, base)
+cdef ndarray new_array(shape, dtype element)
+cdef ndarray new_array_like(ndarray model, dtype element, order)
 cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element)
 cdef object as_scalar(value, dtype element)
 cdef int give_errors(const char* name, int flags) except -1

@@ -6,16 +6,15 @@ from cpython.ref cimport Py_INCREF
 from libc.math cimport fabs, isfinite
 from numpy cimport dtype, ndarray
 
-import numpy as np
-
 from pyblasdnn._dropins.attempts cimport iterator as it
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._ops.arrays cimport (
-    PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of,
+    PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of, will_overwrite,
 )
 from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, Kind, View, invariant, part_kind
 from pyblasdnn._runtime.posix cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 
 
@@ -75,10 +74,27 @@ cdef ndarray array_over(View view, dtype element, base):
     return array
 
 
+cdef ndarray new_array(shape, dtype element):
+    """As `np.empty`, for a caller that writes all of it."""
+    will_overwrite(True)
+    try:
+        return np.empty(shape, element)
+    finally:
+        will_overwrite(False)
+
+
+cdef ndarray new_array_like(ndarray model, dtype element, order):
+    will_overwrite(True)
+    try:
+        return np.empty_like(model, element, order)
+    finally:
+        will_overwrite(False)
+
+
 cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element):
     """The result in the memory order that NumPy gives it, by asking NumPy's iterator.
 
-    The operands have one rank. For each of their axes, `result_axes` has the result's, or -1 if it is reduced.
+    With `result_axes` the operands have one rank. For each of their axes it has the result's, or -1 if it is reduced.
     """
     cdef PyObject* arrays[4]
     cdef PyObject* dtypes[4]
@@ -95,10 +111,15 @@ cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element
     dtypes[count] = <PyObject*>element
     axes[count] = result_axes
     flags[count] = it.NPY_ITER_READWRITE | it.NPY_ITER_ALLOCATE
-    cdef it.NpyIter* iterator = it.new_iterator(
-        count + 1, arrays, it.NPY_ITER_REDUCE_OK | it.NPY_ITER_ZEROSIZE_OK, flags, dtypes,
-        cnp.PyArray_NDIM(operands[0]), axes
-    )
+    cdef it.NpyIter* iterator
+    will_overwrite(True)
+    try:
+        iterator = it.new_iterator(
+            count + 1, arrays, it.NPY_ITER_REDUCE_OK | it.NPY_ITER_ZEROSIZE_OK, flags, dtypes,
+            cnp.PyArray_NDIM(operands[0]) if result_axes else -1, &axes[0] if result_axes else NULL,
+        )
+    finally:
+        will_overwrite(False)
     result = <ndarray>it.operands_of(iterator)[count]
     it.NpyIter_Deallocate(iterator)
     return result

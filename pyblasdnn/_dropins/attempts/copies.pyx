@@ -3,10 +3,10 @@
 cimport numpy as cnp
 from numpy cimport ndarray
 
-import numpy as np
-
 from pyblasdnn._backends.native.kernels cimport can_convert
-from pyblasdnn._dropins.attempts.common cimport array_over, as_scalar, can_move, is_plain_target, unfit_operand
+from pyblasdnn._dropins.attempts.common cimport (
+    array_over, as_scalar, can_move, is_plain_target, new_array, new_array_like, unfit_operand,
+)
 from pyblasdnn._dropins.attempts.joins cimport stack_arrays
 from pyblasdnn._dropins.interceptor cimport is_declined
 from pyblasdnn._engine.geometry cimport Axes, append_merged, overlaps
@@ -21,6 +21,7 @@ from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport team_size
 from pyblasdnn._runtime.tracing cimport start_time
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 
 
@@ -150,7 +151,7 @@ cdef object copied(op, value, dtype_asked, order, Copying copying):
         return reason
     if numpy_is_as_fast(a, element, plain_order(a, order)):
         return Declined.TOO_SMALL
-    target = np.empty_like(a, element, order)
+    target = new_array_like(a, element, order)
     return write_copy(op, target, a) or target
 
 
@@ -173,6 +174,8 @@ def astype(self, /, dtype, order="K", casting="unsafe", subok=True, copy=True):
 
 cdef object converted(op, value, dtype, order, copy):
     """As `np.array`."""
+    if copy is np._CopyMode.IF_NEEDED or copy is np._CopyMode.ALWAYS:
+        copy = copy is np._CopyMode.ALWAYS or None
     if copy is not True and copy is not None:
         return Declined.ARGUMENTS
     if type(value) is list or type(value) is tuple:
@@ -187,11 +190,16 @@ cdef object converted(op, value, dtype, order, copy):
     return copied(op, value, dtype, "K" if order is None else order, ALWAYS if copy else IF_NEEDED)
 
 
-def array(object, dtype=None, *, copy=True, order="K", subok=False):
-    return converted("array", object, dtype, order, copy) if type(subok) is bool else Declined.ARGUMENTS
+def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, like=None):
+    rank = cnp.PyArray_NDIM(object) if PyArray_CheckExact(object) else 1
+    if type(subok) is not bool or type(ndmin) is not int or not 0 <= ndmin <= rank or like is not None:
+        return Declined.ARGUMENTS
+    return converted("array", object, dtype, order, copy)
 
 
-def asarray(a, dtype=None, order=None, *, copy=None):
+def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
+    if like is not None or not (device is None or (type(device) is str and device == "cpu")):
+        return Declined.ARGUMENTS
     return converted("asarray", a, dtype, order, copy)
 
 
@@ -216,7 +224,7 @@ cdef object flattened(op, value, order, Copying copying):
         return Declined.DTYPE
     if numpy_is_as_fast(a, a.descr, order):
         return Declined.TOO_SMALL
-    target = np.empty(cnp.PyArray_SIZE(a), a.descr)
+    target = new_array(cnp.PyArray_SIZE(a), a.descr)
     source = a if order == "C" else a.T
     return write_copy(op, target.reshape(source.shape), source) or target
 

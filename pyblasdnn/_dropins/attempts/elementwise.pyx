@@ -6,12 +6,12 @@ from numpy cimport ndarray
 
 import sys
 
-import numpy as np
-
 from pyblasdnn._backends.native.kernels cimport simd
-from pyblasdnn._dropins.attempts.common cimport as_scalar, give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.attempts.common cimport (
+    allocate_as_iterator, as_scalar, give_errors, is_plain_target, unfit_operand,
+)
 from pyblasdnn._dropins.attempts.team_loops cimport MOST_OPERANDS, run_loop
-from pyblasdnn._dropins.hooks.numpy_loops cimport BoundLoop, NumpyLoop, numpy_loop
+from pyblasdnn._dropins.hooks.numpy_loops cimport BUFFER_ITEMS, BoundLoop, NumpyLoop, numpy_loop, runs_as_usual
 from pyblasdnn._dropins.size_tests cimport (
     CHEAP_UFUNC_SIZE, COSTLY_UFUNC_SIZE, MIDDLING_UFUNC_SIZE, TRANSCENDENTAL_UFUNC_SIZE, SizeTest, entries_of,
     ufunc_nanoseconds,
@@ -22,13 +22,15 @@ from pyblasdnn._runtime.operands cimport KIND_BOOL, View, is_complex
 from pyblasdnn._runtime.team cimport team_size
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
+from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS
+from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, NO_VALUE
 
 cnp.import_array()
 
 cdef frozenset COMPARISONS = frozenset([np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal])
 cdef object power = np.power
+cdef object no_value = NO_VALUE
 
 
 cdef inline bint is_python_number(value) noexcept:
@@ -85,27 +87,34 @@ cdef tuple types_of(ufunc, list operands):
     return tuple(types)
 
 
-cdef bint cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
-    """As NumPy does, which spares the iterator's buffers. False if a Python number does not fit."""
-    cdef int i
+cdef bint convert_numbers(list operands, int inputs, tuple dtypes) except -1:
+    """False if a Python number does not fit."""
     for i in range(inputs):
-        x = operands[i]
-        if is_python_number(x):
-            operands[i] = as_scalar(x, dtypes[i])
+        if is_python_number(operands[i]):
+            operands[i] = as_scalar(operands[i], dtypes[i])
             if operands[i] is None:
                 return False
-        elif cnp.PyArray_TYPE(x) != (<cnp.dtype>dtypes[i]).type_num and x.ndim <= 1 and x.size <= 8192:
-            operands[i] = x.astype(dtypes[i])
     return True
+
+
+cdef int cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
+    """As NumPy does, which spares the iterator's buffers. It stops at the first input that needs them."""
+    for i in range(inputs):
+        x = operands[i]
+        if cnp.PyArray_TYPE(x) != (<cnp.dtype>dtypes[i]).type_num:
+            if x.ndim > 1 or x.size > BUFFER_ITEMS:
+                break
+            operands[i] = x.astype(dtypes[i])
+    return 0
 
 
 cdef object outputs_of(ufunc, tuple arguments, out):
     """A list with an entry for each output, or None if NumPy should judge them."""
     outputs = list(arguments[ufunc.nin:])
-    if out is Ellipsis and ACCEPTS_ELLIPSIS and not outputs:
-        out = None
-    if out is not None:
-        if outputs or (type(out) is not tuple and ufunc.nout > 1):
+    if out is not no_value and outputs:
+        return None
+    if out is not no_value and not (out is Ellipsis and ACCEPTS_ELLIPSIS):
+        if type(out) is not tuple and ufunc.nout > 1:
             return None
         outputs = list(out) if type(out) is tuple else [out]
         return outputs if len(outputs) == ufunc.nout else None
@@ -135,6 +144,8 @@ cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, wher
         return Declined.OUT
     if team_size() == 1:
         return Declined.ONE_THREAD
+    if not runs_as_usual(ufunc):
+        return Declined.SETTINGS
     cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))
     if loop is None:
         return Declined.DTYPE
@@ -145,11 +156,12 @@ cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, wher
             return Declined.DTYPE  # NumPy warns that it drops the imaginary part
     cdef double started = start_time()
     cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
-    if not cast_small_inputs(operands, inputs, loop.dtypes):
+    if not convert_numbers(operands, inputs, loop.dtypes):
         return Declined.SPECIAL_VALUES
     # A negative integer power raises from inside the loop.
     if ufunc is power and loop.dtypes[1].kind == "i" and (operands[1].size > 1 or operands[1].item() < 0):
         return Declined.NOT_THREAD_SAFE
+    cast_small_inputs(operands, inputs, loop.dtypes)
     reason = run_loop(loop.bound, operands, inputs, loop.dtypes, nanoseconds, &flags)
     if reason is not None:
         return reason
@@ -167,23 +179,23 @@ cdef object call_ufunc(SizeTest cost, ufunc, tuple arguments, out, casting, wher
     return results[0] if len(results) == 1 else tuple(results)
 
 
-def cheap_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+def cheap_ufunc(ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     return call_ufunc(CHEAP_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
 
-def middling_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+def middling_ufunc(ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     return call_ufunc(MIDDLING_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
 
-def transcendental_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+def transcendental_ufunc(ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     return call_ufunc(TRANSCENDENTAL_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
 
-def costly_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+def costly_ufunc(ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     return call_ufunc(COSTLY_UFUNC_SIZE, ufunc, arguments, out, casting, where, subok, dtype)
 
 
-def special_ufunc(ufunc, /, *arguments, out=None, casting="same_kind", where=True, subok=True, dtype=None):
+def special_ufunc(ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     """Its error state belongs to a thread, and a worker's is the default."""
     get_state = getattr(sys.modules.get("scipy.special"), "geterr", None)
     if get_state is None or any([action != "ignore" for name, action in get_state().items() if name != "memory"]):
@@ -201,6 +213,13 @@ cdef int select_loop(
     return 0
 
 
+cdef bint is_signalling(number) except -1:
+    item = np.asarray(number).reshape(1)
+    return item.dtype.kind == "f" and np.isnan(item)[0] and not (
+        item.view(f"u{item.itemsize}").item() >> np.finfo(item.dtype).nmant - 1 & 1
+    )
+
+
 def where(condition, x, y, /):
     cdef list operands = [condition, as_operand(x), as_operand(y)]
     cdef int flags = 0
@@ -215,9 +234,17 @@ def where(condition, x, y, /):
     cdef double started = start_time()
     cdef double nanoseconds = ufunc_nanoseconds(MIDDLING_UFUNC_SIZE, entries_of(<PyObject*>operands), 3)
     dtypes = (condition.dtype, element, element, element)
-    if not cast_small_inputs(operands, 3, dtypes):
+    for side in operands[1:]:
+        # NumPy's versions convert a lone NaN at different steps, of which some warn of a signalling one.
+        is_converted = is_python_number(side) or (side.size == 1 and side.dtype != element)
+        if is_converted and is_signalling(side):
+            return Declined.SPECIAL_VALUES
+    if not convert_numbers(operands, 3, dtypes):
         return Declined.SPECIAL_VALUES
-    operands.append(None)
+    try:
+        operands.append(allocate_as_iterator(operands, NULL, element))
+    except ValueError:
+        return Declined.SHAPES
     reason = run_loop(
         BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL), operands, 3, dtypes, nanoseconds, &flags
     )

@@ -14,6 +14,10 @@ from pyblasdnn._dropins.declined import Declined
 cnp.import_array()
 
 
+cdef enum:
+    MOST_PARTS = 100_000  # we keep a view of each
+
+
 cdef bint is_c_ordered(ndarray x) noexcept:
     cdef View view = view_of(x)
     cdef Py_ssize_t outer = -1
@@ -38,6 +42,8 @@ cdef object unfit(arrays):
     """Why these are not plain arrays of one dtype and rank, or None."""
     if (type(arrays) is not list and type(arrays) is not tuple) or not arrays or not PyArray_CheckExact(arrays[0]):
         return Declined.NOT_NDARRAY
+    if len(arrays) > MOST_PARTS:
+        return Declined.NO_FASTER
     cdef ndarray first = arrays[0]
     for x in arrays:
         if not PyArray_CheckExact(x):

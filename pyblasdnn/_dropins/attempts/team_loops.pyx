@@ -14,7 +14,7 @@ from pyblasdnn._dropins.hooks.numpy_loops cimport BoundLoop
 from pyblasdnn._dropins.size_tests cimport entries_of
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._engine.tuning cimport tuned
-from pyblasdnn._ops.arrays cimport has_shape, view_of
+from pyblasdnn._ops.arrays cimport has_shape, view_of, will_overwrite
 from pyblasdnn._runtime.operands cimport NO_MEMORY, OK, Status, View, ceil_div, even_part, round_up
 from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport run_tasks, team_member
@@ -123,14 +123,10 @@ cdef ndarray model_of_runs(list operands, int inputs, tuple dtypes):
     return model
 
 
-cdef int run_as_runs(
-    BoundLoop loop, list operands, ndarray model, tuple dtypes, double nanoseconds, int threads
-) except -1:
+cdef int run_as_runs(BoundLoop loop, list operands, ndarray model, double nanoseconds, int threads) except -1:
     cdef Runs runs
     cdef ndarray x
     cdef int i
-    if operands[-1] is None:
-        operands[-1] = cnp.PyArray_EMPTY(model.ndim, model.shape, dtypes[-1].num, cnp.PyArray_ISFORTRAN(model))
     runs.loop = loop
     runs.count = len(operands)
     runs.items = cnp.PyArray_SIZE(model)
@@ -217,15 +213,21 @@ cdef object run_loop(BoundLoop loop, list operands, int inputs, tuple dtypes, do
     """Outputs that are None are allocated. Returns None, or with nothing written a reason to decline."""
     cdef int threads = threads_for(nanoseconds, tuned.min_elementwise_nanoseconds)
     cdef ndarray model = model_of_runs(operands, inputs, dtypes)
-    cdef it.NpyIter* iterator
-    take_flags()
-    if model is not None:
-        run_as_runs(loop, operands, model, dtypes, nanoseconds, threads)
-    else:
-        try:
+    cdef it.NpyIter* iterator = NULL
+    will_overwrite(True)
+    try:
+        if model is None:
             iterator = new_ranged_iterator(operands, inputs, dtypes)
-        except ValueError:
-            return Declined.SHAPES
+        elif operands[-1] is None:
+            operands[-1] = cnp.PyArray_EMPTY(model.ndim, model.shape, dtypes[-1].num, cnp.PyArray_ISFORTRAN(model))
+    except ValueError:
+        return Declined.SHAPES
+    finally:
+        will_overwrite(False)
+    take_flags()
+    if iterator:
         run_iterator(loop, iterator, nanoseconds, threads)
+    else:
+        run_as_runs(loop, operands, model, nanoseconds, threads)
     flags[0] = take_flags()
     return None

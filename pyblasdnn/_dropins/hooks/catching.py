@@ -7,10 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from pyblasdnn._dropins.hooks import versions
-from pyblasdnn._dropins.hooks.c_functions import FunctionHook
-from pyblasdnn._dropins.hooks.late_imports import ImportWatch
+from pyblasdnn._dropins.hooks.calls import CallHook, ModuleWatch
 from pyblasdnn._dropins.hooks.loops import LoopHook, LoopServer
-from pyblasdnn._dropins.hooks.ufuncs import UfuncHook
 from pyblasdnn._dropins.interceptor import Interceptor
 
 
@@ -19,21 +17,39 @@ class Hook(Protocol):
     def remove(self) -> None: ...
 
 
+class OnArrival:
+    """The hooks in a compiled module, which we never import."""
+
+    def __init__(self, module: str, hooks_in: Callable[[ModuleType], list[Hook]]) -> None:
+        self.hooks_in, self.watch = hooks_in, ModuleWatch(module, self._arrive)
+        self.hooks: list[Hook] = []
+
+    def _arrive(self, module: ModuleType) -> None:
+        self.hooks = self.hooks or self.hooks_in(module)
+        for hook in self.hooks:
+            hook.install()
+
+    def install(self) -> None:
+        self.watch.install()
+
+    def remove(self) -> None:
+        for hook in (self.watch, *self.hooks):
+            hook.remove()
+
+
 # Given the row's name and interceptor, it raises LookupError or AttributeError if NumPy is not as expected.
 Catcher = Callable[[str, Interceptor | None], Iterator[Hook]]
 
 
 def as_function(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
     assert interceptor
-    yield FunctionHook(versions.implementation(name), interceptor)
+    yield CallHook(versions.implementation(name), interceptor, bound_earlier=versions.bound_methods())
 
 
 def as_ufunc(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
     assert interceptor
     if hasattr(np, name):  # matvec and vecmat came in 2.2
-        hook = UfuncHook(interceptor)
-        hook.add(getattr(np, name))
-        yield hook
+        yield CallHook(getattr(np, name), interceptor)
 
 
 def as_matmul(server: LoopServer) -> Catcher:
@@ -43,9 +59,7 @@ def as_matmul(server: LoopServer) -> Catcher:
         assert interceptor
         yield LoopHook(np.matmul, "?bBhHiIlLefdFD", server)
         if versions.is_tested():
-            hook = UfuncHook(interceptor, notes_declined=False)
-            hook.add(np.matmul)
-            yield hook
+            yield CallHook(np.matmul, interceptor)
 
     return catch
 
@@ -60,11 +74,7 @@ def as_loops(servers: dict[str, LoopServer], *names: str) -> Catcher:
 def as_numpy_ufuncs(is_wanted: Callable[[str], bool]) -> Catcher:
     def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
         assert interceptor
-        hook = UfuncHook(interceptor)
-        for ufunc in versions.elementwise_ufuncs():
-            if is_wanted(ufunc.__name__):
-                hook.add(ufunc)
-        yield hook
+        return (CallHook(each, interceptor, True) for each in versions.elementwise_ufuncs() if is_wanted(each.__name__))
 
     return catch
 
@@ -72,15 +82,12 @@ def as_numpy_ufuncs(is_wanted: Callable[[str], bool]) -> Catcher:
 def as_scipy_ufuncs(names: set[str]) -> Catcher:
     def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
         assert interceptor
-        hook = UfuncHook(interceptor)
 
-        def add_all(module: ModuleType) -> None:
-            for ufunc in {vars(module).get(each) for each in names}:
-                if isinstance(ufunc, np.ufunc):
-                    hook.add(ufunc)
+        def hooks_in(module: ModuleType) -> list[Hook]:
+            found = {vars(module).get(each) for each in names}
+            return [CallHook(each, interceptor, True) for each in found if isinstance(each, np.ufunc)]
 
-        yield hook
-        yield ImportWatch("scipy.special._ufuncs", add_all)
+        yield OnArrival("scipy.special._ufuncs", hooks_in)
 
     return catch
 

@@ -5,13 +5,11 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.pystate cimport PyThreadState_SetAsyncExc
 
-from threading import get_ident
-
 import numpy as np
 
 from pyblasdnn._ops.arrays cimport dtype_of, kind_of_number
 from pyblasdnn._runtime.operands cimport Call, Kind
-from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
+from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags, this_thread
 from pyblasdnn._runtime.tracing cimport record, record_call
 
 from pyblasdnn._dropins.declined import Declined
@@ -90,7 +88,7 @@ cdef void record_with_gil(
     except BaseException as error:
         # A loop cannot raise, so what a signal handler or a listener raised comes again once NumPy returns.
         raised = class_that_raises(error)
-        PyThreadState_SetAsyncExc(get_ident(), <PyObject*>raised)
+        PyThreadState_SetAsyncExc(this_thread(), <PyObject*>raised)
 
 
 cdef void record_from_loop(

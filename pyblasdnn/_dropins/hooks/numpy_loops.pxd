@@ -4,6 +4,9 @@ ctypedef int (*StridedLoop)(
     void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* auxiliary
 ) noexcept nogil
 
+cdef enum:
+    BUFFER_ITEMS = 8192  # NumPy's default
+
 cdef struct BoundLoop:
     StridedLoop function
     void* context
@@ -19,3 +22,4 @@ cdef class NumpyLoop:
 
 
 cdef NumpyLoop numpy_loop(ufunc, tuple types)
+cdef bint runs_as_usual(ufunc) except -1

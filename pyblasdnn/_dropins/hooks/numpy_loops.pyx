@@ -1,8 +1,30 @@
-"""NumPy's own inner loop for a ufunc and dtypes, through the unstable call that it offers to compilers."""
+"""NumPy's own inner loops, through the unstable call that it offers to compilers, and the settings that they follow."""
 
 cimport cython
+from cpython.contextvars cimport get_value
+from cpython.object cimport Py_TYPE
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.string cimport memcmp
 
+from numpy import getbufsize
+from numpy._core import _multiarray_umath
+
+
+cdef extern from "<dlfcn.h>":
+    ctypedef struct Dl_info:
+        void* dli_fbase
+    int dladdr(void* address, Dl_info*)
+
+cdef extern from "numpy/arrayobject.h":
+    pass
+
+cdef extern from "numpy/ufuncobject.h":
+    """
+    #define loops_of(ufunc) ((void **)((PyUFuncObject *)(ufunc))->functions)
+    #define loop_count(ufunc) (((PyUFuncObject *)(ufunc))->functions ? ((PyUFuncObject *)(ufunc))->ntypes : 0)
+    """
+    void** loops_of(object)
+    int loop_count(object)
 
 # The start of NumPy's `ufunc_call_info`. The capsule's name changes if that does.
 cdef struct CallInfo:
@@ -11,7 +33,55 @@ cdef struct CallInfo:
     void* auxiliary
     unsigned char needs_python, raises_no_flags
 
-cdef dict known = {}
+cdef object numpys_settings = getattr(_multiarray_umath, "_extobj_contextvar", None)
+cdef object read_buffer_size = getbufsize
+cdef tuple last_settings = (None, True)
+cdef dict tables = {}  # by ufunc
+
+
+cdef bint has_usual_buffer() except -1:
+    """`np.setbufsize` moves the ends of a loop's runs, and with them some results' bits."""
+    global last_settings
+    seen = last_settings
+    settings = get_value(numpys_settings)
+    if settings is not seen[0]:
+        last_settings = seen = (settings, read_buffer_size() == BUFFER_ITEMS)
+    return seen[1]
+
+
+@cython.final
+cdef class LoopTable:
+    """What we know of a ufunc while it has these loops. mkl_umath, for one, swaps them at any time."""
+
+    cdef bytes addresses
+    cdef bint is_own
+    cdef dict resolved
+
+
+cdef void* library_at(void* address) noexcept:
+    cdef Dl_info found
+    return found.dli_fbase if address and dladdr(address, &found) else NULL
+
+
+cdef LoopTable table_of(ufunc):
+    cdef LoopTable table = tables.get(ufunc)
+    cdef size_t size = loop_count(ufunc) * sizeof(void*)
+    cdef void* home
+    if table is None or memcmp(<char*>table.addresses, loops_of(ufunc), size):
+        table = LoopTable.__new__(LoopTable)
+        table.addresses = (<char*>loops_of(ufunc))[:size] if size else b""
+        table.resolved = {}
+        table.is_own = True
+        if getattr(_multiarray_umath, ufunc.__name__, None) is ufunc:
+            home = library_at(Py_TYPE(ufunc))
+            table.is_own = all([library_at(loops_of(ufunc)[i]) in (home, NULL) for i in range(loop_count(ufunc))])
+        tables[ufunc] = table
+    return table
+
+
+cdef bint runs_as_usual(ufunc) except -1:
+    """Whether it has its own loops, and NumPy cuts their runs where we expect."""
+    return has_usual_buffer() and table_of(ufunc).is_own
 
 
 @cython.final
@@ -21,8 +91,9 @@ cdef class NumpyLoop:
 
 cdef NumpyLoop numpy_loop(ufunc, tuple types):
     """`types` are as for `ufunc.resolve_dtypes`. None if NumPy refuses them, or the loop is not for plain numbers."""
+    cdef dict known = table_of(ufunc).resolved
     # A dtype equals the Python type that it converts from, but a Python scalar promotes differently.
-    key = (ufunc, *[getattr(each, "num", each) for each in types])
+    key = tuple([getattr(each, "num", each) for each in types])
     if key not in known:
         known[key] = resolved(ufunc, types)
     return known[key]

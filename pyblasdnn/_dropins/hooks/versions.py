@@ -8,8 +8,8 @@ import numpy as np
 
 TESTED = ((2, 0), (2, 5))
 NO_VALUE = vars(np)["_NoValue"]
-# From 2.3, `dot` gives floating-point warnings, and ``out=...`` asks a ufunc for an array.
-DOT_WARNS = ACCEPTS_ELLIPSIS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
+# From 2.3, `dot` gives floating-point warnings, ``out=...`` asks a ufunc for an array, and buffers hold whole rows.
+DOT_WARNS = ACCEPTS_ELLIPSIS = CUTS_RUNS_BY_ROWS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
 # Names that are Python wrappers, or that NumPy does not export.
 _INSIDE = {
     "einsum": "_core._multiarray_umath.c_einsum",
@@ -34,3 +34,8 @@ def implementation(name: str) -> Any:
 def elementwise_ufuncs() -> set[np.ufunc]:
     found = [*vars(np).values(), implementation("clip")]
     return {each for each in found if isinstance(each, np.ufunc) and each.signature is None}
+
+
+def bound_methods() -> list[Any]:
+    """`x.sum()` and its like call methods that NumPy bound as it loaded."""
+    return list(vars(import_module("numpy._core._methods")).values())

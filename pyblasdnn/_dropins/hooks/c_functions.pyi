@@ -1,9 +1,0 @@
-from typing import Self, final
-
-from pyblasdnn._dropins.interceptor import Interceptor
-
-@final
-class FunctionHook:
-    def __new__(cls, function: object, interceptor: Interceptor) -> Self: ...
-    def install(self) -> None: ...
-    def remove(self) -> None: ...

@@ -1,0 +1,19 @@
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Self, final
+
+from pyblasdnn._dropins.interceptor import Interceptor
+
+@final
+class CallHook:
+    def __new__(
+        cls, target: object, interceptor: Interceptor, passes_callee: bool = False, bound_earlier: Iterable[object] = ()
+    ) -> Self: ...
+    def install(self) -> None: ...
+    def remove(self) -> None: ...
+
+@final
+class ModuleWatch:
+    def __new__(cls, name: str, on_arrival: Callable[[ModuleType], None]) -> Self: ...
+    def install(self) -> None: ...
+    def remove(self) -> None: ...
