@@ -77,8 +77,13 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
 def _check_program(words: list[str]) -> None:
     if not words or words in (["-m"], ["-c"]):
         raise ValueError("give a script, -m MODULE or -c CODE")
-    if not words[0].startswith("-") and not os.path.exists(words[0]):
-        raise ValueError(f"cannot open {words[0]}: no such file")
+    try:
+        if not words[0].startswith("-"):
+            os.stat(words[0])
+    except NotADirectoryError:
+        pass  # it may be inside a zip file
+    except OSError as error:
+        raise ValueError(f"cannot open {words[0]}: no such file") from error
 
 
 def main() -> None:

@@ -43,5 +43,5 @@ class Program:
 def run(program: Program, with_report: bool) -> None:
     environment = program.patched_environment()
     if with_report:
-        environment["PYBLASDNN_REPORT"] = "1"
+        environment["PYBLASDNN_REPORT"] = str(os.getpid())
     os.execve(sys.executable, program.command, environment)

@@ -13,49 +13,59 @@ if TYPE_CHECKING:
     from collections.abc import Callable  # noqa: F401
     from importlib.machinery import ModuleSpec  # noqa: F401
     from types import ModuleType  # noqa: F401
+    from typing import Any  # noqa: F401
+
+_HERE = os.path.dirname(os.path.abspath(__file__))
+# Where each audit event that starts a program has its environment.
+_ENVIRONMENTS = {"os.exec": 2, "os.posix_spawn": 2, "subprocess.Popen": 3}
 
 
-def _find(name, skipped=None):  # type: (str, object) -> ModuleSpec | None
-    for finder in sys.meta_path:
-        spec = finder.find_spec(name, None) if finder is not skipped and hasattr(finder, "find_spec") else None
-        if spec:
-            return spec
-    return None
+def _find(name):  # type: (str) -> ModuleSpec | None
+    specs = (finder.find_spec(name, None) for finder in sys.meta_path if hasattr(finder, "find_spec"))
+    return next(filter(None, specs), None)
 
 
 class _PatchOnImport:
+    """Until NumPy comes, this wraps the finder that looks along the path. So `sys.meta_path` stays as it was."""
+
     def __init__(self, package, report_since):  # type: (ModuleSpec, float | None) -> None
         self.package = package
         self.report_since = report_since
         self.parts = [part for part in os.environ["PYBLASDNN_PARTS"].split(",") if part]
         self.pid = os.getpid()
+        self.is_waiting = True
+        self.finder = sys.modules["_frozen_importlib_external"].PathFinder
+        self.original = vars(self.finder)["find_spec"]
+        self.wrapper = self.finder.find_spec = classmethod(lambda *args, **named: self.find_spec(*args, **named))
 
-    def find_spec(self, fullname, path=None, target=None):  # type: (str, object, object) -> ModuleSpec | None
-        if fullname == "pyblasdnn":
+    def find_spec(self, finder, fullname, *args, **named):  # type: (type, str, Any, Any) -> ModuleSpec | None
+        if fullname == "pyblasdnn" and self.is_waiting:
             return self.package  # found before the program's folder, which may be our source tree, joined the path
-        spec = _find(fullname, self) if fullname == "numpy" else None
-        if spec and spec.loader:
+        spec = self.original.__get__(None, finder)(fullname, *args, **named)
+        if fullname == "numpy" and self.is_waiting and spec and spec.loader:
             load = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: self.load_and_patch(load, module)  # type: ignore[method-assign]
+            spec.loader.exec_module = lambda module: self.load_and_patch(load, module)
         return spec
 
-    def invalidate_caches(self):  # type: () -> None
-        """It has none."""
-
     def load_and_patch(self, load, module):  # type: (Callable[[ModuleType], None], ModuleType) -> None
-        if module.__name__ != "numpy" or self not in sys.meta_path:
+        if module.__name__ != "numpy" or not self.is_waiting:
             return load(module)
         if "pools" in self.parts and "OPENBLAS_THREAD_TIMEOUT" not in os.environ:
             # What blas_pools.pyx sets, but before NumPy's OpenBLAS loads: a recent one cannot be told later.
             os.putenv("OPENBLAS_THREAD_TIMEOUT", "18")
         load(module)
         try:
-            from pyblasdnn._dropins.patching import patch
-        except ImportError as error:
-            sys.stderr.write("pyblasdnn: running without the patch: " + str(error) + "\n")
-            return None
+            self.patch()
+        except Exception as error:
+            sys.stderr.write("pyblasdnn: running without the patch: " + repr(error) + "\n")
         finally:
-            sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
+            self.is_waiting = False
+            if vars(self.finder)["find_spec"] is self.wrapper:
+                self.finder.find_spec = self.original
+
+    def patch(self):  # type: () -> None
+        from pyblasdnn._dropins.patching import patch
+
         patch(only=self.parts)
         if self.report_since is not None and os.getpid() == self.pid:
             from pyblasdnn._cli.report import report_at_exit
@@ -67,20 +77,34 @@ class _PatchOnImport:
             sys.stderr.write("pyblasdnn report: this process never imported NumPy\n")
 
 
+def _report_if_hidden(event, args):  # type: (str, tuple[Any, ...]) -> None
+    """A launcher may start the real program with a sitecustomize of its own, ahead of this one."""
+    if event not in _ENVIRONMENTS:
+        return
+    environment = args[_ENVIRONMENTS[event]] or os.environ
+    for folder in os.fsdecode(environment.get("PYTHONPATH", "")).split(os.pathsep):
+        if folder == _HERE:
+            break
+        for name in ("sitecustomize.py", "sitecustomize"):
+            if os.path.exists(os.path.join(folder, name)):
+                message = "pyblasdnn report: the sitecustomize in %s hides ours, so its program may run unpatched\n"
+                sys.stderr.write(message % folder)
+                return
+
+
 def _start():  # type: () -> None
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
-    reports = os.environ.pop("PYBLASDNN_REPORT", None)  # children do not
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _HERE]
+    reports = os.environ.get("PYBLASDNN_REPORT") == str(os.getpid())  # children do not
     package = _find("pyblasdnn")
     if package and package.origin and "PYBLASDNN_PARTS" in os.environ:
-        finder = _PatchOnImport(package, time.perf_counter() if reports else None)
-        sys.meta_path.insert(0, finder)
+        hook = _PatchOnImport(package, time.perf_counter() if reports else None)
         if reports:
             import atexit
 
-            atexit.register(finder.report_if_unused)
+            atexit.register(hook.report_if_unused)
+            sys.addaudithook(_report_if_hidden)
         if "numpy" in sys.modules:  # a .pth file imported it
-            finder.load_and_patch(lambda module: None, sys.modules["numpy"])
+            hook.load_and_patch(lambda module: None, sys.modules["numpy"])
 
     # The sitecustomize that this one hides.
     this = sys.modules.pop("sitecustomize")
