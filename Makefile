@@ -4,10 +4,11 @@ CASES ?= 100000
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
-SANITIZED = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 \
+CHECKED = -Dinvariants=true
+SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 \
   -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true)
 # The tests of what reaches inside NumPy and CPython.
-HOOK_TESTS = tests/test_patch.py tests/test_numpy_dropins.py tests/test_buffer_reuse.py
+HOOK_TESTS = tests/test_patch.py tests/test_numpy_dropins.py tests/test_buffer_reuse.py tests/test_process.py
 THREAD_TESTS = tests/test_team.py tests/test_threads.py
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
@@ -30,11 +31,11 @@ define build
 endef
 
 .PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
-  test-clang test-arm test-free-threaded test-install
+  test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-blas-builds
 
 test:
-	$(call build,test,".[test]" $(WITH))
-	$(call pytest,test) $(ARGS)
+	$(call build,test,".[test]" $(WITH),$(CHECKED))
+	PYBLASDNN_TEST_BUILD=1 $(call pytest,test) $(ARGS)
 
 bench:
 	$(call build,bench,. $(WITH))
@@ -47,7 +48,7 @@ bench-full:
 	  --chart docs/kernels.svg --jobs-chart docs/jobs.svg $(ARGS)
 
 lint:
-	$(call build,test,".[test$(comma)lint]")
+	$(call build,test,".[test$(comma)lint]",$(CHECKED))
 	.venvs/test/bin/ruff check .
 	.venvs/test/bin/ruff format --check pyblasdnn tests examples tools
 	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd')
@@ -56,7 +57,7 @@ lint:
 	  --allowlist ../../tools/stubtest-allowlist.txt
 
 fuzz:
-	$(call build,test,".[test]")
+	$(call build,test,".[test]",$(CHECKED))
 	.venvs/test/bin/python tests/differential.py $(CASES)
 	.venvs/test/bin/python tests/expressions.py $(CASES)
 
@@ -64,9 +65,22 @@ sanitize:
 	$(call build,sanitize,".[test]",$(SANITIZED))
 	$(call sanitized_pytest,sanitize,$$($(CC) -print-file-name=libstdc++.so.6)) $(ARGS)
 
+# With Python's checks of allocators and resources.
+test-dev-mode:
+	$(call build,test,".[test]",$(CHECKED))
+	PYTHONDEVMODE=1 $(call pytest,test) $(HOOK_TESTS) -m "not measures_memory" $(ARGS)
+
+# SciPy's and scikit-learn's own tests, under the patch.
+test-downstream:
+	$(call build,test,".[test]" pooch mpmath,$(CHECKED))
+	$(call python,test) tools/check_downstream.py $(ARGS)
+
+test-blas-builds: packages
+	tools/check_blas_builds.sh dist/*.whl
+
 # oneDNN as on older CPUs. Each cap is paired with a flag of the next CPU up, without which it changes nothing.
 test-isa:
-	$(call build,test,".[test]")
+	$(call build,test,".[test]",$(CHECKED))
 	set -e; for cap in AVX2:avx512f AVX512_CORE:avx512_vnni; do \
 	  if grep -qw $${cap#*:} /proc/cpuinfo; then \
 	    ONEDNN_MAX_CPU_ISA=$${cap%:*} $(call pytest,test) -m "not huge and not slow" \
@@ -76,7 +90,7 @@ test-isa:
 
 # The build of `make test`, on the oldest NumPy and SciPy that we support.
 test-oldest:
-	$(call build,test,".[test]")
+	$(call build,test,".[test]",$(CHECKED))
 	$(PYTHON) -m venv --clear .venvs/oldest
 	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" $(call python,test) -m pip wheel --quiet --no-deps \
 	  --no-build-isolation --config-settings=build-dir=.venvs/test/build --wheel-dir .venvs/oldest .

@@ -2,7 +2,7 @@ project(
   'pyblasdnn',
   'c',
   'cython',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.6',
   default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'c_std=gnu11'],
 )
@@ -23,14 +23,15 @@ add_project_arguments(
 )
 add_project_arguments('-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', language: 'c')
 add_project_arguments('-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION', language: 'c')
+if get_option('invariants')
+  add_project_arguments('-DCHECKS_INVARIANTS=1', language: 'c')
+endif
 
 numpy = declare_dependency(
   compile_args: '-I' + run_command(
     py, '-c', 'import numpy; print(numpy.get_include())', check: true,
   ).stdout().strip(),
 )
-# For its settings alone: we start no OpenMP thread.
-openmp = dependency('openmp')
 system_libraries = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
 
 subdir('pyblasdnn')

@@ -1,16 +1,22 @@
 """A seeded differential test of NumPy expressions, patched against plain.
 
+Results must have NumPy's bits, but for the floating products and factorings that we take: each item of those is bounded
+by its own terms. Every case also runs on two thread counts, and within a bound on its peak memory.
+
 `python tests/expressions.py COUNT [FIRST_SEED]` runs it long; `make fuzz` does that.
 """
 
 import faulthandler
 import math
 import random
+import re
 import sys
+import tracemalloc
 import warnings
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,7 +26,9 @@ import pyblasdnn.numpy
 import support
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._engine import tuning
+from pyblasdnn._runtime import scratch
 
+LONGEST_DRIFT = 128  # in roundings. However long a sum is, we add it in slices.
 REALS = ["f4", "f8"]
 NUMBERS = [*REALS * 4, "c8", "c16", "f2", "?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "i8", "u8", "q"]
 UNARY = [
@@ -40,8 +48,17 @@ class Subclass(np.ndarray):
 @dataclass
 class Case:
     text: str  # in the operands a, b, c and out
-    terms: int = 0  # how many roundings a floating result may differ by; 0 for the same bits
-    operands: dict = field(default_factory=dict)
+    operands: dict
+    terms: int = 0  # in each item of a product, or the side of a factored matrix. With 0, the bits must be NumPy's.
+    product: str = ""  # the same product, written to no operand
+
+
+@dataclass
+class Outcome:
+    case: Case
+    result: object
+    warnings: set
+    peak_bytes: int
 
 
 class Draw(random.Random):
@@ -65,6 +82,10 @@ class Draw(random.Random):
             x = np.asarray(x % 5, dtype)
         if self.special and x.size and dtype.kind in "fc":
             x.flat[self.randrange(x.size)] = self.choice([np.nan, np.inf, -np.inf, -0.0, 0.0])
+            if self.random() < 0.3:
+                x.flat[self.randrange(x.size)] = self.choice([np.nan, -np.nan, -np.inf])
+        if x.ndim > 1 and x.size and self.random() < 0.2:
+            x[...] = x.take([0], self.randrange(x.ndim))  # equal rows
         if x.ndim and x.size and not is_written and self.random() < 0.05:
             return np.broadcast_to(x.take([0], self.randrange(x.ndim)), shape)
         if x.ndim == 2 and x.size and not is_written and self.random() < 0.05:
@@ -96,13 +117,15 @@ class Draw(random.Random):
         several = tuple(self.sample(range(rank), self.randint(0, rank)))
         return self.choice([None, self.randint(-rank, rank), self.randint(-rank, max(rank - 1, 0)), several])
 
-    def case(self, text, terms=0, **operands):
-        return Case(text, terms, operands)
+    def case(self, text, terms=0, product="", **operands):
+        return Case(text, operands, terms, product)
 
 
 def matmul(draw):
     m, k, n = (draw.side(draw.choice([9, 70])) for _ in range(3))
     batch = tuple(draw.side(4) for _ in range(draw.randint(0, 3)))
+    if draw.random() < 0.05:
+        m, k, n, batch = draw.side(20), draw.side(12_000), draw.side(9), ()
     forms = [("a @ b", (m, k), (k, n))] * 4 + [
         ("a @ b", (k,), (k, n)), ("np.matmul(a, b)", (m, k), (k,)), ("a @ a.mT", (m, k), ()),
         ("np.vecdot(a, b)", (k,), (k,)), ("np.vecdot(a, b, axis=-2)", (k, n), (k, n)),
@@ -112,15 +135,16 @@ def matmul(draw):
     text, left, right = draw.choice(forms)
     a, b = (draw.array((*draw.broadcastable(batch), *core)) for core in (left, right))
     if draw.random() < 0.2 and text == "a @ b":
-        return draw.case("np.matmul(a, b, out=out)", k, a=a, b=b, out=draw.array((*batch, m, n), is_written=True))
-    return draw.case(text, k, a=a, b=b)
+        return draw.case("np.matmul(a, b, out=out)", k, text, a=a, b=b, out=draw.array((*batch, m, n), is_written=True))
+    return draw.case(text, k, "a @ b" if "imatmul" in text else text, a=a, b=b)
 
 
 def dot(draw):
     k, (left, right) = draw.side(60), ([draw.side(8) for _ in range(draw.randint(0, 3))] for _ in "ab")
     text = draw.choice(["np.dot(a, b)", "a.dot(b)", "np.inner(a, b)", "np.vdot(a, a)", "np.dot(a, b, out)"])
     a, b = draw.array((*left, k)), draw.array((*right, k) if "inner" in text else (*right[:-1], k, *right[-1:]))
-    return draw.case(text, a.size if "vdot" in text else k, a=a, b=b, out=draw.array((*left, *right), is_written=True))
+    out = draw.array((*left, *right), is_written=True)
+    return draw.case(text, a.size if "vdot" in text else k, text.replace(", out", ""), a=a, b=b, out=out)
 
 
 def tensordot(draw):
@@ -128,12 +152,8 @@ def tensordot(draw):
     summed = draw.sample(range(len(left)), draw.randint(0, len(left)))
     right = draw.sample([*summed, "x", "y"], len(summed) + 2)
     b = draw.array([left[axis] if axis in summed else draw.side(5) for axis in right])
-    return draw.case(
-        f"np.tensordot(a, b, ({summed}, {[right.index(axis) for axis in summed]}))",
-        math.prod(left),
-        a=draw.array(left),
-        b=b,
-    )
+    text = f"np.tensordot(a, b, ({summed}, {[right.index(axis) for axis in summed]}))"
+    return draw.case(text, math.prod(left[axis] for axis in summed), text, a=draw.array(left), b=b)
 
 
 def einsum(draw):
@@ -150,20 +170,32 @@ def einsum(draw):
     if not dots and draw.random() < 0.2:
         numbered = [f"{name}, {[letters.index(x) for x in term]}" for name, term in zip(operands, terms, strict=True)]
         arguments = ", ".join([*numbered, str([letters.index(x) for x in kept])])
+    product = f"np.einsum({arguments})"
     if draw.random() < 0.15:
         operands["out"] = draw.array((*batch, *map(sides.get, kept)), is_written=True)
         arguments += ", out=out"
-    return draw.case(f"np.einsum({arguments})", 2 * math.prod(sides[x] or 1 for x in letters), **operands)
+    summed = [x for x in letters if (x not in kept if "->" in arguments or "[" in arguments else text.count(x) > 1)]
+    return draw.case(f"np.einsum({arguments})", 2 * math.prod(sides[x] or 1 for x in summed), product, **operands)
 
 
 def reduction(draw):
-    a = draw.array(draw.shape())
-    name = draw.choice(["sum", "sum", "mean", "var", "std", "max", "min"])
-    options = f"axis={draw.axes(a.ndim)}" + draw.choice(
-        ["", "", ", keepdims=True", ", dtype=np.float64", ", where=True"]
+    shape = draw.shape()
+    if draw.random() < 0.15:  # runs around the size of NumPy's buffer
+        shape = draw.sample([draw.side(4), draw.side(6), draw.side(12_000)], 3)
+    a = draw.array(shape)
+    name = draw.choice(["sum", "sum", "sum", "mean", "var", "std", "max", "min", "prod"])
+    axes = draw.axes(a.ndim)
+    options = f"axis={axes}" + draw.choice(
+        ["", "", "", ", keepdims=True", ", dtype=np.float64", ", dtype=np.float32", ", where=True", ", out=out"]
     )
-    text = draw.choice([f"np.{name}(a, {options})", f"a.{name}({options})"] * 4 + ["np.linalg.norm(a, axis=-1)"])
-    return draw.case(text, 0 if "max" in text or "min" in text else 10 + a.size, a=a)
+    reduced = range(a.ndim) if axes is None else [axis % max(a.ndim, 1) for axis in np.atleast_1d(axes)]
+    out = draw.array([side for axis, side in enumerate(shape) if axis not in reduced], is_written=True)
+    weights = draw.array(draw.choice([shape, [shape[axis] for axis in reduced if shape]]))
+    text = draw.choice(
+        [f"np.{name}(a, {options})", f"a.{name}({options})"] * 5
+        + ["np.linalg.norm(a, axis=-1)", f"np.average(a, {axes}, b)"]
+    )
+    return draw.case(text, a=a, b=weights, out=out)
 
 
 def join(draw):
@@ -188,6 +220,7 @@ def copy(draw):
         "a.copy()", f"a.copy({order!r})", "np.copy(a)", f"a.ravel({order!r})", f"a.flatten({order!r})", "np.ravel(a)",
         f"a.reshape{shape}", f"np.reshape(a, {shape}, order={order!r})", f"a.reshape({shape}, order={order!r})",
         f"np.array(a, order={order!r})", f"np.array(a, {dtype!r})", f"np.asarray(a, {dtype!r}, {order!r})",
+        "np.array(a, copy=np._CopyMode.IF_NEEDED, dtype='f4', ndmin=1)",
         f"np.array(a, copy=None, order={order!r})", "np.ascontiguousarray(a)", "np.asfortranarray(a)",
         f"np.ascontiguousarray(a, {dtype!r})", f"a.astype({dtype!r})", f"(a * 100).astype({dtype!r}, {order!r})",
         f"a.astype({dtype!r}, {order!r}, copy=False)", "np.copyto(a, b)", "np.copyto(a, b, casting='unsafe')",
@@ -230,110 +263,166 @@ def linalg(draw):
         a[(*map(draw.randrange, batch), -1)] = draw.choice([0, np.nan]) if "eig" not in text else 0
     b, c = draw.array((*draw.broadcastable(batch), side, draw.side(4)), dtype), draw.array((side,), dtype)
     a = support.held(a, draw.choice(["C", "C", *support.LAYOUTS]))
-    return draw.case(f"np.linalg.{text}", 0 if "eig" in text else 50 * side, a=a, b=b, c=c)
+    return draw.case(f"np.linalg.{text}", 0 if "eig" in text else side, a=a, b=b, c=c)
 
 
 FAMILIES = [matmul, matmul, dot, tensordot, einsum, einsum, reduction, reduction, join, copy, copy, linalg]
 FAMILIES += [elementwise] * 3
 
 
-def evaluate(seed, module):
-    """The case, its result or exception, and its warnings."""
+def evaluate(seed, module, setting=ExitStack):
     draw = Draw(seed)
     case = draw.choice(FAMILIES)(draw)
+    if case.text.startswith("np.einsum") and not all(x.size for x in case.operands.values()):
+        case.text = "None"  # np.einsum corrupts the heap on some empty shapes
     errors = "raise" if draw.random() < 0.1 and not case.terms else "warn"
-    return case, lambda: attempt(case, module, errors)
-
-
-def attempt(case, module, errors):
-    with warnings.catch_warnings(record=True) as caught, np.errstate(all=errors, under="ignore"):
+    code = compile(case.text, "case", "eval")
+    with warnings.catch_warnings(record=True) as caught, np.errstate(all=errors, under="ignore"), setting():
         warnings.simplefilter("always")
+        scratch.take_peak_bytes()
+        tracemalloc.start()
         try:
-            result = eval(case.text, {"np": module}, case.operands)
+            result = eval(code, {"np": module}, case.operands)
         except Exception as error:
             result = error
-    return result, {(each.category, str(each.message)) for each in caught}
+        peak = tracemalloc.get_traced_memory()[1] + scratch.take_peak_bytes()
+        tracemalloc.stop()
+    return Outcome(case, result, {(each.category, str(each.message)) for each in caught}, peak)
 
 
-def assert_same_values(ours, theirs, case):
-    if not case.terms or theirs.dtype.kind not in "fc":
-        assert ours.tobytes() == theirs.tobytes()
-        return
-    finite = np.isfinite(theirs)
-    inputs = [x for x in case.operands.values() if x.size]
-    sizes = [float(abs(np.nan_to_num(np.asarray(x, "c16"), posinf=0, neginf=0)).max()) for x in inputs]
-    if "var(" in case.text and case.operands["a"].dtype.kind in "iu":
-        sizes *= 2  # the mean of huge integers rounds, and a variance squares that error
-    eps = max(support.eps_of(x.dtype) for x in (theirs, *inputs) if x.dtype.kind in "fc")
-    bound = (
-        4 * (case.terms + 2) * eps * np.maximum(abs(theirs[finite].astype("c16")), math.prod(max(1, x) for x in sizes))
+def redrawn(seed):
+    draw = Draw(seed)
+    return draw.choice(FAMILIES)(draw)
+
+
+def assert_product_is_close(ours, theirs, case):
+    """`case` has the operands as they were. What we keep exactly is checked too."""
+    factors = {name: x for name, x in case.operands.items() if name in re.findall(r"\b[abc]\b", case.product)}
+    working = np.result_type(*factors.values())
+    if working.kind not in "fc":
+        return support.assert_same_bits(ours, theirs)
+    wide = {name: support.widened(x.astype(working)) for name, x in factors.items()}
+    exact = np.broadcast_to(eval(case.product, {"np": np}, wide), ours.shape)
+    magnitudes = eval(case.product, {"np": np}, {name: abs(x) for name, x in wide.items()})
+    summing = np.promote_types(working, "f4")
+    rounding = max(support.eps_of(working), support.eps_of(ours.dtype))
+    steps = min(case.terms + 2, LONGEST_DRIFT)
+    bound = steps * (support.eps_of(summing) * magnitudes + np.finfo(summing).tiny) + rounding * abs(exact)
+    bound += np.finfo(ours.dtype).smallest_subnormal + np.finfo(working).smallest_subnormal
+    assert np.array_equal(np.isfinite(ours), np.isfinite(theirs)) or "f2" in (working, ours.dtype)
+    assert (abs(ours - exact) <= bound)[np.isfinite(ours)].all()
+    for axis in range(ours.ndim):
+        if case.terms > 2 and (exact == exact.take([0], axis)).all() and has_equal_rows(factors):
+            assert np.array_equal(ours, np.broadcast_to(ours.take([0], axis), ours.shape), equal_nan=True), "equal rows"
+    if case.text == "a @ a.mT":
+        assert np.array_equal(ours, ours.mT, equal_nan=True), "symmetry"
+
+
+def has_equal_rows(operands):
+    return any(
+        side > 1 and (x == x.take([0], axis)).all() for x in operands.values() for axis, side in enumerate(x.shape)
     )
-    assert np.array_equal(np.isfinite(ours), finite) or theirs.dtype == "f2"
-    assert (abs(ours[finite].astype("c16") - theirs[finite]) <= bound)[np.isfinite(ours[finite])].all()
+
+
+def assert_factoring_is_close(ours, theirs, case):
+    """The matrices are well conditioned, so an item's terms are no larger than its own matrix's result."""
+    rank = 0 if "det" in case.text else 1 if "c)" in case.text else 2
+    finite = np.isfinite(theirs)
+    largest = abs(np.where(finite, theirs, 0)).max(tuple(range(-rank, 0)), keepdims=True) + ("slogdet" in case.text)
+    bound = 50 * case.terms * support.eps_of("f8") * largest + support.eps_of(ours.dtype) * abs(theirs)
+    assert np.array_equal(np.isfinite(ours), finite)
+    assert (abs(ours - theirs) <= bound)[finite].all()
 
 
 def describe(result, case):
     """Everything about an array but its values."""
     array, operands = np.asarray(result), case.operands.values()
-    strides = [stride for stride, side in zip(array.strides, array.shape, strict=True) if side > 1 and array.size]
     return (
-        type(result), array.dtype, array.dtype.char, array.shape, strides, result.flags.owndata, result.flags.writeable,
-        [result is x for x in operands], [np.may_share_memory(result, x) for x in operands],
+        type(result), array.dtype, array.dtype.char, array.shape, array.size and array.strides, result.flags.owndata,
+        result.flags.writeable, [result is x for x in operands], [np.may_share_memory(result, x) for x in operands],
     )  # fmt: skip
 
 
-def assert_same(ours, theirs, our_case, their_case):
+def assert_same(ours, theirs, our_case, their_case, assert_values):
     assert type(ours) is type(theirs), (ours, theirs)
     if isinstance(theirs, tuple):
         for pair in zip(ours, theirs, strict=True):
-            assert_same(*pair, our_case, their_case)
+            assert_same(*pair, our_case, their_case, assert_values)
     elif isinstance(theirs, (np.ndarray, np.generic)):
-        assert describe(ours, our_case) == describe(theirs, their_case), (
-            describe(ours, our_case),
-            describe(theirs, their_case),
-        )
-        assert_same_values(np.asarray(ours), np.asarray(theirs), their_case)
+        descriptions = describe(ours, our_case), describe(theirs, their_case)
+        assert descriptions[0] == descriptions[1], descriptions
+        assert_values(np.asarray(ours), np.asarray(theirs))
     else:
         assert str(ours) == str(theirs)
+
+
+def assert_same_numbers(ours, theirs):
+    assert np.array_equal(ours, theirs, equal_nan=theirs.dtype.kind in "fc")
+
+
+def judge(seed, ours, plain, is_taken=True):
+    case = plain.case
+
+    def assert_values(ours, theirs):
+        if not (case.terms and is_taken and theirs.size) or theirs.dtype.kind not in "fc":
+            assert ours.tobytes() == theirs.tobytes()
+        else:
+            with np.errstate(all="ignore"):
+                (assert_product_is_close if case.product else assert_factoring_is_close)(ours, theirs, redrawn(seed))
+
+    assert_same(ours.result, plain.result, ours.case, case, assert_values)
+    # After this error, NumPy writes a buffer back that it has only partly filled.
+    is_spoilt = isinstance(plain.result, ValueError) and "negative integer powers" in str(plain.result)
+    for name, operand in case.operands.items():
+        assert is_spoilt or operand is plain.result or ours.case.operands[name].tobytes() == operand.tobytes()
+    # BLAS's idle lanes warn of operations that the result does not hold, and the order of a sum decides others.
+    is_order_free = not case.terms or all(np.isfinite(x).all() and x.dtype != "f2" for x in case.operands.values())
+    assert ours.warnings == plain.warnings or not is_order_free, (ours.warnings, plain.warnings)
+
+
+def spare_bytes(case, threads, piece_bytes):
+    """What a call may hold beyond a quarter more than NumPy does. None of it grows with the operands."""
+    buffers = (threads + 1) * 4 * 8192 * 16 * (not case.terms and "axis" not in case.text)  # of NumPy's iterator
+    return 6 * piece_bytes + buffers + (48 << 10)
 
 
 def run_case(seed):
     """Returns the records of the calls that reached us."""
     settings = random.Random(-seed)
-    through_namespace = settings.random() < 0.15
-    plain, run_plain = evaluate(seed, np)
-    ours, run_ours = evaluate(seed, pyblasdnn.numpy if through_namespace else np)
-    if plain.text.startswith("np.einsum") and not all(x.size for x in plain.operands.values()):
-        return []  # np.einsum corrupts the heap on some empty shapes
-    expected, expected_warnings = run_plain()
-    with ExitStack() as stack:
-        stack.enter_context(support.threads(settings.choice([1, 2, 2, 3, 5])))
-        stack.enter_context(
-            support.without_thresholds(*settings.choice([support.PATCH_THRESHOLDS] * 5 + [("min_nogil",)]))
-        )
-        stack.enter_context(tuning.overridden(elementwise_task_nanoseconds=settings.choice([1, 1000])))
+    module = pyblasdnn.numpy if settings.random() < 0.15 else np
+    thresholds = settings.choice([support.PATCH_THRESHOLDS] * 5 + [("min_nogil",)])
+    level, thread_counts = settings.choice(kernels.LEVELS), settings.sample([1, 2, 3, 5], 2)
+    sizes = {"elementwise_task_nanoseconds": settings.choice([1, 1000]), "piece_bytes": settings.choice([2048, 1 << 22])}
+    calls = []
+
+    def patched(threads):
+        stack = ExitStack()
+        stack.enter_context(support.threads(threads))
+        stack.enter_context(support.without_thresholds(*thresholds))
+        stack.enter_context(tuning.overridden(**sizes))
         stack.callback(tuning.use_level, kernels.LEVELS[-1])
-        tuning.use_level(settings.choice(kernels.LEVELS))
-        if not through_namespace:
+        tuning.use_level(level)
+        if module is np:
             stack.enter_context(pb.patch(skip=["pools"]))
-        calls = stack.enter_context(pb.trace())
-        result, warned = run_ours()
+        calls.append(stack.enter_context(pb.trace()))
+        return stack
+
+    plain = evaluate(seed, np)
+    first, second = (evaluate(seed, module, partial(patched, count)) for count in thread_counts)
     try:
-        assert_same(result, expected, ours, plain)
-        # After this error, NumPy writes a buffer back that it has only partly filled.
-        is_spoilt = isinstance(expected, ValueError) and "negative integer powers" in str(expected)
-        for name, operand in () if is_spoilt else plain.operands.items():
-            assert_same_values(np.asarray(ours.operands[name]), np.asarray(operand), plain)
-        # BLAS's idle lanes warn of operations that the result does not hold, and the order of a sum decides others.
-        is_order_free = not plain.terms or all(
-            np.isfinite(x).all() and x.dtype != "f2" for x in plain.operands.values()
-        )
-        assert warned == expected_warnings or not is_order_free, (warned, expected_warnings)
+        judge(seed, first, plain, any(call.backend != "numpy" for call in calls[0]))
+        if plain.case.terms:
+            assert_same(second.result, first.result, second.case, first.case, assert_same_numbers)
+        else:
+            judge(seed, second, plain)
+        # The second, since the first may fill a cache.
+        most = 1.25 * plain.peak_bytes + spare_bytes(plain.case, thread_counts[1], sizes["piece_bytes"])
+        assert second.peak_bytes <= most, f"a peak of {second.peak_bytes} bytes, against {plain.peak_bytes}"
     except AssertionError as error:
-        layouts = {name: (x.dtype.str, x.shape, x.strides) for name, x in plain.operands.items()}
-        error.add_note(f"{plain.text} on {layouts}\nrepeat with: python tests/expressions.py 1 {seed}")
+        layouts = {name: (x.dtype.str, x.shape, x.strides) for name, x in plain.case.operands.items()}
+        error.add_note(f"{plain.case.text} on {layouts}\nrepeat with: python tests/expressions.py 1 {seed}")
         raise
-    return calls
+    return calls[0] + calls[1]
 
 
 if __name__ == "__main__":

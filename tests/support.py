@@ -9,7 +9,7 @@ import textwrap
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import PathFinder
-from importlib.util import module_from_spec
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
 import ml_dtypes
@@ -29,6 +29,7 @@ HALVES = ["float16", "bfloat16"]
 HAS_ONEDNN = library.VERSION is not None
 IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 needs_onednn = pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 ONEDNN = pytest.param("onednn", marks=needs_onednn)
 MOVERS = ["auto", "native", ONEDNN]
 BACKENDS = [*MOVERS, "blas"]
@@ -208,6 +209,15 @@ def script(code, *, first="", **environment):
     """The output of `code` in a fresh process, with `np` and `pb` imported after `first`."""
     header = f"{first}\nimport numpy as np, pyblasdnn as pb\n"
     return python("-c", header + textwrap.dedent(code), **environment).stdout
+
+
+def plain_and_patched(*arguments, **options):
+    """What a program prints under Python itself, and under `pyblasdnn run`."""
+    return [python(*launcher, *arguments, **options).stdout for launcher in ((), ("-m", "pyblasdnn", "run"))]
+
+
+def needs(module):
+    return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
 
 
 def cython_module(name, source, directory, declarations=None):

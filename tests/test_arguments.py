@@ -174,3 +174,8 @@ def test_trace_records_only_its_own_thread_and_block():
     assert [(call.op, call.backend) for call in outer] == [("fill", "native"), ("sum", "numpy")]
     assert inner == outer[:1]
     assert outer[1].reason == "too small to gain"
+
+
+def test_axpy_refuses_long_doubles_by_type():
+    with pytest.raises(TypeError):
+        pb.axpy(2, np.ones(3, "u1"), np.ones(3, "longdouble"))

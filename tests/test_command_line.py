@@ -9,24 +9,19 @@ import sys
 import sysconfig
 import textwrap
 import venv
-from importlib.util import find_spec
 
 import pytest
 
-from support import python, script
+from support import needs, python, script
 
 pytestmark = pytest.mark.slow
 IS_PATCHED = """
 def is_patched(_=None):
     import numpy as np, pyblasdnn
     with pyblasdnn.trace() as calls:
-        np.eye(3) @ np.eye(3)
+        np.eye(30) @ np.eye(30)
     return bool(calls), pyblasdnn.get_num_threads()
 """
-
-
-def needs(module):
-    return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
 
 
 def command(*arguments, cwd=None, **environment):

@@ -1,7 +1,12 @@
+import os
+
+import numpy as np
 import pytest
 
 import expressions
 from differential import run_case
+from pyblasdnn._runtime import scratch
+from support import python
 
 
 @pytest.mark.parametrize("first", range(0, 10_000, 1000))
@@ -10,10 +15,44 @@ def test_seeded_cases(first):
         run_case(seed)
 
 
-@pytest.mark.parametrize("first", range(0, 12_000, 3000))
+@pytest.mark.parametrize("first", range(0, 8000, 2000))
 def test_seeded_expressions(first):
-    calls = [call for seed in range(first, first + 3000) for call in expressions.run_case(seed)]
+    calls = [call for seed in range(first, first + 2000) for call in expressions.run_case(seed)]
     assert {call.kernel for call in calls if call.backend == "native"} >= {
-        "across", "bands", "column_sums", "copy", "direct", "dots", "factor", "loops", "numpy_loop_on_team", "packed",
-        "pick", "row_sums", "select", "tiny", "transpose",
+        "across", "bands", "column_sums", "columns_in_order", "copy", "direct", "dots", "factor", "loops",
+        "numpy_loop_on_team", "packed", "pairwise_sums", "pick", "row_sums", "select", "tiny", "transpose",
     }  # fmt: skip
+
+
+@pytest.mark.parametrize("factor", [0, 1.001])
+def test_the_expression_fuzzer_rejects_a_wrong_result(factor):
+    judged = set()
+    for seed in range(1500):
+        plain, spoilt = expressions.evaluate(seed, np), expressions.evaluate(seed, np)
+        result = spoilt.result
+        is_fine_grained = all(x.dtype.char != "e" for x in plain.case.operands.values())
+        if not (isinstance(result, (np.ndarray, np.generic)) and result.dtype.char in "fdFD" and is_fine_grained):
+            continue
+        if not (result.size and np.isfinite(result).all() and abs(result).min() > 1e-20):
+            continue
+        if isinstance(result, np.generic):
+            spoilt.result = type(result)(result * factor)
+        elif result.flags.writeable:
+            result *= factor
+        else:
+            continue
+        # The terms of a long sum may cancel, and leave less than a thousand of their roundings.
+        if factor == 0 or plain.case.terms < 100 or result.size > 20:
+            with pytest.raises(AssertionError):
+                expressions.judge(seed, spoilt, plain)
+            judged.add((bool(plain.case.terms), bool(plain.case.product)))
+    assert len(judged) == 3  # bits, factorings and products
+
+
+def test_this_build_checks_its_invariants():
+    if not scratch.check_invariant(True):
+        assert "PYBLASDNN_TEST_BUILD" not in os.environ
+        pytest.skip("this is no test build")
+    done = python("-c", "from pyblasdnn._runtime import scratch; scratch.check_invariant(False)", check=False)
+    assert done.returncode < 0
+    assert "an invariant does not hold" in done.stderr

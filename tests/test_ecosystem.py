@@ -5,14 +5,10 @@ from itertools import permutations
 
 import pytest
 
-from support import ROOT, script
+from support import ROOT, needs, script
 
 pytestmark = pytest.mark.slow
 TESTS = f"import sys; sys.path[:0] = {[str(ROOT / 'tests'), str(ROOT / 'examples')]}"
-
-
-def needs(module):
-    return pytest.mark.skipif(not find_spec(module), reason=f"{module} is not installed")
 
 
 USES = {

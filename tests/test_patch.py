@@ -91,12 +91,10 @@ def test_a_part_is_on_while_any_handle_asks_for_it():
 
 def function_pointers():
     """What each hooked function, method and ufunc holds."""
-    methods = [versions.implementation(row.name) for row in registry.ROWS if row.caught is registry.as_function]
-    # The definition follows the header in a function, and three more fields in a method's descriptor.
-    places = [id(each) + object.__basicsize__ + (0 if hasattr(each, "__self__") else 24) for each in methods]
-    definitions = [ctypes.string_at(ctypes.c_void_p.from_address(place).value, 16) for place in places]
-    ufuncs = [np.matmul, special.erf, np.add, np.exp]
-    return definitions + [ctypes.string_at(id(each) + object.__basicsize__, 160) for each in ufuncs]
+    targets = [versions.implementation(name) for name in ("asarray", "dot", "einsum", "ndarray.copy", "ufunc.reduce")]
+    targets += [np.matmul, special.erf, np.add, np.exp]
+    skipped = object.__basicsize__
+    return [ctypes.string_at(id(each) + skipped, type(each).__basicsize__ - skipped) for each in targets]
 
 
 def test_undo_puts_every_pointer_back():
@@ -110,7 +108,7 @@ def test_small_calls_leave_no_record_but_for_products():
     x = np.ones((3, 3))
     with pb.patch(), pb.trace() as calls:
         x + x, x.sum(0), x.T.copy(), np.concatenate([x, x]), np.linalg.inv(np.eye(3)), x @ x, x.dot(x)
-    assert [(call.op, call.backend) for call in calls] == [("matmul", "native"), ("dot", "numpy")]
+    assert [(call.op, call.backend) for call in calls] == [("matmul", "numpy"), ("dot", "numpy")]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +116,7 @@ def test_small_calls_leave_no_record_but_for_products():
     [
         ("X.astype('g').sum()", Declined.DTYPE),
         ("np.add(X, X, where=X > 0, out=X.copy())", Declined.ARGUMENTS),
-        ("np.full(X.shape, np.nan).max()", Declined.SPECIAL_VALUES),
+        ("np.full(X.shape, -np.nan).max()", Declined.SPECIAL_VALUES),
         ("X.astype(int) ** np.ones(400, int)", Declined.NOT_THREAD_SAFE),
         ("np.exp(X.astype('>f8'))", Declined.UNALIGNED),
     ],

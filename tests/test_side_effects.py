@@ -2,8 +2,6 @@
 
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,20 +164,6 @@ def test_dlpack_is_not_the_only_way_in_nor_an_unchecked_way_out():
     with pytest.raises(ValueError, match="read-only"):
         pb.fill(OldExporter(x), 0)
     assert x.all()
-
-
-def undefined_symbols(pattern):
-    folders = {Path(module.__file__).parent for module in (library, pb._runtime.team)}
-    files = [file for folder in folders for file in folder.glob(pattern)]
-    return subprocess.check_output(["nm", "-D", "--undefined-only", *files], text=True)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files")
-def test_an_old_libgomp_has_every_symbol_that_we_need():
-    symbols = undefined_symbols("*.cpython-*.so")
-    assert "omp_in_parallel" in symbols
-    assert "omp_pause" not in symbols
-    assert "OMP_5" not in symbols
 
 
 @pytest.mark.slow

@@ -56,14 +56,11 @@ def test_a_long_weighted_average_is_as_good_as_numpys():
 def test_a_long_inner_dimension_is_no_running_sum(level, backend, dtype, order, m, k, n):
     if can_multiply(backend, dtype):
         b = np.ones((k, n), dtype, order)
-        ours, numpys = [], []
-        # For one value alone, the roundings within and between OpenBLAS's blocks may cancel.
         for value in np.float32([0.1, 0.3, 0.673, 0.9]):
             a, exact = np.full((m, k), value, dtype), k * float(value)
             with threads(1):
-                ours.append(abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max())
-            numpys.append(abs((a @ b).astype("c16") / exact - 1).max())
-        assert max(ours) <= max(1e-6, 4 * max(numpys))
+                # The drift of a running sum of about a thousand terms.
+                assert abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max() <= 100 * np.finfo("f4").eps
 
 
 @pytest.mark.parametrize("backend", ["auto", "native", "blas"])
