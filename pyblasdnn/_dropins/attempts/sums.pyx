@@ -10,16 +10,18 @@ from pyblasdnn._backends.native.kernels cimport (
 from pyblasdnn._dropins.attempts.common cimport give_errors, is_plain_target, unfit_operand
 from pyblasdnn._dropins.hooks.numpy_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport is_declined
+from pyblasdnn._engine.geometry cimport overlaps
 from pyblasdnn._engine.reduce.any_axes cimport ALL_AXES, reduce_axes
 from pyblasdnn._engine.reduce.in_order cimport Ordered, iterator_order, reduce_in_order
+from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport (
-    PyArray_CheckExact, allocate, dtype_of, kind_of, kind_of_number, scalar_of, shape_of, view_of,
+    PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, scalar_of, view_of,
 )
 from pyblasdnn._ops.axis_sums cimport can_receive, natural_total
 from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F64, KIND_OTHER, MAX_DIMS, OK, UNSUPPORTED, Call, Kind, Status, View, byte_count, is_complex,
-    is_float_or_double, is_integral, new_call, part_kind, size_of,
+    is_float_or_double, is_integral, item_count, new_call, part_kind, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
 from pyblasdnn._runtime.tracing cimport start_time
@@ -72,9 +74,10 @@ cdef Kind total_kind(Kind kind, dtype, Reducer reducer) except *:
     return KIND_OTHER
 
 
-cdef ndarray allocate_reduced(const Ordered* job, bint keepdims, Py_ssize_t* all_strides):
-    cdef Py_ssize_t shape[MAX_DIMS]
-    cdef Py_ssize_t strides[MAX_DIMS]
+cdef View lay_out_result(
+    const Ordered* job, bint keepdims, Py_ssize_t* all_strides, Py_ssize_t* shape, Py_ssize_t* strides
+) noexcept:
+    """As NumPy would allocate it. `all_strides` has an entry for each axis of the source."""
     cdef Py_ssize_t stride = size_of(job.total)
     cdef int place, axis, ndim = 0
     for place in range(job.source.ndim - 1, -1, -1):
@@ -86,7 +89,25 @@ cdef ndarray allocate_reduced(const Ordered* job, bint keepdims, Py_ssize_t* all
             shape[ndim] = 1 if job.axes >> axis & 1 else job.source.shape[axis]
             strides[ndim] = all_strides[axis]
             ndim += 1
-    return allocate(ndim, shape, strides, dtype_of(job.total))
+    return view_at(NULL, ndim, job.total, size_of(job.total), shape, strides)
+
+
+cdef object unfit_out(out, const View* result, const Ordered* job, bint is_free):
+    """One that does not lie as the result would is written from a copy. NumPy sorts the axes by its strides too."""
+    if not is_plain_target(out):
+        return Declined.OUT
+    cdef View given = view_of(out)
+    cdef int axis
+    if given.kind != job.total or not has_shape(&given, result.ndim, result.shape):
+        return Declined.OUT
+    cdef bint keeps_order = True
+    for axis in range(given.ndim):
+        keeps_order &= given.strides[axis] == result.strides[axis]
+    if (not keeps_order or overlaps(&given, job.source)) and byte_count(result) > tuned.piece_bytes:
+        return Declined.OUT
+    for axis in range(job.source.ndim):
+        keeps_order &= job.source.strides[axis] != 0
+    return None if is_free or given.ndim < 2 or keeps_order else Declined.OUT
 
 
 cdef bint is_exact(const Ordered* job, Py_ssize_t count) noexcept:
@@ -95,11 +116,6 @@ cdef bint is_exact(const Ordered* job, Py_ssize_t count) noexcept:
         return job.reducer != PRODUCT
     cdef int spare_bits = (53 if job.total == KIND_F64 else 24) - 8 * job.source.itemsize
     return is_integral(job.source.kind) and spare_bits > 0 and count >> spare_bits == 0
-
-
-cdef bint keeps_the_order(ndarray out, ndarray result, ndarray a) except -1:
-    """NumPy sorts the axes by the strides of `out` too."""
-    return out.ndim < 2 or ((<object>out).strides == (<object>result).strides and 0 not in (<object>a).strides)
 
 
 cdef bint are_nans_alike(const Ordered* job) noexcept nogil:
@@ -115,6 +131,8 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
         return reason
     cdef View source = view_of(a)
     cdef Py_ssize_t strides[MAX_DIMS]
+    cdef Py_ssize_t result_shape[MAX_DIMS]
+    cdef Py_ssize_t result_strides[MAX_DIMS]
     cdef int order[MAX_DIMS]
     cdef Ordered job
     job.reducer, job.source, job.buffers_rows, job.has_nan = reducer, &source, buffers_rows, False
@@ -130,14 +148,16 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     cdef Call call = new_call(AUTO)
     iterator_order(&source, order)
     job.order, job.target_strides = &order[0], &strides[0]
-    cdef ndarray result = allocate_reduced(&job, keepdims, strides)
-    job.target = result.data
-    cdef bint is_free = is_exact(&job, cnp.PyArray_SIZE(a) // cnp.PyArray_SIZE(result))
+    cdef View planned = lay_out_result(&job, keepdims, strides, result_shape, result_strides)
+    cdef bint is_free = is_exact(&job, cnp.PyArray_SIZE(a) // item_count(&planned))
     cdef bint has_out = out is not None and out is not Ellipsis
-    if has_out and not (is_plain_target(out) and kind_of(out) == job.total and out.shape == shape_of(result)):
+    if (out is Ellipsis and not ACCEPTS_ELLIPSIS) or (has_out and unfit_out(out, &planned, &job, is_free)):
         return Declined.OUT
-    if (out is Ellipsis and not ACCEPTS_ELLIPSIS) or (has_out and not is_free and not keeps_the_order(out, result, a)):
-        return Declined.OUT
+    cdef ndarray result = (
+        out if has_out and byte_count(&planned) > tuned.piece_bytes
+        else allocate(planned.ndim, result_shape, result_strides, dtype_of(job.total))
+    )
+    job.target = result.data
     if is_free and result.ndim > 1 and not can_receive(result, a, job.axes):
         return Declined.LAYOUT
     take_flags()
@@ -155,7 +175,7 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     if status == UNSUPPORTED or is_in_doubt:
         return Declined.SPECIAL_VALUES if is_free or is_in_doubt else Declined.NO_FASTER
     conclude(status, &call, op, (<ndarray>a).descr, started)
-    if has_out:
+    if has_out and result is not out:
         out[...] = result
     if flags and not is_free:
         give_errors("reduce", flags)
