@@ -19,7 +19,7 @@ def set_up_worker() -> None:
 
 def backend_of_matmul() -> str:
     with pyblasdnn.trace() as calls:
-        np.ones((8, 8)) @ np.ones((8, 8))
+        np.ones((32, 32)) @ np.ones((32, 32))
     return calls[0].backend
 
 

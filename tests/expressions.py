@@ -302,8 +302,10 @@ def assert_product_is_close(ours, theirs, case):
     if working.kind not in "fc":
         return support.assert_same_bits(ours, theirs)
     wide = {name: support.widened(x.astype(working)) for name, x in factors.items()}
-    exact = np.broadcast_to(eval(case.product, {"np": np}, wide), ours.shape)
-    magnitudes = eval(case.product, {"np": np}, {name: abs(x) for name, x in wide.items()})
+    exact, magnitudes = (
+        np.reshape(x, ours.shape) if np.ndim(x) > ours.ndim else np.broadcast_to(x, ours.shape)  # as `out` may be
+        for x in (eval(case.product, {"np": np}, each) for each in (wide, {name: abs(x) for name, x in wide.items()}))
+    )
     summing = np.promote_types(working, "f4")
     rounding = max(support.eps_of(working), support.eps_of(ours.dtype))
     steps = min(case.terms + 2, LONGEST_DRIFT)
@@ -392,7 +394,10 @@ def run_case(seed):
     module = pyblasdnn.numpy if settings.random() < 0.15 else np
     thresholds = settings.choice([support.PATCH_THRESHOLDS] * 5 + [("min_nogil",)])
     level, thread_counts = settings.choice(kernels.LEVELS), settings.sample([1, 2, 3, 5], 2)
-    sizes = {"elementwise_task_nanoseconds": settings.choice([1, 1000]), "piece_bytes": settings.choice([2048, 1 << 22])}
+    sizes = {
+        "elementwise_task_nanoseconds": settings.choice([1, 1000]),
+        "piece_bytes": settings.choice([2048, 1 << 22]),
+    }
     calls = []
 
     def patched(threads):

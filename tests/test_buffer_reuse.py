@@ -16,7 +16,7 @@ MB = 1 << 20
 def test_a_freed_buffer_serves_again_in_any_thread_until_undo():
     def address_after_a_free():
         first = np.ones(MB).ctypes.data
-        return first == np.empty(MB - 100).ctypes.data and buffers.cached_bytes() >= 8 * MB
+        return first == np.empty(MB - 100).ctypes.data and buffers.cached_bytes() >= 8 * (MB - 100)
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(int).result()

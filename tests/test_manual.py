@@ -12,6 +12,7 @@ import pytest
 import pyblasdnn
 from pyblasdnn import blas, nn
 from pyblasdnn._cli.bench.programs import MINILM_COSINES, PATCH_TARGETS
+from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._runtime import team
 from support import ROOT, cython_module, python
 
@@ -56,8 +57,8 @@ def test_program_gives_the_same_result_under_the_patch(monkeypatch, name):
     step = runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["prepare"]()
     with pyblasdnn.patch(), pyblasdnn.trace() as calls:
         result = step()
-    assert calls
-    assert "numpy" not in {call.backend for call in calls}
+    assert {call.reason for call in calls if call.backend == "numpy"} <= {Declined.TOO_SMALL.value}
+    assert any(call.backend != "numpy" for call in calls)
     np.testing.assert_allclose(result, step(), rtol=1e-3, atol=1e-4)
 
 

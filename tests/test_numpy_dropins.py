@@ -171,8 +171,9 @@ def test_flags_from_worker_threads_reach_the_caller(door, shape, x, y, flag):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_idle_lanes_raise_no_flags(level, n, dtype):
     a = np.full((n, n), np.inf, dtype)
-    # At the baseline level these would go to NumPy, whose own BLAS may raise one.
-    with tuning.overridden(min_blas_work=1 << 60, min_blas_gemv_items=1 << 60), pb.patch(), np.errstate(all="raise"):
+    # Small ones, and at the baseline level all, would go to NumPy, whose own BLAS may raise one.
+    ours = tuning.overridden(min_blas_work=1 << 60, min_blas_gemv_items=1 << 60, min_dropin_work=0)
+    with ours, pb.patch(), np.errstate(all="raise"):
         for b in (a.copy(), a.copy().T, a[0]):
             assert np.isinf(a @ b).all()
 

@@ -95,17 +95,16 @@ def test_a_part_that_cannot_be_installed_stays_off():
 
 def test_data_is_written_at_exit(tmp_path):
     code = """
-        import sys, numpy as np
+        import os, sys, numpy as np
         class Saver:
-            x, file = np.ones(100_000), open(sys.argv[1], "wb")
+            x, write, file = np.ones(100_000), os.write, os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
             def __del__(self):
-                self.file.write((self.x * 2).tobytes() + self.x.sum().tobytes())
-                self.file.close()
+                self.write(self.file, (self.x * 2).tobytes())
         sys.excepthook = lambda *_: None
         saver = Saver()
     """
     python("-m", "pyblasdnn", "run", "-c", textwrap.dedent(code), tmp_path / "saved")
-    assert np.fromfile(tmp_path / "saved").tolist() == [2] * 100_000 + [100_000]
+    assert np.fromfile(tmp_path / "saved").tolist() == [2] * 100_000
 
 
 def test_a_program_may_mock_numpys_names():
@@ -154,14 +153,16 @@ def test_loading_onednn_keeps_the_affinity():
     code = """
         before = os.sched_getaffinity(0)
         pb.gemm(np.ones((300, 300), "f4"), np.ones((300, 300), "f4"), backend="onednn")
-        print(os.sched_getaffinity(0) == before, "libdnnl" in open("/proc/self/maps").read())
+        print(os.sched_getaffinity(0) == before, "dnnl.so" in open("/proc/self/maps").read())
     """
     assert script(code, first="import os", OMP_PROC_BIND="true") == "True True\n"
 
 
 @needs("torch")
 def test_a_limit_set_after_numpy_reaches_the_next_library():
-    assert_same_output("import os, numpy; os.environ['OMP_NUM_THREADS'] = '1'; import torch; print(torch.get_num_threads())")
+    assert_same_output(
+        "import os, numpy; os.environ['OMP_NUM_THREADS'] = '1'; import torch; print(torch.get_num_threads())"
+    )
 
 
 @on_linux

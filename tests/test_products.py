@@ -95,7 +95,7 @@ def test_a_forced_backend_gets_a_copy_of_what_it_cannot_address():
         ("tall", 64, 400, 1000, "F", "f4"),
         ("tall", 5000, 32, 20, "C", "f8"),
         ("swept", 8, 300, 1001, "C", "f4"),
-        ("swept", 2, 3001, 200, "C", "f8"),
+        ("swept", 2, 3001, 1200, "C", "f8"),
         ("dots", 5, 300, 1001, "F", "f4"),
         ("dots", 1, 100_003, 1, "C", "f8"),
         ("swept", 1, 300, 9001, "C", "f8"),
@@ -190,7 +190,7 @@ def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, l
         a[0, -1] = np.inf  # which an idle lane of zeros would turn into a flag
         expected = (a[:, :, None] * b).sum(1)
         out = held(np.zeros((m, n), dtype), layout if n > 1 else "C")
-        with tuning.overridden(**THIN_KERNELS), np.errstate(all="raise"):
+        with tuning.overridden(**THIN_KERNELS, min_dropin_work=0), np.errstate(all="raise"):
             with pb.trace() as calls:
                 pb.gemm(a, b, out=out, backend="native")
             assert np.array_equal(pb.numpy.matmul(a, b), expected), (m, k, n)

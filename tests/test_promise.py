@@ -110,7 +110,7 @@ def test_one_small_product_is_left_to_numpy():
         lambda w, r: np.einsum("i,i,i", w, r, r),
         lambda w, r: np.einsum("i,i,i", r, w, r),
         lambda w, r: np.einsum("ij,j,j", w.reshape(10, -1), r[:5000], r[:5000]).sum(),
-        lambda w, r: np.einsum("i,i,i", 1 / w, 1 / r, 1 / r) * 2.5e-27 / 1e9,
+        lambda w, r: np.einsum("i,i,i", 1 / w, 1 / r, 1 / r),
     ],
 )
 def test_regrouped_factors_neither_underflow_nor_overflow(contract):
@@ -149,20 +149,20 @@ def test_einsum_in_pieces_gives_the_whole(subscripts, shapes):
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize(
-    ("shape", "square", "roundings"),
+    ("shape", "square", "in_single", "in_double"),
     [
-        ((300_000, 16), lambda x: np.vecdot(x, x, axis=0), 4),
-        ((300_000, 16), lambda x: np.einsum("ij,ij->j", x, x), 4),
-        ((1, 4_000_000), lambda x: np.einsum("ij,ij->i", x, x), 256),
-        ((5, 1_000_000), lambda x: np.einsum("ij,j->i", x, x[0]), 256),
-        ((1, 4_000_000), lambda x: 2 * np.einsum("ij,ij->i", x[:, ::2], x[:, ::2]), 256),
+        # Slices are added in double: here 5,000 of them.
+        ((300_000, 16), lambda x: np.vecdot(x, x, axis=0), 4, 1000),
+        ((300_000, 16), lambda x: np.einsum("ij,ij->j", x, x), 4, 1000),
+        ((1, 4_000_000), lambda x: np.einsum("ij,ij->i", x, x), 256, 256),
+        ((5, 1_000_000), lambda x: np.einsum("ij,j->i", x, x[0]), 256, 256),
+        ((1, 4_000_000), lambda x: 2 * np.einsum("ij,ij->i", x[:, ::2], x[:, ::2]), 256, 256),
     ],
 )
-def test_a_long_product_is_no_running_sum(level, dtype, shape, square, roundings):
+def test_a_long_product_is_no_running_sum(level, dtype, shape, square, in_single, in_double):
     x = np.full(shape, 0.1, dtype)
     exact = max(shape) * np.longdouble(x.real.flat[0]) ** 2
-    # In double, the totals of 300,000 terms are themselves a sum of 5,000 slices.
-    roundings = 1000 if roundings == 4 and np.finfo(dtype).bits == 64 else roundings
+    roundings = in_double if np.finfo(dtype).bits == 64 else in_single
     with taking():
         result = square(x)
     assert abs(result / exact - 1).max() <= roundings * np.finfo(dtype).eps

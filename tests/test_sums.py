@@ -14,12 +14,12 @@ from support import (
     WRITEABLE_LAYOUTS,
     assert_guards_intact,
     assert_reduction,
+    assert_same_bits,
     assert_sum,
     can_multiply,
     held,
     needs_onednn,
     values,
-    widened,
     without_thresholds,
 )
 
@@ -128,9 +128,8 @@ def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames)
         x = pixels[..., channels]
         with without_thresholds(), pb.trace() as calls:
             result = getattr(fast, name)(x, 0)
-        assert name == "max" or [call.kernel for call in calls] == ["column_sums"]
-        tolerance = 2e-7 if dtype in ("f4", "c8") else 1e-15
-        assert np.allclose(result, getattr(x.astype("c16"), name)(0), tolerance, 0), (name, channels)
+        assert name == "max" or [call.kernel for call in calls] in (["column_sums"], ["columns_in_order"])
+        assert_same_bits(result, getattr(x, name)(0))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c16", "i4"])
@@ -140,13 +139,11 @@ def test_reductions_over_every_set_of_axes(team, dtype, layout, sides):
     """The engine orders axes by their lengths and strides, so every order of each is tried."""
     for shape in itertools.permutations(sides):
         x = held((values(shape, "i1") // 4).astype(dtype), layout)
-        exact = widened(x)
         for count, name in itertools.product(range(1, x.ndim + 1), ["sum", "mean", "var", "max"]):
             for axes in itertools.combinations(range(x.ndim), count):
                 with without_thresholds():
                     result = getattr(fast, name)(x, axes)
-                tolerance = 1e-5 if dtype == "f4" else 1e-13
-                assert np.allclose(result, getattr(exact, name)(axes), tolerance, 0), (name, shape, axes)
+                assert result.tobytes() == getattr(x, name)(axes).tobytes(), (name, shape, axes)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i4"])

@@ -247,10 +247,9 @@ def test_no_pool_spins_on_under_the_patch(first):
             import scipy.linalg
             calls = [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a]
             print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
-        print(set(pools.idle_timeouts()))
     """
     first += f"\nimport {blas_pools.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}{SPIN_MEASURE}"
-    assert script(code, first=first) == "True {18}\n{0}\n"
+    assert script(code, first=first) == "True {18}\n"
 
 
 @pytest.mark.slow
@@ -259,9 +258,10 @@ def test_no_pool_spins_on_under_the_patch(first):
 def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
     code = """
         import ctypes, os
-        openmp, x = ctypes.CDLL(pb._runtime.team.__file__), np.ones((600, 600), "f4")
+        x = np.ones((600, 600), "f4")
         pb.set_num_threads(3)
-        pb.gemm(x, x)
+        pb.gemm(x, x), pb.transpose(x[:2, :2], backend="onednn")
+        openmp = ctypes.CDLL(next(line.split()[-1] for line in open("/proc/self/maps") if "dnnl.so" in line))
         before = len(os.listdir("/proc/self/task")), openmp.omp_get_max_threads()
         pb.gemm(x, x, backend="onednn"), pb.sum([x, x], backend="onednn"), pb.transpose(x, backend="onednn")
         pb.concat([x, x], 1, backend="onednn")

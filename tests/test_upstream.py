@@ -48,8 +48,8 @@ SUITES = {
         [f"numpy._core.tests.test_{name}" for name in ("multiarray", "numeric", "einsum", "shape_base", "ufunc")]
         + [f"numpy.lib.tests.test_{name}" for name in ("shape_base", "function_base")],
         f"(matmul or dot or einsum or concatenate or stack or average or test_sum or test_mean) and {NOT_HUGE}",
-        ["matmul", "dot", "concatenate", "stack", "hstack", "vstack", "column_stack"],
-        ["tensordot", "sum", "average"],
+        ["dot", "concatenate", "stack", "hstack", "vstack", "column_stack"],
+        ["matmul", "tensordot", "sum", "average"],
     ),
     "scipy": Suite(
         "namespace",
