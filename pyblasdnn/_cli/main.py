@@ -26,6 +26,13 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def add_bench_options(bench: argparse.ArgumentParser) -> None:
+    bench.add_argument("-k", "--filter", default="", help="a regular expression for family or case")
+    bench.add_argument("--json", help="also write the results to this file")
+    bench.add_argument("--rounds", type=_positive, default=3, help="turns for each library (default 3)")
+    bench.add_argument("--scaling", action="store_true", help="add 1 thread, ten times the size and peak memory")
+
+
 def _parser() -> _Parser:
     parser = _Parser(prog="pyblasdnn", description="Make NumPy programs faster, with no edits.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -45,15 +52,7 @@ def _parser() -> _Parser:
         each.add_argument("--only", type=_listed, metavar="PARTS", help=f"comma-separated, from {', '.join(PARTS)}")
         each.add_argument("--skip", type=_listed, metavar="PARTS", help="the parts to leave off")
 
-    bench = commands.add_parser("bench", help="time every operation beside NumPy, SciPy and PyTorch")
-    bench.add_argument("-k", "--filter", default="", help="a regular expression for family or case")
-    bench.add_argument("--json", help="also write the results to this file")
-    bench.add_argument("--chart", help="also draw them, as .svg or .png")
-    bench.add_argument("--jobs-chart", help="also draw the gains of the library jobs")
-    bench.add_argument("--rounds", type=_positive, default=3, help="turns for each library (default 3)")
-    bench.add_argument("--scaling", action="store_true", help="add 1 thread, ten times the size and peak memory")
-    bench.add_argument("--parts", action="store_true", help="add what each part of the patch gives each library job")
-    bench.add_argument("--programs", help="also time the examples in this directory")
+    add_bench_options(commands.add_parser("bench", help="time the kernels beside NumPy, SciPy and PyTorch"))
     return parser
 
 
@@ -90,10 +89,9 @@ def main() -> None:
     parser, arguments = _parser(), sys.argv[1:]
     ours, words = _split(arguments) if arguments[:1] in (["run"], ["compare"]) else (arguments, [])
     options = parser.parse_args(ours)
-    for name in ("json", "chart", "jobs_chart"):
-        path = getattr(options, name, None)
-        if path and (os.path.isdir(path) or not os.access(os.path.dirname(path) or ".", os.W_OK)):
-            parser.error(f"cannot write {path}")
+    path = getattr(options, "json", None)
+    if path and (os.path.isdir(path) or not os.access(os.path.dirname(path) or ".", os.W_OK)):
+        parser.error(f"cannot write {path}")
     if options.command == "bench":
         from pyblasdnn._cli.bench.command import benchmark
 

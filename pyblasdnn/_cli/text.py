@@ -3,12 +3,19 @@
 import sys
 from collections.abc import Sequence
 
+Tables = dict[tuple[str, ...], Sequence[Sequence[str]]]  # rows by their header
+
 
 def columns(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
     """`sides` has "<" or ">" for each column."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     line = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
     return [line.format(*row).rstrip() for row in rows]
+
+
+def tables(contents: Tables) -> str:
+    filled = [columns([header, *rows], "<" * len(header)) for header, rows in contents.items() if rows]
+    return "\n\n".join(map("\n".join, filled))
 
 
 def show_progress(done: int, total: int, label: str) -> None:

@@ -51,7 +51,7 @@ class _PatchOnImport:
         if module.__name__ != "numpy" or not self.is_waiting:
             return load(module)
         if "pools" in self.parts and "OPENBLAS_THREAD_TIMEOUT" not in os.environ:
-            # What blas_pools.pyx sets, but before NumPy's OpenBLAS loads: a recent one cannot be told later.
+            # What pools/idle_workers.pyx sets, but before NumPy's OpenBLAS loads: a recent one cannot be told later.
             os.putenv("OPENBLAS_THREAD_TIMEOUT", "18")
         load(module)
         try:

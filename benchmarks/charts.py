@@ -1,12 +1,13 @@
 """The benchmark's results as charts. They need matplotlib."""
 
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 from pyblasdnn._cli.bench.report import by_family, ratio_of
 
 
-def _save(figure: Any, axes: Any, path: str, label: str, results: dict[str, Any]) -> None:
+def _save(figure: Any, axes: Any, path: Path, label: str, results: dict[str, Any]) -> None:
     from matplotlib import rc_context
 
     axes.axvline(1, color="black", linewidth=0.8)
@@ -17,7 +18,7 @@ def _save(figure: Any, axes: Any, path: str, label: str, results: dict[str, Any]
         figure.savefig(path)
 
 
-def draw_families(results: dict[str, Any], path: str) -> None:
+def draw_families(results: dict[str, Any], path: Path) -> None:
     from matplotlib.figure import Figure
 
     families = by_family(results["cases"])[::-1]
@@ -27,14 +28,13 @@ def draw_families(results: dict[str, Any], path: str) -> None:
         ratios = [ratio_of(case) for case in cases]
         bar = axes.barh(row, geometric_mean(ratios) - 1, left=1, color="#9ecae1")
         (dots,) = axes.plot(ratios, [row] * len(ratios), ".", color="#08519c")
-        (mark,) = axes.plot(cases[0]["target"], row, "|", color="#cb181d", markersize=14)
     if families:
-        axes.legend([bar, dots, mark], ["geometric mean", "case", "target"], loc="upper right")
+        axes.legend([bar, dots], ["geometric mean", "case"], loc="upper right")
     axes.set_yticks(range(len(families)), [cases[0]["family"] for cases in families])
     _save(figure, axes, path, "times the speed of the fastest peer", results)
 
 
-def draw_jobs(results: dict[str, Any], path: str) -> None:
+def draw_jobs(results: dict[str, Any], path: Path) -> None:
     from matplotlib.figure import Figure
 
     jobs = sorted(results["jobs"], key=lambda job: job["gain"])

@@ -9,12 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean, median
 from time import perf_counter
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
+import mixed_loops
 import pyblasdnn
-from pyblasdnn._cli.bench import jobs, mixed_loops
 from pyblasdnn._cli.bench.processes import Worker, environment, race
 from pyblasdnn._cli.bench.timing import seconds_per_call
 from pyblasdnn._dropins.parts import PARTS
@@ -112,9 +113,10 @@ def startup_rows(rounds: int) -> Rows:
     yield "`pyblasdnn run` on a script that imports NumPy, times Python's time", ratio, "<= 2"
 
 
-def job_results(name: str, rounds: int, with_parts: bool) -> dict[str, object]:
-    gain, parts = _measure(jobs.__file__, name, rounds, with_parts)
-    return {"job": name, "gain": gain, "parts": parts}
+def job_results(group: ModuleType, name: str, rounds: int, with_parts: bool) -> dict[str, object]:
+    """In fresh processes, since one large free moves glibc's thresholds, and with them the next job's page faults."""
+    gain, parts = _measure(str(group.__file__), name, rounds, with_parts)
+    return {"group": group.__name__, "job": name, "gain": gain, "parts": parts}
 
 
 def minilm_rows(directory: Path, rounds: int) -> Rows:

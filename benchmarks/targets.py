@@ -1,0 +1,83 @@
+"""Our pass marks. Those of the scenarios stand beside their measurements."""
+
+from statistics import geometric_mean
+from typing import Any
+
+from library_jobs import INTEGER_JOB
+from pyblasdnn._backends.native.kernels import LEVELS
+from pyblasdnn._cli.bench.operations import HAS_INSTRUCTIONS
+from pyblasdnn._cli.bench.report import Case, by_family, ratio_of, share_of_limit
+from pyblasdnn._cli.text import Tables
+
+FLOOR = 0.95  # a case or a job below this is a loss
+AT_LIMIT = 0.9  # a case at this share of its limit is met, whatever its target
+# Geometric means of ratios to the fastest peer.
+FAMILIES = {
+    "Tiny calls": 1.3,
+    "float32 gemm, 64 to 1024": 1.1,
+    "Large float32, any float64 gemm": 0.97,
+    "Skinny float32 gemm": 2 if "avx512" in LEVELS else 1.5,
+    "Large gemv, axpy": 0.97,
+    "Stacks, sides 1 to 5": 5,
+    "Stacks, sides 6 to 128": 1.6,
+    "sum": 1.5,
+    "concat, split": 1,
+    "Thin concat, split": 2,
+    "transpose": 1.8,
+    "Row and column sums": 2,
+    "fill, rowwise_add": 0.97,
+    "bfloat16 gemm": 1,
+    "int8 gemm": 1,
+    "float16 gemm, against NumPy": 100,
+    "Linear with gelu, float32": 1.3,
+    "Linear with gelu, bfloat16": 1.5,
+    "Linear with gelu, int8": 2.5,
+    "Small complex stacks, against NumPy": 3,
+    "Integer products, against NumPy": 10,
+    "gelu, softmax, layer_norm": 1,
+}
+# Families with a floor of their own.
+FLOORS = {name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))}
+JOB_MEANS = {"library_jobs": 1.6}
+
+
+def verdict(figure: float, target: str) -> str:
+    sign, bound = target.split()
+    return "met" if (figure >= float(bound) if sign == ">=" else figure <= float(bound)) else "MISSED"
+
+
+def _family_row(cases: list[Case]) -> list[str]:
+    name = cases[0]["family"]
+    target = FAMILIES[name]
+    ratios = [max(ratio_of(case), target if share_of_limit(case) >= AT_LIMIT else 0) for case in cases]
+    is_met = geometric_mean(ratios) >= target - 1e-9 and min(ratios) >= FLOORS.get(name, FLOOR)
+    is_measurable = all(has or dtype not in name for dtype, has in HAS_INSTRUCTIONS.items())
+    return [name, f"{target:g}", ("met" if is_met else "MISSED") if is_measurable else "not measurable here"]
+
+
+def _job_row(name: str, gain: float, parts: list[float], least: float) -> list[str]:
+    return [name, *(f"{each:.2f}" for each in (gain, *parts)), f">= {least}", verdict(gain, f">= {least}")]
+
+
+def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
+    rows = [
+        _job_row(job["job"], job["gain"], [*job["parts"].values()], 10 if job["job"] == INTEGER_JOB else FLOOR)
+        for job in jobs
+    ]
+    for group, least in JOB_MEANS.items():
+        if members := [job for job in jobs if job["group"] == group and job["job"] != INTEGER_JOB]:
+            parts = [geometric_mean(job["parts"][part] for job in members) for part in members[0]["parts"]]
+            rows.append(_job_row(f"{group}, geometric mean", geometric_mean(j["gain"] for j in members), parts, least))
+    return rows
+
+
+def judged(results: dict[str, Any]) -> Tables:
+    jobs = results["jobs"]
+    return {
+        ("Family", "Target", ""): [_family_row(group) for group in by_family(results["cases"])],
+        ("Job", "Gain", *(jobs[0]["parts"] if jobs else ()), "Target", ""): _job_rows(jobs),
+        ("Scenario", "Figure", "Target", ""): [
+            [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, verdict(figure, target)]
+            for what, figure, target in results["scenarios"]
+        ],
+    }
