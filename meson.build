@@ -3,7 +3,7 @@ project(
   'c',
   'cython',
   version: '0.2.0',
-  meson_version: '>=1.6',
+  meson_version: '>=1.10',
   default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'c_std=gnu11'],
 )
 

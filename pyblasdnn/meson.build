@@ -1,49 +1,37 @@
+fs = import('fs')
+
 subdir('_backends/native/simd')
 subdir('_backends/onednn')
 
-# The compiled modules of each folder.
-modules = {
-  '_backends': ['blas'],
-  '_backends/native': ['blocking', 'kernels'],
-  '_backends/onednn': ['matmul', 'moves', 'sum'],
-  '_dropins/attempts': [
-    'common', 'contractions', 'copies', 'elementwise', 'joins', 'linalg', 'products', 'scipy_blas', 'sums',
-    'team_loops',
-  ],
-  '_dropins/hooks': ['allocator', 'blas_pools', 'calls', 'loops', 'numpy_loops'],
-  '_dropins': ['interceptor', 'wrapper'],
-  '_engine': ['geometry', 'lines', 'tuning'],
-  '_engine/layer': ['functions', 'linear'],
-  '_engine/move': ['copy', 'join'],
-  '_engine/product': [
-    'chooser', 'contraction', 'masked_routes', 'mixed_shapes', 'multiply', 'native_routes', 'schedule',
-    'shortcut', 'staging',
-  ],
-  '_engine/reduce': ['any_axes', 'in_order', 'one_axis'],
-  '_engine/sum': ['axpy', 'weighted'],
-  '_ops': [
-    'array_sums', 'arrays', 'axis_sums', 'concat_split', 'gemm_gemv', 'layers', 'linear_layer', 'nogil_calls',
-    'options', 'transpose_fill',
-  ],
-  '_runtime': ['buffers', 'chores', 'library_guard', 'resources', 'scratch', 'team', 'tracing'],
-  '.': ['cython_api'],
-}
-extras = {
-  '_backends/native/kernels': [simd],
-  '_runtime/team': [declare_dependency(sources: '_runtime/pool.c')],
-}
+find = [py, '-I', files('../tools/find_files.py')]
 
-foreach folder, names : modules
-  foreach name : names
+# Each tuned.py becomes a struct, which a module of that folder includes.
+foreach table : run_command(find, 'tuned.py', check: true).stdout().split()
+  configure_file(
+    input: table == '_engine/tuned.py' ? [table] : ['_engine/tuned.py', table],
+    output: table.replace('/', '.').replace('.py', '.pxi'),
+    command: [py, '-I', files('../tools/tuned_struct.py'), '@INPUT@'],
+    capture: true,
+  )
+endforeach
+
+extras = {
+  '_backends/native/kernels.pyx': [simd],
+  '_runtime/team.pyx': [declare_dependency(sources: '_runtime/pool.c')],
+}
+foreach source : run_command(find, '*.pyx', check: true).stdout().split()
+  if fs.stem(source) not in ['library', 'absent']  # of which oneDNN's folder has built one
     py.extension_module(
-      name,
-      folder / name + '.pyx',
-      dependencies: [numpy, system_libraries, extras.get(folder / name, [])],
+      fs.stem(source),
+      source,
+      cython_args: ['-I', meson.current_build_dir()],
+      dependencies: [numpy, system_libraries, extras.get(source, [])],
       include_directories: project_root,
+      build_subdir: 'built' / fs.parent(source),  # so that modules may share a name
       install: true,
-      subdir: folder == '.' ? 'pyblasdnn' : 'pyblasdnn' / folder,
+      subdir: fs.parent('pyblasdnn' / source),
     )
-  endforeach
+  endif
 endforeach
 
 shared_module(
@@ -58,5 +46,5 @@ shared_module(
 )
 
 # Everything but the compiled modules' sources.
-sources = run_command(py, '-I', files('../tools/installed_files.py'), check: true).stdout().split()
+sources = run_command(find, '*.py', '*.pyi', 'py.typed', 'cython_*.pxd', check: true).stdout().split()
 py.install_sources(sources, subdir: 'pyblasdnn', preserve_path: true)

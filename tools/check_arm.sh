@@ -61,5 +61,6 @@ meson install -C "$work/build" --quiet
 
 # qemu-user 7.2 aborts when the forked child of any threaded program starts threads.
 "$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" \
-  --deselect tests/test_threads.py::test_fork_after_use_and_during_it \
-  tests/test_{products,sums,moves,nn,differential,team,threads}.py "${@:2}"
+  --deselect tests/runtime/test_threads.py::test_fork_after_use_and_during_it \
+  tests/ops/test_{products,additions,reductions,moves,differential}.py tests/backends/test_product_kernels.py \
+  tests/test_nn.py tests/runtime tests/dropins/test_rows.py "${@:2}"

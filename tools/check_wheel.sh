@@ -13,5 +13,5 @@ from importlib.metadata import files
 shipped = {file.name for file in files("pyblasdnn")}
 assert {"cython_api.pxd", "py.typed", "LICENSE", "THIRD-PARTY-PROGRAMS", "libpyblasdnn_dnnl.so"} <= shipped
 PYTHON
-$python -P -m pytest --numprocesses=auto tests/test_ecosystem.py tests/test_onednn.py tests/test_threads.py \
-  tests/test_side_effects.py
+$python -P -m pytest --numprocesses=auto tests/test_ecosystem.py tests/test_import.py \
+  tests/backends/test_{onednn,loading}.py tests/runtime/test_threads.py

@@ -1,4 +1,3 @@
-from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport MAX_DIMS, Matrix, Status, View
 from pyblasdnn._runtime.team cimport team_size
 
@@ -26,6 +25,7 @@ cdef struct Tile:
 
 ctypedef Status (*TileTask)(void* job, const Tile* tile) noexcept nogil
 
+cdef int threads_for_bytes(double size) noexcept nogil
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil
 cdef bint overlaps(const View* first, const View* second) noexcept nogil
 cdef bint same_place(const View* first, const View* second) noexcept nogil
@@ -64,7 +64,3 @@ cdef inline int threads_for(double amount, Py_ssize_t threshold) noexcept nogil:
         return 1
     cdef int threads = team_size()
     return threads if amount * 2 >= <double>threshold * threads else <int>(amount * 2 / threshold)
-
-
-cdef inline int threads_for_bytes(double size) noexcept nogil:
-    return threads_for(size, tuned.min_parallel_bytes)

@@ -1,8 +1,9 @@
 """Geometry: overlap, memory order, and the cutting of arrays into tiles."""
 
-from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up
 from pyblasdnn._runtime.team cimport run_tasks
+
+include "_engine.tuned.pxi"
 
 
 cdef struct Walk:
@@ -11,6 +12,10 @@ cdef struct Walk:
     void* job
     Py_ssize_t tiles, tiles_per_task
     Py_ssize_t extent[MAX_DIMS]
+
+
+cdef int threads_for_bytes(double size) noexcept nogil:
+    return threads_for(size, tuned.min_parallel_bytes)
 
 
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil:

@@ -1,4 +1,4 @@
-from pyblasdnn._runtime.operands cimport MAX_DIMS, Status
+from pyblasdnn._runtime.operands cimport MAX_DIMS, Status, View
 
 
 # Where something lies in the source and in the target, or how far apart its likes are.
@@ -25,6 +25,7 @@ cdef struct Cursor:
 ctypedef Status (*GroupTask)(void* job, const Group* group) noexcept nogil
 
 cdef void add_axis(Lines* lines, Py_ssize_t length, Py_ssize_t source_step, Py_ssize_t target_step) noexcept nogil
+cdef void lines_along(Lines* lines, const View* source, const View* target, int axis) noexcept nogil
 cdef void end_with_a_long_axis(Lines* lines, Py_ssize_t long_enough) noexcept nogil
 cdef Status for_each_group(const Lines* lines, Py_ssize_t most, GroupTask task, void* job, int threads) noexcept nogil
 

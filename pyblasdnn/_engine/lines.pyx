@@ -1,8 +1,10 @@
 """The walker that hands groups of neighbouring lines to tasks."""
 
-from pyblasdnn._engine.tuning cimport tuned
-from pyblasdnn._runtime.operands cimport OK, ceil_div
+from pyblasdnn._engine.geometry cimport memory_order
+from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, View, ceil_div
 from pyblasdnn._runtime.team cimport run_tasks
+
+include "_engine.tuned.pxi"
 
 
 cdef struct Walk:
@@ -25,6 +27,17 @@ cdef void add_axis(Lines* lines, Py_ssize_t length, Py_ssize_t source_step, Py_s
     lines.count *= length
     lines.shape[last] *= length
     lines.steps[last] = Place(source_step, target_step)
+
+
+cdef void lines_along(Lines* lines, const View* source, const View* target, int axis) noexcept nogil:
+    """The other axes of two arrays, in the target's memory order."""
+    cdef int order[MAX_DIMS]
+    cdef int each
+    memory_order(target, order)
+    clear(lines)
+    for each in order[:target.ndim]:
+        if each != axis:
+            add_axis(lines, target.shape[each], source.strides[each], target.strides[each])
 
 
 cdef void end_with_a_long_axis(Lines* lines, Py_ssize_t long_enough) noexcept nogil:

@@ -11,7 +11,7 @@ import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._engine.geometry cimport memory_order
-from pyblasdnn._engine.move cimport join
+from pyblasdnn._engine.move cimport moves
 from pyblasdnn._ops.arrays cimport (
     allocate, as_input, as_target, as_targets, cast, check_result, is_aligned_native, kind_of, promoted, shape_of,
     view_of,
@@ -39,9 +39,9 @@ cdef int run_join(op, ndarray whole, list parts, int axis, bint to_parts, Call* 
     take_views(&views, parts)
     state = release_gil_for_bytes(byte_count(&view))
     if to_parts:
-        status = join.split(&view, views.items, count, axis, call)
+        status = moves.split(&view, views.items, count, axis, call)
     else:
-        status = join.concat(&view, views.items, count, axis, call)
+        status = moves.concat(&view, views.items, count, axis, call)
     retake_gil(state)
     drop_views(&views)
     return conclude(status, call, op, whole.descr, started)

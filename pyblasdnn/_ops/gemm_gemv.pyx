@@ -10,17 +10,15 @@ from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._engine.product.building cimport (
     FITS, INNER_DIMENSIONS_DIFFER, PLAIN, Misfit, attach_result, factor_of, result_shape, shape_product,
 )
-from pyblasdnn._engine.product.chooser cimport suits_blas
-from pyblasdnn._engine.product.mixed_shapes cimport multiply_each
-from pyblasdnn._engine.product.multiply cimport multiply
+from pyblasdnn._engine.product.products cimport multiply, multiply_each, suits_blas
 from pyblasdnn._engine.product.route cimport Product, item_work, total_work
-from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate, as_input, as_target, as_targets, cast, check_result, dtype_of, kind_of, kind_of_number,
     promoted, shape_of, view_of, writable_stand_in,
 )
 from pyblasdnn._ops.options cimport (
-    conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, plain_number, release_gil, retake_gil, wrapped,
+    conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, plain_number, release_gil_for_work, retake_gil,
+    wrapped,
 )
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_C64, KIND_C128, KIND_F64, KIND_I32, KIND_OTHER, LIBRARY_FAILED, MAX_DIMS, Block, Call, Kind, Scalar,
@@ -46,7 +44,7 @@ cdef Status run_product(Product* product, Call* call) except? LIBRARY_FAILED:
     cdef double work = total_work(product)
     if call.requested == AUTO and suits_blas(&product.block):
         blas.load()  # which cannot happen without the GIL
-    state = release_gil(work, tuned.min_nogil_work)
+    state = release_gil_for_work(work)
     cdef Status status = multiply(product, call)
     retake_gil(state)
     return status
@@ -188,7 +186,7 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
                 for i in range(count):
                     attach_result(&product, view_of(written[i]))
                     blocks[i].c = product.block.c
-        state = release_gil(work, tuned.min_nogil_work)
+        state = release_gil_for_work(work)
         status = multiply_each(blocks, count, &options.call)
         retake_gil(state)
     finally:

@@ -7,8 +7,8 @@ import numpy as np
 
 from pyblasdnn._backends.native.kernels cimport GELU, GELU_TANH, LAYER_NORM, SOFTMAX, Layer, LayerFunction, can_convert
 from pyblasdnn._engine.geometry cimport overlaps
-from pyblasdnn._engine.layer.functions cimport apply_function
-from pyblasdnn._engine.move.copy cimport copy_natively
+from pyblasdnn._engine.layer.layers cimport apply_function
+from pyblasdnn._engine.move.moves cimport copy_natively
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate, as_input, as_target, check_result, dtype_of, is_aligned_native, kind_of, shape_of,
     view_of, writable_stand_in,

@@ -8,14 +8,13 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._engine.geometry cimport overlaps
-from pyblasdnn._engine.layer.linear cimport Weights, apply, plan_weights, repack
-from pyblasdnn._engine.tuning cimport tuned
+from pyblasdnn._engine.layer.layers cimport Weights, apply, plan_weights, repack
 from pyblasdnn._ops.arrays cimport (
     aligned_native, allocate, as_target, check_result, dtype_of, has_shape, is_aligned_native, kind_of, shape_of,
     view_of,
 )
 from pyblasdnn._ops.layers cimport real_input
-from pyblasdnn._ops.options cimport conclude, raise_for, release_gil, retake_gil
+from pyblasdnn._ops.options cimport conclude, raise_for, release_gil_for_work, retake_gil
 from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F32, MAX_DIMS, OK, Call, Epilogue, Status, View, dense_matrix, new_call, transposed,
@@ -114,7 +113,7 @@ cdef class PackedLayer:
         cdef Py_ssize_t k = self.weights.k, n = self.weights.n, rows = cnp.PyArray_SIZE(x) // k
         cdef char* source = <char*>cnp.PyArray_DATA(x)
         cdef char* target = <char*>cnp.PyArray_DATA(y)
-        state = release_gil((rows + 8.0) * k * n, tuned.min_nogil_work)
+        state = release_gil_for_work((rows + 8.0) * k * n)
         cdef Status status = apply(
             &self.weights, dense_matrix(source, k, KIND_F32), dense_matrix(target, n, KIND_F32),
             rows if n else 0, epilogue, call,

@@ -1,12 +1,12 @@
 """The argument checks behind cython_api, written once for all its fused types."""
 
 from pyblasdnn._engine.geometry cimport may_overlap_itself
-from pyblasdnn._engine.move cimport join
-from pyblasdnn._engine.product cimport multiply as product
+from pyblasdnn._engine.move cimport moves
+from pyblasdnn._engine.product cimport products
 from pyblasdnn._engine.product.building cimport FITS, Factor, attach_result, factor_of, shape_product
 from pyblasdnn._engine.product.route cimport Product
-from pyblasdnn._engine.sum cimport weighted
-from pyblasdnn._engine.sum.axpy cimport axpy as planned_axpy
+from pyblasdnn._engine.add cimport additions
+from pyblasdnn._engine.add.additions cimport axpy as planned_axpy
 from pyblasdnn._runtime.operands cimport (
     AUTO, BAD_ARGUMENT, NO_MEMORY, OK, Call, Scalar, Status, View, is_integral, item_count, new_call, part_kind,
     size_of, view_at,
@@ -58,7 +58,7 @@ cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexc
     job.block.alpha = alpha
     job.block.beta = beta
     attach_result(&job, result)
-    return product.multiply(&job, &call)
+    return products.multiply(&job, &call)
 
 
 cdef Status axpy(Scalar alpha, Stack x, Stack y) noexcept nogil:
@@ -90,7 +90,7 @@ cdef Status add(const View* total, View* parts, Py_ssize_t count, const double* 
             parts[kept] = parts[i]
             kept_scales[kept] = scales[i] if scales else 1
             kept += 1
-    return weighted.add_arrays(total, weighted.Addends(parts, kept, kept_scales, NULL), &call)
+    return additions.add_arrays(total, additions.Addends(parts, kept, kept_scales, NULL), &call)
 
 
 cdef Status gather(
@@ -115,5 +115,5 @@ cdef Status gather(
     if length != whole.shape[axis]:
         return BAD_ARGUMENT
     if gathering == CONCAT:
-        return join.concat(whole, parts, count, axis, &call)
-    return join.split(whole, parts, count, axis, &call)
+        return moves.concat(whole, parts, count, axis, &call)
+    return moves.split(whole, parts, count, axis, &call)

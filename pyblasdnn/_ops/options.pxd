@@ -1,6 +1,5 @@
 from cpython.pystate cimport PyThreadState
 
-from pyblasdnn._engine.tuning cimport tuned
 from pyblasdnn._runtime.operands cimport OK, Backend, Call, Scalar, Status
 from pyblasdnn._runtime.tracing cimport open_traces, record_call
 
@@ -21,18 +20,14 @@ cdef list parse_sequence(values, name)
 cdef int raise_for(Status status, const Call* call, op, dtype) except -1
 
 
-# Between these two, only the engine may run. Small calls keep the GIL: that is quicker.
-cdef inline PyThreadState* release_gil(double amount, Py_ssize_t threshold) noexcept:
-    return PyEval_SaveThread() if amount >= threshold else NULL
+# Until `retake_gil`, only the engine may run. Small calls keep the GIL: that is quicker.
+cdef PyThreadState* release_gil_for_bytes(double size) noexcept
+cdef PyThreadState* release_gil_for_work(double work) noexcept
 
 
 cdef inline void retake_gil(PyThreadState* state) noexcept:
     if state:
         PyEval_RestoreThread(state)
-
-
-cdef inline PyThreadState* release_gil_for_bytes(double size) noexcept:
-    return release_gil(size, tuned.min_nogil_bytes)
 
 
 cdef inline int conclude(Status status, const Call* call, op, dtype, double started) except -1:

@@ -12,6 +12,8 @@ from pyblasdnn._runtime.operands cimport AUTO, NO_MEMORY, UNSUPPORTED, Backend, 
 
 from pyblasdnn._runtime.tracing import BACKEND_NAMES
 
+include "_engine.tuned.pxi"
+
 
 cdef Backend parse_backend(backend) except *:
     if backend is "auto":  # no-cython-lint
@@ -117,3 +119,11 @@ cdef int raise_for(Status status, const Call* call, op, dtype) except -1:
             f"{call.reason.decode()}"
         )
     raise RuntimeError(f"oneDNN failed in {op} of {dtype}")
+
+
+cdef PyThreadState* release_gil_for_bytes(double size) noexcept:
+    return PyEval_SaveThread() if size >= tuned.min_nogil_bytes else NULL
+
+
+cdef PyThreadState* release_gil_for_work(double work) noexcept:
+    return PyEval_SaveThread() if work >= tuned.min_nogil_work else NULL

@@ -6,7 +6,7 @@ from numpy cimport ndarray
 
 import numpy as np
 
-from pyblasdnn._engine.move.copy cimport copy_array
+from pyblasdnn._engine.move.moves cimport copy_array
 from pyblasdnn._ops.arrays cimport allocate, as_input, as_target, check_result, holds_raw_bytes, view_of
 from pyblasdnn._ops.options cimport conclude, parse_backend, release_gil_for_bytes, retake_gil
 from pyblasdnn._runtime.operands cimport AUTO, MAX_DIMS, NATIVE, Call, Status, View, byte_count, new_call

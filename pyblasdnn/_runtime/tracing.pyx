@@ -14,13 +14,15 @@ BACKEND_NAMES = ("auto", "blas", "onednn", "native")
 cdef int open_traces = 0
 # Maps a token to the thread that it listens to (None for all) and its callback.
 cdef dict listeners = {}
+cdef dict diversions = {}  # by thread
 cdef cython.pymutex lock
 
 
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
     seconds = clock() - started if started else 0.0
     entry = Record(op, backend, kernel, copied_bytes, reason, dtype, seconds)
-    for thread, callback in listeners.copy().values():
+    diversion = diversions.get(this_thread())
+    for thread, callback in [(None, diversion)] if diversion else listeners.copy().values():
         if thread is None or thread == this_thread():
             callback(entry)
     return 0
@@ -47,6 +49,18 @@ def listening(callback, thread):
         with lock:
             del listeners[token]
             open_traces = len(listeners)
+
+
+@contextmanager
+def diverted(callback):
+    """Meanwhile this thread's records, which are not of the program's own calls, go to `callback` alone."""
+    found = diversions.get(this_thread())
+    diversions[this_thread()] = callback
+    try:
+        with listening(callback, this_thread()):
+            yield
+    finally:
+        diversions[this_thread()] = found
 
 
 @contextmanager

@@ -1,4 +1,6 @@
-from pyblasdnn._runtime.operands cimport Block, Epilogue, Kind, Lookahead, Matrix, invariant, is_complex, part_kind
+from pyblasdnn._runtime.operands cimport (
+    Block, Blocking, Epilogue, Kind, Lookahead, Matrix, Status, invariant, is_complex, part_kind,
+)
 
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
@@ -17,7 +19,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         void (*tiny)(const Block*) noexcept nogil
         void (*strips)(const Block*, const Feed*) noexcept nogil
         void (*dots)(const Block*, bint may_chain) noexcept nogil
-        void (*loops)(const Block*) noexcept nogil
+        void (*itemwise)(const Block*) noexcept nogil
         void (*across)(const Block*) noexcept nogil
         void (*one_row)(const Block*, bint may_chain) noexcept nogil
         void (*sweep)(const Block*, char* buffer) noexcept nogil
@@ -109,6 +111,13 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
 cdef Kernels simd
 
 cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
+cdef Status tiny(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status itemwise(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status across(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status one_row(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil
+cdef Status panels(const Block* block, const Blocking* blocking) noexcept nogil
 
 
 cdef inline bint can_convert(Kind source, Kind target) noexcept nogil:

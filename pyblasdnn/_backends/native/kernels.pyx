@@ -1,10 +1,14 @@
 """The vector kernels of the instruction set in use."""
 
-from pyblasdnn._runtime.operands cimport KIND_F32, Matrix, corner, dense_matrix, size_of, transposed
+from pyblasdnn._runtime.operands cimport (
+    COLUMNS_AHEAD, KIND_F32, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div,
+    corner, dense_matrix, even_part, is_half, items_of, matrix_at, round_up, size_of, transposed,
+)
+from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
-    Level highest_level()
+    bint has_level(Level)
     void install_level(Kernels*, Level)
 
 
@@ -12,13 +16,14 @@ cdef enum:
     RELAY_ITEMS = 1024
     RELAY_SIDE = 32
 
-LEVELS = ("baseline", "avx2", "avx512")[:highest_level() + 1]
+cdef tuple level_names = ("baseline", "avx2", "avx512")
+LEVELS = tuple([name for level, name in enumerate(level_names) if has_level(level)])
 
 cdef Kernels simd
 
 
 def install_kernels(name):
-    install_level(&simd, LEVELS.index(name))
+    install_level(&simd, <Level><int>level_names.index(name))
 
 
 def multiply_add(Py_ssize_t rounds):
@@ -71,3 +76,6 @@ cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) 
             copy_matrix(corner(target, i, j), patch, tall, wide)
             j += width
         i += height
+
+
+include "leaves.pxi"

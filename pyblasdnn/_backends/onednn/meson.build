@@ -40,7 +40,7 @@ elif onednn_source != 'none'
     # The path is for dlopen: in a prefix that was named, or else wherever the loader looks.
     location = host_machine.system() == 'darwin' ? 'libdnnl.3.dylib' : 'libdnnl.so.3'
     foreach prefix : get_option('cmake_prefix_path') + [py.get_variable('prefix')]
-      if import('fs').exists(prefix / 'lib' / location)
+      if fs.exists(prefix / 'lib' / location)
         location = prefix / 'lib' / location
         break
       endif

@@ -99,13 +99,18 @@ cdef inline double total_work(const Product* product) noexcept nogil:
     return matrix_count(product) * item_work(&product.block)
 
 
+cdef inline Block turned(const Block* block) noexcept nogil:
+    """c = a @ b, restated as c.T = b.T @ a.T."""
+    return Block(
+        block.n, block.m, block.k, block.count, transposed(block.b), transposed(block.a), transposed(block.c),
+        block.alpha, block.beta,
+    )
+
+
 cdef inline void flip(Product* product) noexcept nogil:
-    """Restate c = a @ b as c.T = b.T @ a.T."""
-    cdef Block* block = &product.block
     cdef Py_ssize_t* of_a = product.strides[0]
     cdef Py_ssize_t* of_b = product.strides[1]
     cdef int axis
-    block.m, block.n = block.n, block.m
-    block.a, block.b, block.c = transposed(block.b), transposed(block.a), transposed(block.c)
+    product.block = turned(&product.block)
     for axis in range(product.ndim):
         of_a[axis], of_b[axis] = of_b[axis], of_a[axis]

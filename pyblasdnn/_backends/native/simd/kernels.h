@@ -26,7 +26,7 @@ typedef struct {
      * With `may_chain`, a narrow tile splits its sums into chains. All the tiles of a product must then be alike. */
     void (*dots)(const Block *, int may_chain);
     /* Any strides, an item at a time. */
-    void (*loops)(const Block *);
+    void (*itemwise)(const Block *);
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */
     void (*across)(const Block *);
     /* m = 1, and rows of b contiguous. Those of a complex c are too. */
@@ -124,7 +124,7 @@ typedef struct {
 
 typedef enum { LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 } Level;
 
-Level highest_level(void);
+int has_level(Level); /* in this build, and on this CPU */
 void install_level(Kernels *, Level);
 
 #endif

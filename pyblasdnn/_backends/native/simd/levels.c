@@ -11,37 +11,37 @@
     INSTALL_PRECISIONS(add_complex, level) INSTALL_PRECISIONS(layer_functions, level)   \
     INSTALL_FILE(product_integer_16, level) INSTALL_FILE(product_integer_32, level)     \
     INSTALL_FILE(product_integer_64, level) INSTALL_FILE(product_bool, level)           \
-    INSTALL_FILE(product_pairs, level) INSTALL_FILE(product_loops, level)               \
+    INSTALL_FILE(product_pairs, level) INSTALL_FILE(product_itemwise, level)               \
     INSTALL_FILE(add, level) INSTALL_FILE(convert, level) INSTALL_FILE(epilogue, level) \
     INSTALL_FILE(factor, level) INSTALL_FILE(move, level) INSTALL_FILE(pick, level)     \
     INSTALL_FILE(reduce, level)
 
-Level highest_level(void)
+int has_level(Level level)
 {
-#ifdef __x86_64__
+#if defined HAS_AVX2 || defined HAS_AVX512
     /* Every CPU with AVX2 and FMA has F16C too. */
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        return LEVEL_BASELINE;
-#ifdef EMULATE_AVX512
-    return LEVEL_AVX512;
+    const int has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #endif
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
-        return LEVEL_AVX512;
-    return LEVEL_AVX2;
-#else
-    return LEVEL_BASELINE;
+#ifdef HAS_AVX2
+    if (level == LEVEL_AVX2) return has_avx2;
 #endif
+#if defined HAS_AVX512 && defined EMULATE_AVX512
+    if (level == LEVEL_AVX512) return has_avx2;
+#elif defined HAS_AVX512
+    if (level == LEVEL_AVX512)
+        return has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl");
+#endif
+    return level == LEVEL_BASELINE;
 }
 
 void install_level(Kernels *table, Level level)
 {
     INSTALL_ALL(baseline)
-#ifdef __x86_64__
-    if (level == LEVEL_AVX2) {
-        INSTALL_ALL(avx2)
-    } else if (level == LEVEL_AVX512) {
-        INSTALL_ALL(avx512)
-    }
+#ifdef HAS_AVX2
+    if (level == LEVEL_AVX2) { INSTALL_ALL(avx2) }
+#endif
+#ifdef HAS_AVX512
+    if (level == LEVEL_AVX512) { INSTALL_ALL(avx512) }
 #endif
 }

@@ -2,16 +2,20 @@ simd_levels = {'baseline': ['-DVECTOR_BYTES=16', '-DREGISTERS=16']}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c']
   avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
-  simd_levels += {
+  flags = {
     'avx2': avx2 + ['-DVECTOR_BYTES=32', '-DREGISTERS=16'],
     'avx512': avx2 + ['-DVECTOR_BYTES=64', '-DREGISTERS=32']
       + (get_option('emulate_avx512') ? ['-Wno-psabi'] : avx512),
   }
+  foreach level : get_option('levels')
+    simd_levels += {level: flags[level]}
+  endforeach
 endif
 
 # Every multiply-add is fused alike, which keeps a @ a.T exactly symmetric.
-simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_supported_arguments(
+simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-ftree-vectorize', '-fno-math-errno'] + cc.get_supported_arguments(
   '-fexpensive-optimizations',  # without which GCC fuses nothing at -O1
+  '-fvect-cost-model=dynamic',
   '--param=avoid-fma-max-bits=0',
   '-mno-avx256-split-unaligned-load',
   '-mno-avx256-split-unaligned-store',
@@ -20,39 +24,47 @@ simd_args = ['-ffp-contract=fast', '-fopenmp-simd', '-fno-math-errno'] + cc.get_
   '-fno-tree-loop-distribute-patterns',
 )
 
-by_precision = ['product.c', 'product_complex.c', 'add_complex.c', 'layer_functions.c']
-simd_units = {
-  'float': [by_precision, ['-DREAL=float', '-DREAL_BYTES=4']],
-  'double': [by_precision, ['-DREAL=double', '-DREAL_BYTES=8']],
-  'pairs': [['product.c'], ['-DREAL=float', '-DREAL_BYTES=4', '-DPAIRS']],
-  'bits16': [['product_integer.c'], ['-DBITS=16']],
-  'bits32': [['product_integer.c'], ['-DBITS=32']],
-  'bits64': [['product_integer.c'], ['-DBITS=64']],
-  'any': [
-    [
-      'add.c', 'convert.c', 'epilogue.c', 'factor.c', 'move.c', 'pick.c', 'product_bool.c', 'product_loops.c',
-      'reduce.c',
-    ],
-    [],
-  ],
+# What is compiled at each level: a file, and the macros of each of its forms.
+precisions = {'float': ['REAL float', 'REAL_BYTES 4'], 'double': ['REAL double', 'REAL_BYTES 8']}
+forms = {
+  'product': precisions + {'pairs': precisions['float'] + 'PAIRS'},
+  'product_complex': precisions,
+  'product_integer': {'16': ['BITS 16'], '32': ['BITS 32'], '64': ['BITS 64']},
+  'add_complex': precisions,
+  'layer_functions': precisions,
 }
-
-simd_libraries = []
-foreach level, level_args : simd_levels
-  foreach unit, parts : simd_units
-    simd_libraries += static_library(
-      unit + '_' + level,
-      parts[0],
-      c_args: simd_args + level_args + parts[1] + ['-DLEVEL=' + level],
-      include_directories: project_root,
-      gnu_symbol_visibility: 'hidden',
-      override_options: ['optimization=' + (get_option('optimization') in ['0', '1'] ? '1' : '3')],
+units = files(
+  'add.c', 'convert.c', 'epilogue.c', 'factor.c', 'move.c', 'pick.c', 'product_bool.c', 'product_itemwise.c', 'reduce.c',
+)
+foreach name, named_macros : forms
+  foreach form, macros : named_macros
+    units += configure_file(
+      input: 'form.c.in',
+      output: f'@name@_@form@.c',
+      configuration: {'macros': '\n#define '.join(macros), 'name': name},
     )
   endforeach
+endforeach
+
+simd_libraries = []
+level_flags = get_option('emulate_avx512') ? ['-DEMULATE_AVX512'] : []
+foreach level, level_args : simd_levels
+  level_flags += '-DHAS_' + level.to_upper()
+  # On x86 the baseline serves only CPUs without AVX2, and would be the slowest level to optimise fully.
+  is_quick = get_option('optimization') in ['0', '1'] or (level == 'baseline' and simd_levels.has_key('avx2'))
+  simd_libraries += static_library(
+    level,
+    units,
+    c_args: simd_args + level_args + ['-DLEVEL=' + level],
+    c_pch: 'pch/system_headers.h',  # reading the intrinsics takes longer than compiling most files
+    include_directories: project_root,
+    gnu_symbol_visibility: 'hidden',
+    override_options: ['optimization=' + (is_quick ? '1' : '3')],
+  )
 endforeach
 
 simd = declare_dependency(
   sources: files('levels.c'),
   link_with: simd_libraries,
-  compile_args: get_option('emulate_avx512') ? ['-DEMULATE_AVX512'] : [],
+  compile_args: level_flags,
 )

@@ -2,13 +2,8 @@
 #ifndef PYBLASDNN_VECTORS_H
 #define PYBLASDNN_VECTORS_H
 
-#include <stdint.h>
-#include <string.h>
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
 #include "kernels.h"
+#include "pch/system_headers.h"
 
 #ifdef __SANITIZE_ADDRESS__
 /* Instrumenting every unrolled copy of a tile takes hours. One general copy touches the same addresses. */

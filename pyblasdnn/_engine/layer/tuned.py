@@ -1,0 +1,18 @@
+from pyblasdnn._engine.tuning import Table
+
+tuned = Table(
+    # A Linear is called again and again, so any size repays its plans.
+    min_primitive_weights=1,
+    # Linear: depth 1024 is 3% ahead of 512; tiles of 24 to 168 rows and 32 to 768 columns are within 5%.
+    linear_tile_rows=48,
+    linear_tile_cols=192,
+    linear_depth=1024,
+    # With this many rows each, threads keep their own from layer to layer, which gains 2%.
+    linear_rows_per_thread=96,
+    linear_task_rows=8,
+    # This many rows at a time bound both the narrowed input and oneDNN's plans.
+    linear_band_rows=512,
+    linear_band_bytes=16 << 20,
+    # A block of gelu, softmax or layer_norm stays in L2 between its passes.
+    layer_block_items=1 << 15,
+)

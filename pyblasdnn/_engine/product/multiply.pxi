@@ -1,0 +1,254 @@
+# Where every product enters: overlap with the result, and the simplest equivalent form.
+
+
+cdef enum:
+    SHARED_DOTS = 48  # enough for a few threads
+    SHARING_MATRICES = 8
+
+
+cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
+    """A stack times one shared matrix is one taller product, if its rows are evenly spaced."""
+    cdef Block* block = &product.block
+    cdef Py_ssize_t a_step = product.strides[<int>LEFT][axis], c_step = product.strides[<int>RESULT][axis]
+    if product.strides[<int>RIGHT][axis]:
+        return False
+    if block.m == 1:
+        block.a.row_stride = a_step
+        block.c.row_stride = c_step
+    elif a_step != block.m * block.a.row_stride or c_step != block.m * block.c.row_stride:
+        return False
+    block.m *= product.shape[axis]
+    return True
+
+
+cdef bint fold(Product* product, int axis) noexcept nogil:
+    if product.shape[axis] == 1 or fold_into_rows(product, axis):
+        return True
+    flip(product)
+    cdef bint folded = fold_into_rows(product, axis)
+    flip(product)
+    return folded
+
+
+cdef void simplify(Product* product) noexcept nogil:
+    """Fold and merge batch axes, and make the result's innermost the block's own."""
+    cdef Block* block = &product.block
+    cdef Py_ssize_t strides[3][MAX_DIMS]
+    cdef View views[3]
+    cdef int order[MAX_DIMS]
+    cdef Axes axes
+    cdef int axis, role
+    block.a.stack_stride = block.b.stack_stride = block.c.stack_stride = 0
+    if product.ndim == 0:
+        return
+    for axis in range(product.ndim - 1, -1, -1):
+        if fold(product, axis):
+            product.shape[axis] = 1
+    for role in range(3):
+        memcpy(strides[role], product.strides[role], product.ndim * sizeof(Py_ssize_t))
+        views[role] = view_at(NULL, product.ndim, block.c.kind, 0, product.shape, strides[role])
+    memory_order(&views[<int>RESULT], order)
+    axes.ndim = 0
+    append_merged(&axes, order, product.ndim, &views[0], &views[1], 2)
+    for axis in range(axes.ndim):
+        product.shape[axis] = axes.shape[axis]
+        for role in range(3):
+            product.strides[role][axis] = stride_of(&views[role], &axes, axis)
+    product.ndim = max(0, axes.ndim - 1)
+    if axes.ndim:
+        block.count = product.shape[product.ndim]
+        block.a.stack_stride = product.strides[<int>LEFT][product.ndim]
+        block.b.stack_stride = product.strides[<int>RIGHT][product.ndim]
+        block.c.stack_stride = product.strides[<int>RESULT][product.ndim]
+
+
+cdef void split_complex(Product* product) noexcept nogil:
+    """A real factor times a complex one is a real product with the parts of the other: half the work."""
+    cdef Block* block = &product.block
+    cdef Kind part = part_kind(block.c.kind)
+    cdef bint has_real_scales = block.alpha.imag == 0 and block.beta.imag == 0
+    if is_complex(block.a.kind) == is_complex(block.b.kind) or not has_real_scales:
+        return
+    if is_complex(block.a.kind):
+        flip(product)
+    if block.b.conjugate or block.b.kind != block.c.kind:
+        return
+    if rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n):
+        block.n *= 2
+        block.b.col_stride = block.c.col_stride = size_of(part)
+    elif block.k >= tuned.min_split_complex_depth and min(block.m, block.n) > tuned.complex_dots_rows:
+        product.shape[product.ndim] = 2
+        product.strides[<int>LEFT][product.ndim] = 0
+        product.strides[<int>RIGHT][product.ndim] = product.strides[<int>RESULT][product.ndim] = size_of(part)
+        product.ndim += 1
+    else:
+        return
+    block.b.kind = block.c.kind = part
+
+
+cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
+    cdef Route route
+    cdef Status status
+    cdef int attempt
+    if product.block.m == 0 or product.block.n == 0 or matrix_count(product) == 0:
+        return check_backend(product.block.c.kind, call)
+    # oneDNN may refuse its primitive, or offer only reference code.
+    for attempt in range(2):
+        status = choose(&route, product, attempt == 0, call)
+        if status == OK:
+            status = run_route(product, &route)
+        if status != UNSUPPORTED:
+            break
+    return status
+
+
+cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b) noexcept nogil:
+    """Few rows times plain weights, which sharing out by columns would leave to be read in short runs."""
+    return (
+        rows <= tuned.swept_rows and rows < cols and rows * cols <= k and b.col_stride == size_of(b.kind)
+        and cols * b.col_stride < 2 * tuned.long_run_bytes
+    )
+
+
+cdef inline bint has_whole_dots(const Block* block) noexcept nogil:
+    """A matrix times a vector, of which each thread can take whole dot products that lie along memory."""
+    return (
+        min(block.m, block.n) == 1 and max(block.m, block.n) >= SHARED_DOTS
+        and rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k)
+    )
+
+
+cdef int depth_shares(Product* product) noexcept nogil:
+    """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped.
+
+    The thread count has no say, so that it changes no bits.
+    """
+    cdef const Block* block = &product.block
+    cdef bint is_deep = block.k >= tuned.depth_to_side * MAX_ADDENDS and not equals(block.alpha, 0)
+    cdef bint is_lone = matrix_count(product) == 1 and block.m * block.n > 0
+    cdef bint has_exact_partials = (
+        size_of(block.c.kind) >= 4 and not is_byte(block.a.kind) or is_float_or_double(block.c.kind)
+    )
+    if not (is_deep and is_lone and has_exact_partials):
+        return 1
+    # Adding the parts is a second job, which doubles the work that repays threads.
+    cdef double worth = item_work(block) / 2 / max(1, tuned.min_parallel_work)
+    cdef int shares = 1 if worth < 1 else 2 if worth < 4 else 4 if worth < 16 else 12
+    if shares == 1 or has_short_runs(block.m, block.k, block.n, block.b):
+        return shares
+    if has_short_runs(block.n, block.k, block.m, transposed(block.a)):
+        flip(product)
+        return shares
+    cdef bint is_small = block.m * block.n <= tuned.small_result
+    cdef bint is_thin = block.k >= tuned.depth_to_side * max(block.m, block.n)
+    return shares if is_small and is_thin and not has_whole_dots(block) else 1
+
+
+cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil:
+    """Multiply equal slices of k as a stack, and add their results to that of the remainder."""
+    cdef Block whole = product.block
+    cdef Block* block = &product.block
+    cdef Py_ssize_t depth = whole.k // shares, size = size_of(whole.c.kind), i
+    cdef Py_ssize_t[2] shape = [whole.m, whole.n]
+    cdef Py_ssize_t[2] strides = [whole.c.row_stride, whole.c.col_stride]
+    cdef Py_ssize_t[2] dense = [whole.n * size, size]
+    cdef View views[MAX_ADDENDS]
+    cdef View target = view_at(whole.c.data, 2, whole.c.kind, size, shape, strides)
+    cdef Call remainder = new_call(call.requested), addition = new_call(NATIVE)
+    remainder.is_for_numpy = call.is_for_numpy
+    cdef char* partials = temporary(call, shares * whole.m * dense[0])
+    if partials == NULL:
+        return NO_MEMORY
+    block.k = depth
+    block.count = shares
+    block.beta = Scalar(0, 0)
+    block.c = dense_matrix(partials, whole.n, whole.c.kind)
+    block.a.stack_stride = depth * whole.a.col_stride
+    block.b.stack_stride = depth * whole.b.row_stride
+    block.c.stack_stride = whole.m * dense[0]
+    cdef Status status = route_and_run(product, call)
+    block[0] = whole
+    block.k = whole.k % shares
+    block.a = corner(whole.a, 0, shares * depth)
+    block.b = corner(whole.b, shares * depth, 0)
+    cdef bint adds_remainder = block.k or not equals(block.beta, 0)
+    if adds_remainder:
+        if status == OK:
+            status = route_and_run(product, &remainder)
+    views[shares] = target
+    for i in range(shares):
+        views[i] = view_at(partials + i * whole.m * dense[0], 2, whole.c.kind, size, shape, dense)
+    return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
+
+
+cdef Status lay_out_shared_factor(Product* product, Call* call) noexcept nogil:
+    """A small b that every matrix shares gets contiguous rows once, and not once for each."""
+    cdef Block* block = &product.block
+    cdef bint is_shared = block.b.stack_stride == 0 and matrix_count(product) >= SHARING_MATRICES
+    cdef int axis
+    for axis in range(product.ndim):
+        is_shared = is_shared and product.strides[<int>RIGHT][axis] == 0
+    if not is_shared or max(block.k, block.n) > tuned.small_side or rows_contiguous(block.b, block.n):
+        return OK
+    cdef Matrix dense = dense_matrix(temporary(call, block.k * block.n * size_of(block.b.kind)), block.n, block.b.kind)
+    if dense.data == NULL:
+        return NO_MEMORY
+    if block.k and block.n:
+        copy_matrix(dense, block.b, block.k, block.n)
+    dense.conjugate = block.b.conjugate
+    block.b = dense
+    return OK
+
+
+cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
+    if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
+        split_complex(product)
+    simplify(product)
+    if lay_out_shared_factor(product, call) != OK:
+        return NO_MEMORY
+    cdef int shares = depth_shares(product)
+    return share_depth(product, shares, call) if shares > 1 else route_and_run(product, call)
+
+
+cdef Status multiply(Product* product, Call* call) noexcept nogil:
+    cdef Whole a, b, c
+    cdef Block* block = &product.block
+    cdef Status status
+    cdef int axis, ndim = product.ndim
+    block.alpha = rounded_for(block.alpha, block.c.kind)
+    block.beta = rounded_for(block.beta, block.c.kind)
+    if multiply_if_short(product, call):
+        return OK
+    describe(&a, product, LEFT)
+    describe(&b, product, RIGHT)
+    describe(&c, product, RESULT)
+    if not (overlaps(&c.view, &a.view) or overlaps(&c.view, &b.view)):
+        return release(call, multiply_apart(product, call))
+
+    cdef View result = c.view
+    if equals(block.beta, 0):
+        status = stand_in(&result, &c.view, result.kind, call)
+    else:
+        status = snapshot(&result, &c.view, result.kind, call)
+    block.c.data = result.data
+    block.c.row_stride = result.strides[ndim]
+    block.c.col_stride = result.strides[ndim + 1]
+    for axis in range(ndim):
+        product.strides[<int>RESULT][axis] = result.strides[axis]
+    if status == OK:
+        status = multiply_apart(product, call)
+    if status == OK:
+        copy_natively(&c.view, &result)
+    return release(call, status)
+
+
+cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil:
+    """Also report the floating-point flags that it raised."""
+    cdef bint has_flags = is_floating(product.block.c.kind)
+    call.is_for_numpy = True
+    take_flags()
+    cdef Status status = multiply(product, call)
+    flags[0] = take_flags()
+    if not has_flags:
+        flags[0] = 0
+    return status

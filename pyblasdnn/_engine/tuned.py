@@ -1,0 +1,21 @@
+"""The tuned numbers that several operations share."""
+
+from pyblasdnn._engine.tuning import Table, by_level
+
+tuned = Table(
+    # A call that would keep more than this between its steps works in pieces.
+    piece_bytes=4 << 20,
+    # About 25 us on one core, which is what waking a sleeping worker can cost.
+    min_parallel_work=1_000_000,
+    # Less than this is often in the caller's L2, from which a second core would have to fetch it.
+    min_parallel_bytes=by_level(512 << 10, avx512=256 << 10),
+    # A few microseconds. Below that, another thread could do little with the GIL.
+    min_nogil_work=200_000,
+    min_nogil_bytes=64 << 10,
+    # A smaller tile, in items, costs more to reach than to process.
+    small_plane=64,
+    tasks_per_thread=8,
+    # A transposed tile of a sum is this wide, and a shorter row than this is staged.
+    transposed_add_cols=64,
+    short_add_row=32,
+)
