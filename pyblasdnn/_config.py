@@ -6,7 +6,7 @@ from pyblasdnn import __version__
 from pyblasdnn._backends.native.kernels import LEVELS
 from pyblasdnn._backends.onednn import library
 from pyblasdnn._dropins.patching import limitations, parts_on
-from pyblasdnn._engine.tuning_tables import MEASURED_ON
+from pyblasdnn._engine.tuning import MEASURED_ON
 from pyblasdnn._runtime.team import IDLE_WORKERS_YIELD, get_num_threads
 
 

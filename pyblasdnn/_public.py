@@ -3,11 +3,11 @@
 from pyblasdnn._config import show_config
 from pyblasdnn._dropins.namespace import drop_in
 from pyblasdnn._dropins.patching import patch
-from pyblasdnn._ops.array_sums import axpy, rowwise_add, sum
-from pyblasdnn._ops.axis_sums import colwise_sum, rowwise_mean, rowwise_sum
+from pyblasdnn._ops.additions import axpy, rowwise_add, sum
 from pyblasdnn._ops.blocked.memory import Memory
 from pyblasdnn._ops.concat_split import concat, split
 from pyblasdnn._ops.gemm_gemv import batched_gemm, gemm, gemv
+from pyblasdnn._ops.reductions import colwise_sum, rowwise_mean, rowwise_sum
 from pyblasdnn._ops.transpose_fill import fill, transpose
 from pyblasdnn._runtime.team import get_num_threads, set_num_threads
 from pyblasdnn._runtime.tracing import trace

@@ -13,9 +13,10 @@ from typing import Any as _Any
 
 from scipy.linalg import blas as _scipy
 
-from pyblasdnn._dropins.attempts.scipy_blas import Routines as _Routines
+from pyblasdnn._dropins.interceptor import ANY_SIZE as _ANY_SIZE
+from pyblasdnn._dropins.interceptor import DropIn as _DropIn
 from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
-from pyblasdnn._dropins.wrapper import DropIn as _DropIn
+from pyblasdnn._dropins.scipy_blas import Routines as _Routines
 
 __all__ = list(_scipy.__all__)
 
@@ -27,7 +28,7 @@ def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
     made = []
     for name in ("gemm", "gemv", "axpy"):
         original = getattr(_scipy, prefix + name)
-        interceptor = _Interceptor(prefix + name, getattr(routines, name), "any", "scipy")
+        interceptor = _Interceptor(prefix + name, getattr(routines, name), _ANY_SIZE, "scipy")
         made.append(_DropIn(__name__, prefix + name, original, interceptor))
         _ours[id(original)] = made[-1]
     return made

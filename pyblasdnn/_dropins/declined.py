@@ -22,6 +22,7 @@ class Declined(Enum):
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
     NO_FASTER = "the original is as fast for these operands"
     SETTINGS = "the program has changed NumPy's buffer size or loops"
+    UNPROVEN = "our bits are not yet shown to be the original's in this process"
     CONVERSIONS = "operands need SciPy's conversions"
 
 

@@ -1,7 +1,69 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from pyblasdnn._dropins.size_tests cimport SizeTest, length_of
+
+cdef extern from "numpy/arrayobject.h":
+    """
+    #define AS_ARRAY(object) ((PyArrayObject *)(object))
+    static inline Py_ssize_t items_in(PyObject *object) {
+        if (!PyArray_CheckExact(object)) return 0;
+        const npy_intp *length = PyArray_DIMS(AS_ARRAY(object));
+        size_t count = 1;
+        for (int left = PyArray_NDIM(AS_ARRAY(object)); left; left--) count *= *length++;
+        return count;
+    }
+    #define item_bytes(object) PyArray_ITEMSIZE(AS_ARRAY(object))
+    #define rank_of(object) PyArray_NDIM(AS_ARRAY(object))
+    #define length_along(object, axis) PyArray_DIM(AS_ARRAY(object), axis)
+    #define stride_along(object, axis) PyArray_STRIDE(AS_ARRAY(object), axis)
+    #define type_number(object) PyArray_TYPE(AS_ARRAY(object))
+    #define is_c_contiguous(object) PyArray_IS_C_CONTIGUOUS(AS_ARRAY(object))
+    #define is_f_contiguous(object) PyArray_IS_F_CONTIGUOUS(AS_ARRAY(object))
+    #define is_list_or_tuple(object) (PyList_CheckExact(object) || PyTuple_CheckExact(object))
+    #define ascii_text(object) \\
+        (PyUnicode_CheckExact(object) && PyUnicode_IS_ASCII(object) ? (const char *)PyUnicode_DATA(object) : NULL)
+    """
+    Py_ssize_t items_in(PyObject*)  # 0 unless it is a plain ndarray, which the next seven must be
+    Py_ssize_t item_bytes(PyObject*)
+    int rank_of(PyObject*)
+    Py_ssize_t length_along(PyObject*, int axis)
+    Py_ssize_t stride_along(PyObject*, int axis)
+    int type_number(PyObject*)
+    bint is_c_contiguous(PyObject*)
+    bint is_f_contiguous(PyObject*)
+    bint is_list_or_tuple(PyObject*)
+    const char* ascii_text(PyObject*)  # NULL for anything else
+    Py_ssize_t length_of "PySequence_Fast_GET_SIZE"(PyObject*)
+    PyObject** entries_of "PySequence_Fast_ITEMS"(PyObject*)
+
+
+# Most calls are small. A size test turns them away before anything is parsed or allocated.
+cdef struct Sizing:
+    # `rest` holds the `count` arguments after the first, those by keyword too.
+    bint (*is_large)(const Sizing*, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept
+    # For that function's own use.
+    Py_ssize_t argument, least
+    double weight
+
+ctypedef bint (*IsLarge)(const Sizing*, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept
+
+
+@cython.final
+cdef class SizeTest:
+    cdef Sizing sizing
+    cdef bint is_for_hooks_alone  # `pyblasdnn.numpy` skips it
+
+
+cdef SizeTest size_test(IsLarge is_large)
+
+
+cdef inline Py_ssize_t bytes_in(PyObject* array) noexcept:
+    cdef Py_ssize_t items = items_in(array)
+    return items * item_bytes(array) if items else 0
+
+
+cdef inline bint is_contiguous(PyObject* array) noexcept:
+    return is_c_contiguous(array) or is_f_contiguous(array)
 
 
 cdef extern from "Python.h":
@@ -12,7 +74,9 @@ cdef extern from "Python.h":
 @cython.final
 cdef class Interceptor:
     cdef readonly object attempt, name
+    cdef public object gate  # if not None, it is asked before each attempt
     cdef SizeTest size_test
+    cdef const Sizing* sizing
     cdef object original_owner
     cdef bint notes_declined, notes_small
     cdef tuple parameters

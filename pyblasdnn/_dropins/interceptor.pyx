@@ -2,25 +2,25 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.object cimport PyObject
+from cpython.buffer cimport PyBUF_WRITE
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.object cimport PyObject, PyTypeObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.ref cimport Py_INCREF
 from libc.string cimport memcpy
 
 from inspect import Parameter, signature
 from sys import intern
 
-from pyblasdnn._dropins.size_tests cimport SizeTest
-from pyblasdnn._runtime.tracing cimport record
+from pyblasdnn._runtime.posix cimport clock
+from pyblasdnn._runtime.tracing cimport open_traces, record
 
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._engine.tuning import mirror
 
 cnp.import_array()
 
-# In the order of SizeTest.
-SIZE_TESTS = (
-    "any", "matmul", "dot", "einsum", "sum", "pick", "join", "copy", "conversion", "reshape", "c_view", "f_view",
-    "where", "cheap", "middling", "transcendental", "costly",
-)
+include "size_tests.pxi"
 
 
 cdef extern from "Python.h":
@@ -46,13 +46,14 @@ cdef bint is_declined(outcome) noexcept:
 cdef class Interceptor:
     """`attempt` returns a result or a `Declined`. It sees only calls that fit its own signature."""
 
-    def __init__(self, name, attempt, size_test, owner="numpy"):
+    def __init__(self, name, attempt, SizeTest size_test not None, owner, traces_declined="large"):
         self.name = name
         self.attempt = attempt
-        self.size_test = <SizeTest><int>SIZE_TESTS.index(size_test)
+        self.size_test = size_test
+        self.sizing = &size_test.sizing
         self.original_owner = owner
-        self.notes_declined = size_test != "matmul"  # its inner loop does
-        self.notes_small = size_test in ("dot", "einsum")
+        self.notes_declined = traces_declined != "none"
+        self.notes_small = traces_declined == "all"
         found = signature(attempt).parameters.values()
         named = [each for each in found if each.kind != Parameter.VAR_POSITIONAL]
         self.parameters = tuple([intern(each.name) for each in named])
@@ -62,6 +63,9 @@ cdef class Interceptor:
         if len(named) < len(found):
             self.positional_only = self.most_positional
             self.most_positional = PY_SSIZE_T_MAX
+
+    def tests_size(self, bint does):
+        self.sizing = &self.size_test.sizing if does else &any_size.sizing
 
     cdef bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept:
         cdef Py_ssize_t place, supplied = min(count, self.required), first_free = self.positional_only
@@ -94,6 +98,9 @@ cdef class Interceptor:
             count += 1
         if not self.fits(count, keywords):
             return rare_arguments
+        gate = self.gate
+        if gate is not None and not gate(self):
+            return Declined.UNPROVEN
         return PyObject_Vectorcall(self.attempt, args, count, keywords)
 
     cdef int note_declined(
@@ -108,3 +115,6 @@ cdef class Interceptor:
             operands = operands[0][:1]
         dtypes = [(<cnp.ndarray>x).descr for x in operands if isinstance(x, cnp.ndarray)]
         return record(name, self.original_owner, name, 0, reason.value, dtypes[0] if dtypes else None, started)
+
+
+include "wrapper.pxi"

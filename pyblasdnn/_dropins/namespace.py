@@ -4,14 +4,13 @@ from functools import cache
 
 import numpy as np
 
+from pyblasdnn._dropins.interceptor import DropIn
 from pyblasdnn._dropins.registry import ROWS
-from pyblasdnn._dropins.wrapper import DropIn
 
-NAMES = [row.name for row in ROWS if row.in_namespace and hasattr(np, row.name)]
+NAMES = [row.name for row in ROWS if row.in_namespace]
 
 
 @cache
 def drop_in(name: str) -> DropIn:
     interceptor = next(row for row in ROWS if row.name == name).interceptor()
-    assert interceptor
     return DropIn("pyblasdnn.numpy", name, getattr(np, name), interceptor)

@@ -5,18 +5,15 @@ from _thread import RLock
 from collections.abc import Iterable
 from typing import Self
 
-import numpy as np
-
 from pyblasdnn._dropins.hooks import versions
-from pyblasdnn._dropins.hooks.catching import Hook
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
-from pyblasdnn._dropins.registry import ROWS, Row
+from pyblasdnn._dropins.registry import ROWS
+from pyblasdnn._dropins.switch import Switch
 
 _lock = RLock()
 _active: set["Patch"] = set()
 _parts_on: set[str] = set()
-_hooks: dict[str, list[Hook]] = {}
-_left_off: dict[str, str] = {}
+_switches = [Switch(row) for row in ROWS]
 os.register_at_fork(
     before=_lock.acquire,
     after_in_parent=_lock.release,
@@ -24,33 +21,14 @@ os.register_at_fork(
 )
 
 
-def _install(row: Row) -> None:
-    """Hooks are made once. A row that fails stays off, and `limitations` says so."""
-    if isinstance(row.caught, str) or not (versions.is_tested() or row.name == "matmul"):
-        return
-    try:
-        if row.name not in _hooks:
-            _hooks[row.name] = list(row.caught(row.name, row.interceptor()))
-        for hook in _hooks[row.name]:
-            hook.install()
-    except Exception as error:
-        _remove(row)
-        _hooks[row.name], _left_off[row.name] = [], repr(error)
-
-
-def _remove(row: Row) -> None:
-    for hook in _hooks.get(row.name, ()):
-        hook.remove()
-
-
 def _follow_handles() -> None:
     """A part is on while any live handle asks for it."""
     wanted = {part for handle in _active for part in handle._parts}
-    for row in ROWS:
-        if row.part in wanted - _parts_on:
-            _install(row)
-        elif row.part in _parts_on - wanted:
-            _remove(row)
+    for switch in _switches:
+        if switch.row.part in wanted - _parts_on:
+            switch.turn_on()
+        elif switch.row.part in _parts_on - wanted:
+            switch.turn_off()
     _parts_on.clear()
     _parts_on.update(wanted)
 
@@ -60,10 +38,13 @@ def parts_on() -> list[str]:
 
 
 def limitations() -> str:
-    """What the patch leaves off on this NumPy, or an empty string."""
-    if not versions.is_tested():
-        return f"NumPy {np.__version__} is untested, so the patch keeps only `@` and leaves the rest off"
-    return "; ".join(f"{name} is off: {reason}" for name, reason in _left_off.items())
+    """What the patch leaves off in this process, or an empty string."""
+    if not versions.is_tested("numpy"):
+        return f"NumPy {versions.version_of('numpy')} is untested, so the patch keeps only `@` and leaves the rest off"
+    notes = [f"{switch.row.name} is off: {switch.failure}" for switch in _switches if switch.failure]
+    if versions.version_of("scipy") and not versions.is_tested("scipy"):
+        notes.append(f"SciPy {versions.version_of('scipy')} is untested, so its own functions are left as they are")
+    return "; ".join(notes)
 
 
 class Patch:

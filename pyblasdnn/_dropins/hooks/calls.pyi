@@ -1,16 +1,29 @@
 from collections.abc import Callable, Iterable
-from types import ModuleType
+from types import ModuleType, WrapperDescriptorType
 from typing import Self, final
+
+from typing_extensions import disjoint_base
 
 from pyblasdnn._dropins.interceptor import Interceptor
 
-@final
-class CallHook:
-    def __new__(
-        cls, target: object, interceptor: Interceptor, passes_callee: bool = False, bound_earlier: Iterable[object] = ()
-    ) -> Self: ...
+@disjoint_base
+class FieldHook:
     def install(self) -> None: ...
     def remove(self) -> None: ...
+
+@final
+class CallHook(FieldHook):
+    def __init__(
+        self,
+        target: object,
+        interceptor: Interceptor,
+        passes_callee: bool = False,
+        bound_earlier: Iterable[object] = (),
+    ) -> None: ...
+
+@final
+class SlotHook(FieldHook):
+    def __init__(self, method: WrapperDescriptorType, interceptor: Interceptor) -> None: ...
 
 @final
 class ModuleWatch:

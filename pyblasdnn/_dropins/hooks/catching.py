@@ -1,14 +1,14 @@
-"""The ways in which a row of the registry is caught. Each makes its hooks when its part is first turned on."""
+"""The ways in which a row is caught. Targets are "module:attribute", and we never import their modules."""
 
-from collections.abc import Callable, Iterator
-from types import ModuleType
-from typing import Protocol
-
-import numpy as np
+from collections.abc import Callable, Iterable
+from functools import reduce
+from importlib import import_module
+from types import ModuleType, WrapperDescriptorType
+from typing import Any, NamedTuple, Protocol
 
 from pyblasdnn._dropins.hooks import versions
-from pyblasdnn._dropins.hooks.calls import CallHook, ModuleWatch
-from pyblasdnn._dropins.hooks.loops import LoopHook, LoopServer
+from pyblasdnn._dropins.hooks.calls import CallHook, SlotHook
+from pyblasdnn._dropins.hooks.inner_loops import LoopHook, LoopServer
 from pyblasdnn._dropins.interceptor import Interceptor
 
 
@@ -17,80 +17,53 @@ class Hook(Protocol):
     def remove(self) -> None: ...
 
 
-class OnArrival:
-    """The hooks in a compiled module, which we never import."""
-
-    def __init__(self, module: str, hooks_in: Callable[[ModuleType], list[Hook]]) -> None:
-        self.hooks_in, self.watch = hooks_in, ModuleWatch(module, self._arrive)
-        self.hooks: list[Hook] = []
-
-    def _arrive(self, module: ModuleType) -> None:
-        self.hooks = self.hooks or self.hooks_in(module)
-        for hook in self.hooks:
-            hook.install()
-
-    def install(self) -> None:
-        self.watch.install()
-
-    def remove(self) -> None:
-        for hook in (self.watch, *self.hooks):
-            hook.remove()
+class Catcher(NamedTuple):
+    module: str  # loaded with NumPy, or else compiled
+    # It is given the module and a source of the row's interceptor, and raises if the module is not as expected.
+    hooks_in: Callable[[ModuleType, Callable[[], Interceptor]], Iterable[Hook]]
+    is_public: bool = False  # it then serves on any version
 
 
-# Given the row's name and interceptor, it raises LookupError or AttributeError if NumPy is not as expected.
-Catcher = Callable[[str, Interceptor | None], Iterator[Hook]]
+def _attribute(module: ModuleType, path: str) -> Any:
+    found = reduce(getattr, path.split("."), module)
+    return getattr(found, "_implementation", found)  # behind NumPy's dispatcher
 
 
-def as_function(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-    assert interceptor
-    yield CallHook(versions.implementation(name), interceptor, bound_earlier=versions.bound_methods())
+def resolve(target: str) -> Any:
+    module, _, path = target.partition(":")
+    return _attribute(import_module(module), path)
 
 
-def as_ufunc(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-    assert interceptor
-    if hasattr(np, name):  # matvec and vecmat came in 2.2
-        yield CallHook(getattr(np, name), interceptor)
+def _hook_on(target: Any, interceptor: Interceptor) -> Hook:
+    if isinstance(target, WrapperDescriptorType):
+        return SlotHook(target, interceptor)
+    return CallHook(target, interceptor, bound_earlier=versions.bound_methods())
 
 
-def as_matmul(server: LoopServer) -> Catcher:
-    """The loops are public API. They serve and record whatever the whole call's attempt declines."""
+def calls(*targets: str) -> list[Catcher]:
+    """Compiled functions, ufuncs, methods, `__getitem__` or `__setitem__`, under whatever name they are called."""
 
-    def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-        assert interceptor
-        yield LoopHook(np.matmul, "?bBhHiIlLefdFD", server)
-        if versions.is_tested():
-            yield CallHook(np.matmul, interceptor)
+    def catcher(module: str, path: str) -> Catcher:
+        return Catcher(module, lambda found, interceptor: [_hook_on(_attribute(found, path), interceptor())])
 
-    return catch
+    return [catcher(*target.split(":")) for target in targets]
 
 
-def as_loops(servers: dict[str, LoopServer], *names: str) -> Catcher:
-    def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-        return (LoopHook(versions.implementation(f"linalg.{each}"), "dD", servers[each]) for each in names)
+def each_of(module: str, is_wanted: Callable[[str, Any], bool]) -> list[Catcher]:
+    """Many callables with one attempt, which is given the callee first."""
 
-    return catch
+    def hooks_in(found: ModuleType, interceptor: Callable[[], Interceptor]) -> list[Hook]:
+        wanted = {id(each): each for name, each in vars(found).items() if is_wanted(name, each)}
+        return [CallHook(each, interceptor(), True) for each in wanted.values()]
 
-
-def as_numpy_ufuncs(is_wanted: Callable[[str], bool]) -> Catcher:
-    def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-        assert interceptor
-        return (CallHook(each, interceptor, True) for each in versions.elementwise_ufuncs() if is_wanted(each.__name__))
-
-    return catch
+    return [Catcher(module, hooks_in)]
 
 
-def as_scipy_ufuncs(names: set[str]) -> Catcher:
-    def catch(name: str, interceptor: Interceptor | None) -> Iterator[Hook]:
-        assert interceptor
-
-        def hooks_in(module: ModuleType) -> list[Hook]:
-            found = {vars(module).get(each) for each in names}
-            return [CallHook(each, interceptor, True) for each in found if isinstance(each, np.ufunc)]
-
-        yield OnArrival("scipy.special._ufuncs", hooks_in)
-
-    return catch
+def inner_loops(target: str, type_codes: str, server: LoopServer, is_public: bool = False) -> Catcher:
+    """Those of a generalised ufunc whose first input has one of these types."""
+    module, path = target.split(":")
+    return Catcher(module, lambda found, _: [LoopHook(_attribute(found, path), type_codes, server)], is_public)
 
 
-def as_setting(hook: Hook) -> Catcher:
-    return lambda name, interceptor: iter([hook])
+def setting(hook: Hook) -> list[Catcher]:
+    return [Catcher("numpy", lambda *_: [hook])]

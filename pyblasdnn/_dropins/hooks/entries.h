@@ -1,8 +1,10 @@
-/* NumPy and CPython tell a C function nothing of which hook it stands for, so each hook has an entry of its own. */
-enum { SLOTS = 48 };
+/* NumPy tells a loop nothing of which hook it stands for, so each has an entry of its own.
+ * All of NumPy's generalised ufuncs together have fewer loops than this. */
+enum { SLOTS = 256 };
 
-#define EIGHT(X, a, b, c, d, e, f, g, h) X(a) X(b) X(c) X(d) X(e) X(f) X(g) X(h)
-#define FOR_EACH_SLOT(X)                                                              \
-    EIGHT(X, 0, 1, 2, 3, 4, 5, 6, 7) EIGHT(X, 8, 9, 10, 11, 12, 13, 14, 15)           \
-    EIGHT(X, 16, 17, 18, 19, 20, 21, 22, 23) EIGHT(X, 24, 25, 26, 27, 28, 29, 30, 31) \
-    EIGHT(X, 32, 33, 34, 35, 36, 37, 38, 39) EIGHT(X, 40, 41, 42, 43, 44, 45, 46, 47)
+#define FOUR(X, n) X(n##0) X(n##1) X(n##2) X(n##3)
+#define EIGHT(X, n) FOUR(X, n) X(n##4) X(n##5) X(n##6) X(n##7)
+#define SIXTY_FOUR(X, n) \
+    EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+/* In octal. */
+#define FOR_EACH_SLOT(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02) SIXTY_FOUR(X, 03)

@@ -1,1 +1,0 @@
-"""Is this call ours? An attempt returns the result, or a `Declined`."""

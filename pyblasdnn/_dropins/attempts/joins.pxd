@@ -1,1 +1,0 @@
-cdef object stack_arrays(op, arrays, axis, bint in_c_order)

@@ -1,3 +1,0 @@
-from pyblasdnn._dropins.hooks.loops import LoopServer
-
-LOOPS: dict[str, LoopServer]

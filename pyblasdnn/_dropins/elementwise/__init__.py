@@ -1,0 +1,1 @@
+"""Ufuncs on the team, and `where`."""

@@ -1,0 +1,117 @@
+# Catches a function, method or ufunc by its `vectorcall` field, or if it has none by its type's `tp_call`.
+#
+# The interpreter skips that field for a C function whose flags it knows, so we add a flag that means nothing by then.
+# A method is bound afresh for each use, and the copy gets its field as it is made.
+
+
+cdef Binder original_binder = conventions.method_binder
+cdef int methods_on = 0
+
+
+cdef PyObject* call_function_packed(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    return call_packed(call_slot(callee.ob_type)[0], callee, args, count, names)
+
+
+cdef inline Vectorcall or_packed(void* original) noexcept:
+    """A C function that takes a tuple has an empty field."""
+    return <Vectorcall>original if original else call_function_packed
+
+
+cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(callee)
+    return serve(site, or_packed(site.original), callee, NULL, 0, args, count, names)
+
+
+cdef PyObject* on_method_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(definition_of_method(callee))
+    cdef PyObject* instance = args[0] if PyVectorcall_NARGS(count) else NULL
+    return serve(site, <Vectorcall>site.original, callee, instance, 1, args, count, names)
+
+
+cdef PyObject* on_bound_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(definition_of_function(callee))
+    return serve(site, or_packed(site.bound_original), callee, bound_object(callee), 0, args, count, names)
+
+
+cdef void catch_bound(PyObject* bound) noexcept:
+    cdef Site* site = site_of(definition_of_function(bound))
+    cdef void** field = vectorcall_field(bound)
+    if field[0] != <void*>on_bound_call and catch_for(site, bound_object(bound)):
+        site.bound_original = field[0]
+        field[0] = <void*>on_bound_call
+
+
+cdef PyObject* bind(PyObject* method, PyObject* instance, PyObject* owner) noexcept:
+    cdef PyObject* bound = original_binder(method, instance, owner)
+    if bound and vectorcall_field(method)[0] == <void*>on_method_call and PyCFunction_Check(bound):
+        catch_bound(bound)
+    return bound
+
+
+cdef Site* site_of_type(PyTypeObject* owner) noexcept:
+    cdef Site* site = site_of(call_slot(owner))
+    return site if site else site_of_type(owner.tp_base)
+
+
+cdef PyObject* call_through_type(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    return call_packed(site_of_type(callee.ob_type).original, callee, args, count, names)
+
+
+cdef PyObject* serve_through_type(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    return serve(site_of_type(callee.ob_type), call_through_type, callee, callee, 0, args, count, names)
+
+
+cdef PyObject* on_type_call(PyObject* callee, PyObject* args, PyObject* keywords) noexcept:
+    cdef Site* site = site_of_type(callee.ob_type)
+    if catch_for(site, callee) == NULL:
+        return (<Packed>site.original)(callee, args, keywords)
+    return call_unpacked(<void*>serve_through_type, callee, args, keywords)
+
+
+@cython.final
+cdef class CallHook(FieldHook):
+    """`target` is a compiled callable, a C type's method, or such a method bound to the one instance to catch it on.
+
+    With `passes_callee`, the attempt is given the target first. `bound_earlier` lists copies of a bound target.
+    """
+
+    cdef list bound_earlier
+    cdef PyMethodDef* definition
+
+    def __init__(self, target, Interceptor interceptor not None, bint passes_callee=False, bound_earlier=()):
+        receiver = None
+        if type(target) is FunctionType:
+            raise LookupError(f"the interpreter runs {target!r} itself")
+        if type(target) is BuiltinFunctionType:
+            method = getattr(type(target.__self__), target.__name__, None)
+            if type(method) is MethodDescriptorType:
+                self.bound_earlier = [each for each in bound_earlier if target == each]
+                target, receiver = method, target.__self__
+        cdef PyObject* callee = <PyObject*>target
+        cdef Leader leader = CALLEE if passes_callee else NOTHING
+        self.field = vectorcall_field(callee)
+        if type(target) is MethodDescriptorType:
+            self.definition, self.entry = definition_of_method(callee), <void*>on_method_call
+            self.add_catch(self.definition, target, receiver, interceptor, INSTANCE if receiver is None else leader)
+        elif PyCFunction_Check(callee) or (self.field and self.field[0]):
+            self.definition = definition_of_function(callee) if PyCFunction_Check(callee) else NULL
+            self.entry = <void*>on_call
+            self.add_catch(callee, target, None, interceptor, leader)
+        elif callable(target):
+            self.field, self.entry = call_slot(callee.ob_type), <void*>on_type_call
+            self.add_catch(self.field, target, target, interceptor, leader)
+        else:
+            raise LookupError(f"{target!r} cannot be called")
+
+    cdef void follow(self, int change) noexcept:
+        """A bound copy keeps our entry, which then only passes calls on."""
+        global methods_on
+        if self.definition and self.site.catches_on:
+            self.definition.ml_flags |= METH_COEXIST
+        elif self.definition:
+            self.definition.ml_flags &= ~METH_COEXIST
+        if self.entry == <void*>on_method_call:
+            methods_on += change
+            conventions.method_binder = <Binder>bind if methods_on else original_binder
+        for bound in self.bound_earlier or ():
+            catch_bound(<PyObject*>bound)

@@ -1,0 +1,1 @@
+"""Factorings of stacks of small matrices."""

@@ -1,0 +1,3 @@
+from pyblasdnn._dropins.hooks.inner_loops import LoopServer
+
+LOOPS: dict[str, LoopServer]

@@ -1,0 +1,1 @@
+"""Freed buffers, kept so that their pages need not fault in again."""

@@ -1,0 +1,17 @@
+"""Found on Intel Skylake-SP, and checked with the sweep on AMD Zen 3."""
+
+from pyblasdnn._engine.tuning import Table
+
+tuned = Table(
+    min_dropin_work=4096,
+    min_dropin_narrow_work=2048,
+    min_dropin_einsum_items=24576,
+    # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
+    syrk_side=128,
+    complex_syrk_side=32,
+    syrk_work=1 << 21,
+    # From this many items up to this many bytes, BLAS's dot is as fast as ours: on doubles, at any stride.
+    blas_dot_items=4096,
+    blas_dot_bytes=1 << 20,
+    min_dropin_tensordot_bytes=64 << 10,
+)

@@ -1,0 +1,54 @@
+"""A kernel that imitates the original's rounding first shows, in this process, that it does."""
+
+from _thread import allocate_lock, get_native_id
+from collections.abc import Callable, Sequence
+
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.examples import Example
+from pyblasdnn._dropins.interceptor import Interceptor
+from pyblasdnn._runtime.tracing import Record, diverted
+
+
+class Proof:
+    """An interceptor's gate. Until the proof has passed, every other thread's calls go to the original."""
+
+    def __init__(self, examples: Sequence[Example], on_failure: Callable[[str], None]) -> None:
+        self.examples, self.on_failure = examples, on_failure
+        self.lock = allocate_lock()  # held for good after a failure
+        self.allowed_thread: int | None = None
+
+    def __call__(self, interceptor: Interceptor) -> bool:
+        """Whether this call may be attempted."""
+        if not self.lock.acquire(False):
+            return self.allowed_thread == get_native_id()
+        interceptor.tests_size(False)
+        try:
+            failure = self._first_failure()
+        except Exception as error:
+            failure = repr(error)
+        except BaseException:
+            self.lock.release()
+            raise
+        finally:
+            self.allowed_thread = None
+            interceptor.tests_size(True)
+        if failure:
+            self.on_failure(failure)
+        else:
+            interceptor.gate = None
+        return not failure
+
+    def _first_failure(self) -> str | None:
+        for example in self.examples:
+            calls: list[Record] = []
+            for dtype in example.dtypes:
+                with diverted(calls.append), np.errstate(all="ignore"):
+                    self.allowed_thread = None
+                    expected = example.run(dtype)
+                    self.allowed_thread = get_native_id()
+                    results = example.run(dtype)
+                if [np.asarray(x).tobytes() for x in results] != [np.asarray(x).tobytes() for x in expected]:
+                    return f"our bits differ from this build's in {example}, on {np.dtype(dtype)}"
+            if all(call.backend in ("numpy", "scipy") for call in calls):
+                return f"{example} was declined, and so proves nothing"
+        return None

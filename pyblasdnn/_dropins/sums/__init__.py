@@ -1,0 +1,1 @@
+"""Reductions along axes, in NumPy's order."""

@@ -1,0 +1,39 @@
+"""Attempts at reductions along axes. All give NumPy's bits."""
+
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+from numpy cimport ndarray
+
+from pyblasdnn._backends.native.kernels cimport (
+    MAXIMUM, MINIMUM, PRODUCT, SAME_NAN, TOTAL, Reducer, can_convert, picks, reducing,
+)
+from pyblasdnn._dropins.common cimport give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
+from pyblasdnn._dropins.interceptor cimport (
+    Sizing, bytes_in, is_contiguous, is_declined, items_in, rank_of, size_test, type_number,
+)
+from pyblasdnn._engine.geometry cimport overlaps
+from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, Ordered, iterator_order, reduce_axes, reduce_in_order
+from pyblasdnn._ops.arrays cimport (
+    PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, scalar_of, view_of,
+)
+from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
+from pyblasdnn._ops.reductions cimport can_receive, natural_total
+from pyblasdnn._runtime.operands cimport (
+    AUTO, KIND_F64, KIND_OTHER, MAX_DIMS, OK, UNSUPPORTED, Call, Kind, Status, View, byte_count, is_complex,
+    is_float_or_double, is_integral, item_count, new_call, part_kind, size_of, view_at,
+)
+from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
+from pyblasdnn._runtime.tracing cimport start_time
+
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, CUTS_RUNS_BY_ROWS, NO_VALUE
+
+cnp.import_array()
+
+include "_dropins.sums.tuned.pxi"
+include "reductions.pxi"
+include "statistics.pxi"
+include "sizes.pxi"

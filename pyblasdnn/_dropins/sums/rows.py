@@ -1,0 +1,23 @@
+from pyblasdnn._dropins.examples import Example
+from pyblasdnn._dropins.row import Row, Through
+from pyblasdnn._dropins.sums import attempts
+from pyblasdnn._dropins.sums.attempts import EXTREME_SIZE, SUM_SIZE
+
+
+def _along_each_axis(function: str, dtypes: str = "fdl") -> list[Example]:
+    return [Example(f"np.{function}(a, axis={axis})", (40, 150), dtypes=dtypes) for axis in (0, 1, None)]
+
+
+ROWS = [
+    Row("add.reduce", "numpy:add.reduce", _along_each_axis("add.reduce", "fdDlB?"), attempts.add_reduce, SUM_SIZE,
+        traced_as="sum"),
+    *(Row(name, Through("add.reduce"), _along_each_axis(name), getattr(attempts, name), SUM_SIZE, True)
+      for name in ("sum", "mean", "var", "std", "average")),
+    Row("linalg.norm", Through("add.reduce"), [Example("np.linalg.norm(a, axis=1)", (40, 150))]),
+    Row("maximum.reduce", "numpy:maximum.reduce", _along_each_axis("maximum.reduce"), attempts.maximum_reduce,
+        EXTREME_SIZE, traced_as="max", part="elementwise"),
+    Row("minimum.reduce", "numpy:minimum.reduce", _along_each_axis("minimum.reduce"), attempts.minimum_reduce,
+        EXTREME_SIZE, traced_as="min", part="elementwise"),
+    Row("max", Through("maximum.reduce"), _along_each_axis("max"), part="elementwise"),
+    Row("min", Through("minimum.reduce"), _along_each_axis("min"), part="elementwise"),
+]  # fmt: skip

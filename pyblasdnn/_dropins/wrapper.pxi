@@ -1,0 +1,75 @@
+# DropIn: a function that tries our way first, and otherwise is the original.
+
+
+cdef object too_small = Declined.TOO_SMALL
+
+
+cdef extern from "Python.h":
+    """
+    static void enable_vectorcall(PyTypeObject *type, Py_ssize_t offset) {
+        type->tp_vectorcall_offset = offset;
+        type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    }
+    """
+    void enable_vectorcall(PyTypeObject*, Py_ssize_t offset)
+    object PyVectorcall_Call(object, tuple, dict)
+
+
+@cython.final
+cdef class DropIn:
+    """Wraps `original` as `module.name`, with its attributes, signature and docstring."""
+
+    cdef void* entry  # packing arguments into a tuple would cost as much as a tiny product
+    cdef object original
+    cdef Interceptor interceptor
+    cdef bint tests_size
+    cdef dict __dict__
+
+    def __init__(self, module, name, original, Interceptor interceptor not None):
+        self.original = original
+        self.interceptor = interceptor
+        self.tests_size = interceptor.size_test is not any_size and not interceptor.size_test.is_for_hooks_alone
+        self.__module__ = module
+        self.__name__ = name
+        self.__qualname__ = name
+        self.__doc__ = original.__doc__
+        self.__wrapped__ = original
+        self.entry = <void*>call
+        enable_vectorcall(<PyTypeObject*>DropIn, <char*>&self.entry - <char*><PyObject*>self)
+
+    def __call__(self, *args, **kwargs):
+        return PyVectorcall_Call(self, args, kwargs)
+
+    def __getattr__(self, name):
+        return getattr(self.original, name)
+
+    # Equal to the original, so that __array_function__ tables keyed on it still work.
+    def __eq__(self, other):
+        return self is other or self.original is other
+
+    def __hash__(self):
+        return hash(self.original)
+
+    def __reduce__(self):
+        return self.__name__
+
+    def __repr__(self):
+        return f"<{self.__module__}.{self.__name__}, in place of {self.original!r}>"
+
+
+cdef object call(DropIn self, PyObject** args, size_t flagged_count, PyObject* keywords):
+    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count)
+    cdef const Sizing* test = self.interceptor.sizing
+    if self.tests_size and count and not test.is_large(test, args[0], args + 1, count - 1 + keyword_count(keywords)):
+        outcome = too_small
+    else:
+        outcome = self.interceptor.try_call(NULL, args, count, keywords)
+        if not is_declined(outcome):
+            return outcome
+    if not open_traces:
+        return PyObject_Vectorcall(self.original, args, flagged_count, keywords)
+    cdef double started = clock()
+    try:
+        return PyObject_Vectorcall(self.original, args, flagged_count, keywords)
+    finally:
+        self.interceptor.note_declined(self.__name__, outcome, NULL, args, count, started)
