@@ -1,6 +1,8 @@
 # Each target makes its own venv under .venvs/. Choose the interpreter with PYTHON=.
+unexport PYTHONDONTWRITEBYTECODE  # with which every build step and subprocess would compile its imports anew
 PYTHON ?= python3
 CASES ?= 100000
+SEED ?= 101
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
@@ -8,8 +10,9 @@ CHECKED = -Dinvariants=true
 SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 \
   -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true)
 # The tests of what reaches inside NumPy and CPython.
-HOOK_TESTS = tests/test_patch.py tests/test_numpy_dropins.py tests/test_buffer_reuse.py tests/test_process.py
-THREAD_TESTS = tests/test_team.py tests/test_threads.py
+HOOK_TESTS = tests/dropins tests/test_numpy.py tests/test_blas.py --ignore=tests/dropins/test_upstream.py \
+  --ignore=tests/dropins/test_expressions.py
+THREAD_TESTS = tests/runtime
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
 python = .venvs/$(1)/bin/python -P
@@ -39,19 +42,19 @@ test:
 
 bench:
 	$(call build,bench,. $(WITH))
-	$(call python,bench) -m pyblasdnn bench --programs examples $(ARGS)
+	.venvs/bench/bin/python benchmarks/run.py $(ARGS)
 
 # The figures in docs/performance.md.
 bench-full:
 	$(call build,bench,".[bench$(comma)jobs]" $(WITH))
-	$(call python,bench) -m pyblasdnn bench --programs examples --parts \
-	  --chart docs/kernels.svg --jobs-chart docs/jobs.svg $(ARGS)
+	.venvs/bench/bin/python benchmarks/run.py --charts docs $(ARGS)
+	.venvs/bench/bin/python benchmarks/sweep.py $(SEED) 800
 
 lint:
 	$(call build,test,".[test$(comma)lint]",$(CHECKED))
 	.venvs/test/bin/ruff check .
-	.venvs/test/bin/ruff format --check pyblasdnn tests examples tools
-	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd')
+	.venvs/test/bin/ruff format --check pyblasdnn tests benchmarks examples tools
+	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd' '*.pxi')
 	.venvs/test/bin/mypy
 	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --mypy-config-file ../../pyproject.toml \
 	  --allowlist ../../tools/stubtest-allowlist.txt
@@ -84,7 +87,7 @@ test-isa:
 	set -e; for cap in AVX2:avx512f AVX512_CORE:avx512_vnni; do \
 	  if grep -qw $${cap#*:} /proc/cpuinfo; then \
 	    ONEDNN_MAX_CPU_ISA=$${cap%:*} $(call pytest,test) -m "not huge and not slow" \
-	      -k "onednn or low_precision or test_nn or test_memory" $(ARGS); \
+	      -k "onednn or low_precision or test_nn or test_blocked" $(ARGS); \
 	  fi; \
 	done
 
@@ -96,7 +99,7 @@ test-oldest:
 	  --no-build-isolation --config-settings=build-dir=.venvs/test/build --wheel-dir .venvs/oldest .
 	$(call python,oldest) -m pip install --quiet --no-compile .venvs/oldest/*.whl \
 	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
-	$(call pytest,oldest) $(HOOK_TESTS) tests/test_blas_dropins.py $(ARGS)
+	$(call pytest,oldest) $(HOOK_TESTS) $(ARGS)
 
 # The newest Python, NumPy and oneDNN, under the sanitizers: one build serves both checks.
 # conda-forge's oneDNN needs the libstdc++ of conda's own Python.
@@ -105,8 +108,8 @@ test-conda:
 	$(call build,conda,. pytest pytest-xdist hypothesis, \
 	  $(SANITIZED) -Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
 	$(call sanitized_pytest,conda,$(CURDIR)/.venvs/conda/lib/libstdc++.so.6) $(HOOK_TESTS) \
-	  tests/test_onednn.py tests/test_low_precision.py tests/test_memory.py \
-	  tests/test_differential.py::test_seeded_cases $(ARGS)
+	  tests/backends/test_onednn.py tests/ops/test_low_precision.py tests/ops/test_blocked.py \
+	  tests/ops/test_differential.py $(ARGS)
 
 test-free-threaded:
 	$(call conda,free-threaded,python-freethreading)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pyblasdnn._backends.native import kernels
-from pyblasdnn._backends.onednn import matmul
+from pyblasdnn._backends.onednn import routines
 from pyblasdnn._engine import tuning
-from pyblasdnn._engine.tuning_tables import NEVER
+from pyblasdnn._engine.tuning import NEVER
 from support import threads, without_thresholds
 
 settings.register_profile(
@@ -44,6 +44,6 @@ def own_kernels():
 @pytest.fixture
 def small_int8():
     """Sends int8 to oneDNN on any CPU. Without VNNI, that is exact only for weights in [-64, 63]."""
-    matmul.assume_int8_is_exact(True)
+    routines.assume_int8_is_exact(True)
     yield
-    matmul.assume_int8_is_exact(False)
+    routines.assume_int8_is_exact(False)

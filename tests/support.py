@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import warnings
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -242,3 +243,39 @@ def cython_module(name, source, directory, declarations=None):
 def blas_threads():
     import_module("scipy.linalg")  # so that the answer does not depend on whether an earlier test loaded its BLAS
     return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+def bits_and_warnings(function, *operands):
+    with warnings.catch_warnings(record=True) as caught, np.errstate(all="warn"):
+        warnings.simplefilter("always")
+        try:
+            results = function(*operands)
+        except ValueError as error:
+            return str(error)
+    results = results if isinstance(results, tuple) else [results]
+    return [(x.dtype, x.strides, x.tobytes()) for x in results], {str(each.message) for each in caught}
+
+
+@contextmanager
+def taking(count=2):
+    """The patch, which must take a call and leave none."""
+    with threads(count), pyblasdnn.patch(skip=["pools"]), pyblasdnn.trace() as calls:
+        yield
+    assert {call.backend for call in calls} == {"native"}, calls
+
+
+def outcome(function):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            result = np.asarray(function())
+            found = result.dtype, result.strides, result.tobytes()
+        except Exception as error:
+            found = repr(error)
+    return found, [str(each.message) for each in caught]
+
+
+def assert_unchanged(function):
+    expected = outcome(function)
+    with threads(2), pyblasdnn.patch(skip=["pools"]):
+        assert outcome(function) == expected

@@ -1,7 +1,6 @@
 """The examples in docstrings, in the manual and in examples/ all run."""
 
 import doctest
-import json
 import re
 import runpy
 from importlib.util import find_spec
@@ -10,11 +9,32 @@ import numpy as np
 import pytest
 
 import pyblasdnn
+from programs import MINILM_COSINES, PATCH_TARGETS
 from pyblasdnn import blas, nn
-from pyblasdnn._cli.bench.programs import MINILM_COSINES, PATCH_TARGETS
+from pyblasdnn._dropins import registry
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.parts import PARTS
+from pyblasdnn._dropins.row import Through
 from pyblasdnn._runtime import team
-from support import ROOT, cython_module, python
+from support import ROOT, cython_module
+
+
+def test_the_manuals_table_follows_from_the_registry():
+    expected = []
+    for part in PARTS:
+        rows = [row for row in registry.ROWS if row.part == part]
+        groups = (
+            [row for row in rows if not isinstance(row.caught, Through)],
+            [row for row in rows if isinstance(row.caught, Through)],
+            [row for row in rows if row.in_namespace],
+        )
+        cells = [", ".join(row.name if " " in row.name else f"`{row.name}`" for row in group) for group in groups]
+        expected.append(f"| `{part}` | {' | '.join(cells)} |")
+    page = (ROOT / "docs" / "drop-ins.md").read_text()
+    assert re.findall(rf"^\| `(?:{'|'.join(PARTS)})` \|.*\|.*\|.*\|$", page, re.MULTILINE) == expected, "\n".join(
+        expected
+    )
+
 
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if ">>>" in page.read_text()]
 DOCUMENTED = [getattr(pyblasdnn, name) for name in (*pyblasdnn.__all__, "sum", "numpy") if name not in ("nn", "matmul")]
@@ -71,14 +91,3 @@ def test_minilm_agrees_with_plain_numpy(monkeypatch):
     assert (expected @ expected[0]).argsort()[-2] == 4  # the cat and the kitten that slept
     for form, cosine in MINILM_COSINES.items():
         assert (prepare(form)() * expected).sum(1).min() >= cosine
-
-
-@pytest.mark.slow
-@pytest.mark.measures_memory
-def test_the_benchmark_filters_and_writes_json(tmp_path):
-    path = tmp_path / "results.json"
-    done = python("-m", "pyblasdnn", "bench", "-k", "axpy 100 float32", "--rounds=1", "--scaling", "--json", path)
-    (case,) = json.loads(path.read_text())["cases"]
-    assert case["case"] in done.stdout
-    assert {"ours", "numpy", "scipy"} <= case["seconds"].keys()
-    assert case["larger_work"] == 10

@@ -8,7 +8,15 @@ from scipy import special
 
 import pyblasdnn as pb
 from pyblasdnn import nn
-from support import LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, held, needs_onednn, values
+from support import (
+    HALVES,
+    LAYOUTS,
+    WRITEABLE_LAYOUTS,
+    assert_guards_intact,
+    held,
+    needs_onednn,
+    values,
+)
 
 ACTIVATIONS = {
     None: lambda y: y,
@@ -229,3 +237,44 @@ def test_functions_at_infinities_and_nans(dtype, cols):
 def test_layer_norm_scales_shifts_and_survives_an_offset(rows):
     x, (weight, bias) = values((rows, 384), "f4") + 1000, values((2, 384), "f4", 1)
     np.testing.assert_allclose(nn.layer_norm(x, weight, bias, eps=0.1), normalised(x, 0.1) * weight + bias, atol=2e-3)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", *HALVES])
+@pytest.mark.parametrize("shape", [(2, 768), (300, 5), (1, 50_001)])
+@pytest.mark.parametrize("value", [54321.7, -3e-3, "largest"])
+def test_layer_norm_of_a_constant_row_is_zero(level, dtype, shape, value):
+    value = {"f8": 1.7e308, "float16": 6e4}.get(dtype, 3e38) if value == "largest" else value
+    assert not nn.layer_norm(np.full(shape, value, dtype)).any()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "size", "eps"),
+    [
+        ("f4", 1e18, 1e-5), ("f4", 3e38, 1e-5), ("bfloat16", 1e30, 1e-5), ("f8", 1e160, 1e-5), ("f8", 1.7e308, 1e-5),
+        ("f4", 1e-30, 0), ("f4", 1e-42, 0), ("f8", 1e-200, 0), ("f8", 1e-320, 0),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("repeats", [1, 512])
+def test_layer_norm_survives_squares_that_overflow_or_vanish(level, dtype, size, eps, repeats):
+    result = nn.layer_norm(np.tile(np.array([size, -size], dtype), repeats), eps=eps)
+    np.testing.assert_allclose(result.astype("f8"), [1, -1] * repeats, 1e-6)
+
+
+@pytest.mark.parametrize(("dtype", "offset", "tolerance"), [("f4", 1e6, 5e-6), ("f8", 1e14, 1e-13)])
+@pytest.mark.parametrize("first", [0, 3000])
+def test_layer_norm_loses_nothing_to_a_large_mean_or_an_outlier(level, dtype, offset, tolerance, first):
+    x = values((3, 4000), dtype) + offset
+    x[:, 0] += first
+    centred = x.astype(np.longdouble) - offset
+    centred -= centred.mean(1, keepdims=True)
+    expected = centred / np.sqrt((centred**2).mean(1, keepdims=True) + 1e-5)
+    np.testing.assert_allclose(nn.layer_norm(x), expected, tolerance, tolerance)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "f2"])
+@pytest.mark.parametrize("shape", [(4, 50_000), (600_000, 3), (30, 40, 50)])
+def test_softmax_copies_nothing_to_reach_an_axis(dtype, shape):
+    with pb.trace() as calls:
+        result = nn.softmax(np.ones(shape, dtype), len(shape) - 2)
+    assert (calls[0].kernel, calls[0].copied_bytes) == ("across", 0)
+    np.testing.assert_allclose(result, np.array(1 / shape[-2], dtype), 1e-6)

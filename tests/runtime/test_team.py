@@ -13,17 +13,13 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-import scipy.linalg
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
-from pyblasdnn._dropins.hooks import blas_pools
 from support import (
     HAS_ONEDNN,
-    IS_FREE_THREADED,
     ROOT,
     blas_threads,
-    python,
     script,
     threads,
     values,
@@ -188,68 +184,6 @@ def test_calls_finish_or_raise_in_a_tight_address_space(first, spare_mb):
         print("ok")
     """
     assert script(code, first=first) == "ok\n"
-
-
-def test_patching_is_safe_while_other_threads_are_inside_lapack():
-    a = values((200, 200), "f8") + 20 * np.eye(200)
-
-    def factorise():
-        np.testing.assert_allclose(np.linalg.solve(a, a), np.eye(200), atol=1e-9)
-        np.testing.assert_allclose(scipy.linalg.inv(a).dot(a), np.eye(200), atol=1e-9)
-
-    with meanwhile(factorise, 2):
-        for _ in range(100):
-            with pb.patch():
-                time.sleep(0.001)
-    with pb.patch():
-        factorise()
-
-
-SPIN_MEASURE = """
-import time
-def ticks_after(call):
-    call()
-    time.sleep(0.02)
-    before = time.process_time()
-    time.sleep(0.05)
-    return time.process_time() - before
-"""
-
-
-def can_restart_openblas(module):
-    return hasattr(ctypes.CDLL(module.__file__), "blas_thread_shutdown_")
-
-
-@pytest.mark.slow
-@needs_openblas
-def test_no_pool_spins_on_under_run():
-    code = f"""{SPIN_MEASURE}
-import numpy as np, scipy.linalg
-a = np.eye(600)
-print(max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a)])) < 0.01)
-"""
-    assert python("-m", "pyblasdnn", "run", "-c", code).stdout == "True\n"
-
-
-@pytest.mark.slow
-@needs_openblas
-@pytest.mark.parametrize("first", ["", "import scipy.linalg"])
-def test_no_pool_spins_on_under_the_patch(first):
-    if not (can_restart_openblas(np._core._multiarray_umath) and can_restart_openblas(scipy.linalg._fblas)):
-        pytest.skip("this OpenBLAS hides the functions that restart it")
-    code = """
-        import threading
-        if has_gil:  # without which any other thread stops the restart, even one that waits
-            threading.Thread(target=threading.Event().wait, daemon=True).start()
-        time.sleep(0.01)
-        a = np.eye(600)
-        with pb.patch():
-            import scipy.linalg
-            calls = [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a]
-            print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
-    """
-    first += f"\nimport {blas_pools.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}{SPIN_MEASURE}"
-    assert script(code, first=first) == "True {18}\n"
 
 
 @pytest.mark.slow

@@ -4,8 +4,20 @@ import numpy as np
 import pytest
 
 import pyblasdnn as pb
-from pyblasdnn._backends.onednn import matmul
-from support import BACKENDS, HALVES, assert_product, held, needs_onednn, threads, values, without_thresholds
+from pyblasdnn._backends.onednn import routines
+from support import (
+    BACKENDS,
+    HALVES,
+    MOVERS,
+    ONEDNN,
+    assert_product,
+    held,
+    needs_onednn,
+    script,
+    threads,
+    values,
+    without_thresholds,
+)
 
 SHAPES = [(1, 700, 33), (5, 9, 3), (3, 2500, 40), (70, 600, 90), (500, 30, 490)]
 
@@ -110,14 +122,14 @@ def test_the_largest_block_of_the_primitive_fits_its_buffers(dtype, depth):
 @needs_onednn
 def test_bfloat16_on_onednns_primitive(team):
     a, b = values((500, 2100), "bfloat16"), held(values((2100, 20), "bfloat16", 1), "padded")
-    matmul.assume_bfloat16_instructions(True)
+    routines.assume_bfloat16_instructions(True)
     try:
         with pb.trace() as calls:
             assert_product(pb.gemm(a, b, alpha=2), a, b, 2)
             layer = pb.nn.Linear(a, dtype="bfloat16")
             assert_product(layer(b.T), b.T, a.T)
     finally:
-        matmul.assume_bfloat16_instructions(False)
+        routines.assume_bfloat16_instructions(False)
     assert np.array_equal(layer.__getstate__()["weight"], a.view("u2"))
     if calls[0].backend == "native":
         pytest.skip("oneDNN has no bfloat16 below AVX-512")
@@ -138,3 +150,31 @@ def test_every_half_converts_as_numpy_does(level, dtype):
 def test_bytes_take_only_whole_scalars(alpha):
     with pytest.raises(ValueError, match="alpha must be a whole number"):
         pb.gemm(np.ones((2, 2), "i1"), np.ones((2, 2), "i1"), alpha=alpha)
+
+
+every_mover = pytest.mark.parametrize("backend", MOVERS)
+
+
+def ones(*shape):
+    return np.ones(shape, "f4")
+
+
+@every_mover
+def test_half_precision_sums(backend):
+    assert (pb.colwise_sum(np.ones((4096, 2), "f2")) == 4096).all()
+    assert pb.rowwise_sum(np.ones((1, 1024), "bfloat16")) == 1024
+    assert (pb.sum([np.ones(5, "bfloat16")] * 1024, backend=backend) == 1024).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["auto", ONEDNN])
+@pytest.mark.parametrize("isa", ["AVX2", "AVX512_CORE"])
+def test_low_precision_on_older_cpus(backend, isa):
+    code = f"""
+        import ml_dtypes
+        for dtype, m in ("i1", 32), ("i1", 2048), ("bfloat16", 2048), ("f2", 2048):
+            out = np.empty((m, 64), "i4" if dtype == "i1" else "f4")
+            pb.gemm(np.full((m, 64), 127, dtype), np.full((64, 64), 127, dtype), out=out, backend={backend!r})
+            print(int(out.min()), int(out.max()))
+    """
+    assert script(code, ONEDNN_MAX_CPU_ISA=isa).split() == ["1032256"] * 8

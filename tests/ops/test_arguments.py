@@ -17,7 +17,6 @@ from support import held
 A, V = np.ones((2, 3)), np.ones(3)
 FROZEN, MASKED = held(A, "readonly"), np.ma.array(A)
 HUGE = np.broadcast_to(1.0, (2**31, 2**27))
-
 REFUSED = [
     (ValueError, r"\(2, 3\).*\(2, 3\)", lambda out: pb.gemm(A, A, out=out)),
     (ValueError, "2-D", lambda out: pb.gemm(V, A)),
@@ -179,3 +178,91 @@ def test_trace_records_only_its_own_thread_and_block():
 def test_axpy_refuses_long_doubles_by_type():
     with pytest.raises(TypeError):
         pb.axpy(2, np.ones(3, "u1"), np.ones(3, "longdouble"))
+
+
+def meddler(victim, value):
+    """An argument whose conversion reshapes another, which frees that one's shape and strides."""
+
+    def meddle(result):
+        def method(*_, **__):
+            victim.shape = (*[1] * 10, -1) if victim.ndim == 2 else victim.shape
+            np.empty((7,) * 2), np.empty((9,) * 2)  # these take the freed memory
+            return result
+
+        return method
+
+    names = ("__array__",) if isinstance(value, np.ndarray) else ("__index__", "__float__", "__int__")
+    return type("Meddler", (), {name: meddle(float(value) if name == "__float__" else value) for name in names})()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, y, m: pb.sum([x, m(y)]),
+        lambda x, y, m: pb.sum([x, y], out=m(y)),
+        lambda x, y, m: pb.sum([x, y], scales=[1, m(1)]),
+        lambda x, y, m: pb.gemm(x, m(y)),
+        lambda x, y, m: pb.gemm(x, y, out=m(y.copy())),
+        lambda x, y, m: pb.batched_gemm([x, y], [y, m(y)]),
+        lambda x, y, m: pb.concat([x, y], m(1)),
+        lambda x, y, m: pb.concat([x, y], out=m(np.ones((8, 4)))),
+        lambda x, y, m: pb.split(x, m(2)),
+        lambda x, y, m: pb.split(x, [2, m(2)]),
+        lambda x, y, m: pb.split(x, 1, out=[m(y)]),
+        lambda x, y, m: pb.transpose(x, out=m(y)),
+        lambda x, y, m: pb.rowwise_add(x, y[0], out=m(y)),
+        lambda x, y, m: pb.colwise_sum(x, out=m(y[0])),
+        lambda x, y, m: pb.axpy(1, x, m(y)),
+        lambda x, y, m: pb.nn.softmax(x, out=m(y)),
+        lambda x, y, m: pb.nn.layer_norm(x, m(y[0])),
+        lambda x, y, m: pb.nn.Linear(y)(x, residual=m(y)),
+        lambda x, y, m: pb.nn.Linear(y)(x, out=m(y.astype("f4"))),
+    ],
+)
+def test_arguments_are_converted_before_any_fields_are_read(call):
+    x, y = np.ones((4, 4)), np.ones((4, 4))
+    with pytest.raises(ValueError, match=r"\(1, 1, 1, 1|axis of length 1|axis length 1|shape \(16,\)|\(16, 1, 1"):
+        call(x, y, lambda value: meddler(x, value))
+
+
+@pytest.mark.parametrize("cut", [lambda y, i: y[:, :, i : i + 1], lambda y, i: y[:, :, i :: y.shape[2]][::-1]])
+def test_interleaved_targets_are_not_compared_in_pairs(monkeypatch, cut):
+    compared, shares_memory = [], np.shares_memory
+    monkeypatch.setattr(np, "shares_memory", lambda *pair: compared.append(1) or shares_memory(*pair))
+    x, y = np.ones((3, 2, 2000)), np.zeros((3, 2, 2000))
+    targets = [cut(y, i) for i in range(2000)]
+    pb.split(x, 2000, 2, out=targets)
+    assert y.all()
+    assert len(compared) < 2000
+    with pytest.raises(ValueError, match=r"out\[7\] and out\[1999\] overlap"):
+        pb.split(x, 2000, 2, out=[*targets[:-1], targets[7]])
+
+
+class Unexportable:
+    """Like a pyarrow array of bools, or one with nulls."""
+
+    def __dlpack__(self, **_):
+        raise TypeError("Bit-packed boolean data type not supported by DLPack.")
+
+    def __array__(self, dtype=None, copy=None):
+        return np.ones(2, bool)
+
+
+class OldExporter:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__()
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+def test_dlpack_is_not_the_only_way_in_nor_an_unchecked_way_out():
+    assert pb.concat([Unexportable(), Unexportable()]).tolist() == [True] * 4
+    x = np.ones(3)
+    assert pb.sum([OldExporter(x), x]).tolist() == [2] * 3
+    with pytest.raises(ValueError, match="read-only"):
+        pb.fill(OldExporter(x), 0)
+    assert x.all()

@@ -15,6 +15,8 @@ import pytest
 from support import needs, python, script
 
 pytestmark = pytest.mark.slow
+
+
 IS_PATCHED = """
 def is_patched(_=None):
     import numpy as np, pyblasdnn
@@ -184,3 +186,14 @@ def test_the_extension_holds_across_cells_in_a_jupyter_kernel(tmp_path):
     """
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     assert script(code, IPYTHONDIR=str(tmp_path), PATH=path).split() == ["True", "True", "False", "False"]
+
+
+@pytest.mark.slow
+def test_run_keeps_the_path_that_python_would_make(tmp_path):
+    (tmp_path / "app.py").write_text("import sys; print(sys.path)")
+    plain, ours = (
+        python(*launcher, tmp_path / "app.py", PYTHONPATH=str(tmp_path / "lib")).stdout
+        for launcher in ((), ("-m", "pyblasdnn", "run"))
+    )
+    assert ours == plain
+    assert str(tmp_path / "lib") in ours

@@ -59,7 +59,6 @@ SUITES = {
         [],
     ),
 }
-
 # Each test that cannot pass, by a part of its name, with the reason.
 EXCUSED_IN_NAMESPACE = {
     "test_c_func_dispatcher_text_signature": "expects __wrapped__ to be NumPy's C function; ours is its dispatcher",

@@ -1,26 +1,21 @@
-import itertools
-
 import numpy as np
 import pytest
 
 import pyblasdnn as pb
-import pyblasdnn.numpy as fast
 from support import (
     BACKENDS,
     FLOATS,
     HALVES,
     LAYOUTS,
     MOVERS,
+    ONEDNN,
     WRITEABLE_LAYOUTS,
     assert_guards_intact,
-    assert_reduction,
-    assert_same_bits,
     assert_sum,
     can_multiply,
     held,
     needs_onednn,
     values,
-    without_thresholds,
 )
 
 INTEGERS = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
@@ -107,76 +102,6 @@ def test_axpy_reads_x_before_writing_y(backend, n):
     assert not np.isnan(z).any()
 
 
-@pytest.mark.parametrize("dtype", FLOATS + HALVES + INTEGERS)
-@pytest.mark.parametrize("shape", [(1000, 3), (3, 9000), (300, 5, 7), (130, 2100), (7,), (0, 3), (3, 0)])
-@pytest.mark.parametrize("layout", ["C", "F", "stepped"])
-def test_row_and_column_sums(team, dtype, shape, layout):
-    x, rest = held(values(shape, dtype), layout), tuple(range(1, len(shape)))
-    assert_reduction(pb.colwise_sum(x), x, 0)
-    assert_reduction(pb.rowwise_sum(x), x, rest)
-    assert_reduction(pb.rowwise_mean(x), x, rest, mean=True)
-    if dtype in INTEGERS:
-        assert pb.rowwise_sum(x).dtype == x.sum(rest).dtype
-        assert pb.rowwise_mean(x).dtype == np.float64
-
-
-@pytest.mark.parametrize("dtype", ["?", "u1", "i4", "f4", "f8", "c8"])
-@pytest.mark.parametrize("frames", [2, 5, 19, 130])
-def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames):
-    pixels = np.random.default_rng(0).integers(0, 100, (frames, 1500, 7)).astype(dtype)
-    for channels, name in itertools.product([np.s_[:2], np.s_[:3], np.s_[::-3]], ["sum", "mean", "max"]):
-        x = pixels[..., channels]
-        with without_thresholds(), pb.trace() as calls:
-            result = getattr(fast, name)(x, 0)
-        assert name == "max" or [call.kernel for call in calls] in (["column_sums"], ["columns_in_order"])
-        assert_same_bits(result, getattr(x, name)(0))
-
-
-@pytest.mark.parametrize("dtype", ["f4", "f8", "c16", "i4"])
-@pytest.mark.parametrize("layout", ["C", "F", "permuted", "padded", "stepped", "reversed"])
-@pytest.mark.parametrize("sides", [(2, 3, 26), (2, 3, 4, 5), (2, 3, 4200)])
-def test_reductions_over_every_set_of_axes(team, dtype, layout, sides):
-    """The engine orders axes by their lengths and strides, so every order of each is tried."""
-    for shape in itertools.permutations(sides):
-        x = held((values(shape, "i1") // 4).astype(dtype), layout)
-        for count, name in itertools.product(range(1, x.ndim + 1), ["sum", "mean", "var", "max"]):
-            for axes in itertools.combinations(range(x.ndim), count):
-                with without_thresholds():
-                    result = getattr(fast, name)(x, axes)
-                assert result.tobytes() == getattr(x, name)(axes).tobytes(), (name, shape, axes)
-
-
-@pytest.mark.parametrize("dtype", ["f4", "f8", "i4"])
-def test_row_and_column_sums_at_every_width(level, dtype):
-    for cols in [*range(1, 70), 511, 512, 513, 1100]:
-        x = (values((67, cols), "i1") // 4).astype(dtype)
-        assert np.array_equal(pb.rowwise_sum(x), x.sum(1))
-        assert np.array_equal(pb.colwise_sum(x), x.sum(0))
-
-
-@pytest.mark.parametrize("dtype", ["f4", "f8", "i4"])
-@pytest.mark.parametrize("shape", [(1, 4097), (1, 32768), (1, 70_001), (3, 36_864), (7, 3000)])
-def test_long_rows_sum_exactly(level, team, dtype, shape):
-    x = np.random.default_rng(0).integers(-8, 8, shape).astype(dtype)
-    for view in (x, x[::-1, ::-1], np.broadcast_to(x[:1], shape)):
-        assert np.array_equal(pb.rowwise_sum(view), view.sum(1, "i8"))
-
-
-@pytest.mark.parametrize("dtype", ["c8", "c16"])
-@pytest.mark.parametrize("shape", [(1, 129), (1, 70_001), (3, 20_000), (300, 300)])
-def test_strided_complex_rows_sum_exactly(team, dtype, shape):
-    x = held((np.random.default_rng(0).integers(-8, 8, (*shape, 2)) @ [1, 1j]).astype(dtype), "stepped")
-    assert np.array_equal(pb.rowwise_sum(x), x.sum(1, "c16"))
-    assert_reduction(pb.rowwise_mean(x), x, 1, mean=True)
-
-
-def test_int64_rounds_once_on_its_way_to_float64(level):
-    rng = np.random.default_rng(0)
-    ties = [sign * (2**bits + 2 ** (bits - 53) + step) for sign in (1, -1) for bits in (53, 62) for step in (-1, 0, 1)]
-    x = np.array([0, -1, -(2**63), 2**63 - 1, *ties, *rng.integers(-(2**63), 2**63, 999) >> rng.integers(0, 64, 999)])
-    assert pb.rowwise_mean(x[:, None]).tolist() == [float(int(each)) for each in x]
-
-
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("rows", [2, 3, 8, 9])
 def test_rowwise_add_in_place_at_every_width(level, dtype, rows):
@@ -194,3 +119,13 @@ def test_rowwise_add(team, shape):
     assert np.array_equal(pb.rowwise_add(x, vector.ravel()), x + vector)
     expected = x + x[0]
     assert np.array_equal(pb.rowwise_add(x, x[0], out=x), expected)
+
+
+@pytest.mark.parametrize("backend", ["auto", "native", ONEDNN])
+@pytest.mark.parametrize("dtype", ["f4", *HALVES])
+@pytest.mark.parametrize("count", [1, 2, 20])
+def test_elementwise_additions_keep_negative_zero(backend, dtype, count):
+    x = -np.zeros((40, 50), dtype)
+    kept = pb.gemm(x[:, :0], x[:0], beta=1, out=x.copy(), backend=backend)
+    for result in (pb.sum([x] * count, backend=backend), pb.axpy(1, x, x.copy(), backend=backend), kept):
+        assert np.signbit(result.astype("f4")).all()

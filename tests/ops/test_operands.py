@@ -1,10 +1,10 @@
-"""Inputs that have broken other libraries, each at a tiny size and at one that threads share."""
+"""Operands that overlap, are empty or have odd strides, at a tiny size and at one that threads share."""
 
 import numpy as np
 import pytest
 
 import pyblasdnn as pb
-from support import BACKENDS, MOVERS, ONEDNN, held, script
+from support import BACKENDS, MOVERS, held
 
 every_backend = pytest.mark.parametrize("backend", BACKENDS)
 every_mover = pytest.mark.parametrize("backend", MOVERS)
@@ -101,57 +101,6 @@ def test_empty_result_of_large_operands(backend, trans):
 def test_unchecked_sizes(backend):
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(4,\)"):
         pb.gemv(ones(2, 3), ones(4), backend=backend)
-
-
-@every_backend
-@pytest.mark.parametrize(("m", "k", "n"), [(1, 1, 3), (1, 300, 300), (300, 300, 1), (200, 200, 200)])
-def test_zero_times_infinity(backend, m, k, n):
-    assert np.isnan(pb.gemm(0 * ones(m, k), np.inf * ones(k, n), backend=backend)).all()
-    assert np.isnan(pb.gemm(np.inf * ones(m, k), 0 * ones(k, n), backend=backend)).all()
-
-
-@every_backend
-@both_sizes
-def test_beta_zero_never_reads_out(backend, n):
-    for trans in (False, True):
-        assert (pb.gemv(ones(n, n), ones(n), trans=trans, out=np.nan * ones(n), backend=backend) == n).all()
-    assert (pb.gemm(ones(n, n), ones(n, n), out=np.nan * ones(n, n), backend=backend) == n).all()
-
-
-@every_backend
-@pytest.mark.parametrize("n", [2, 128])
-def test_alpha_zero_never_reads_the_operands(backend, n):
-    result = pb.gemm(np.nan * ones(n, n), ones(n, n), alpha=0, beta=1, out=ones(n, n), backend=backend)
-    assert (result == 1).all()
-
-
-@pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("shape", [(10**6, 2), (10**6, 1), (10**5, 130)])
-def test_long_float32_sums(level, order, shape):
-    x = np.full(shape, 0.1, "f4", order)
-    np.testing.assert_allclose(pb.colwise_sum(x), shape[0] / 10, rtol=1e-6)
-    np.testing.assert_allclose(pb.rowwise_sum(x.T), shape[0] / 10, rtol=1e-6)
-
-
-@every_mover
-def test_half_precision_sums(backend):
-    assert (pb.colwise_sum(np.ones((4096, 2), "f2")) == 4096).all()
-    assert pb.rowwise_sum(np.ones((1, 1024), "bfloat16")) == 1024
-    assert (pb.sum([np.ones(5, "bfloat16")] * 1024, backend=backend) == 1024).all()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("backend", ["auto", ONEDNN])
-@pytest.mark.parametrize("isa", ["AVX2", "AVX512_CORE"])
-def test_low_precision_on_older_cpus(backend, isa):
-    code = f"""
-        import ml_dtypes
-        for dtype, m in ("i1", 32), ("i1", 2048), ("bfloat16", 2048), ("f2", 2048):
-            out = np.empty((m, 64), "i4" if dtype == "i1" else "f4")
-            pb.gemm(np.full((m, 64), 127, dtype), np.full((64, 64), 127, dtype), out=out, backend={backend!r})
-            print(int(out.min()), int(out.max()))
-    """
-    assert script(code, ONEDNN_MAX_CPU_ISA=isa).split() == ["1032256"] * 8
 
 
 @every_mover

@@ -1,25 +1,16 @@
-import os
+"""Random expressions, patched against plain."""
 
 import numpy as np
 import pytest
 
 import expressions
-from differential import run_case
-from pyblasdnn._runtime import scratch
-from support import python
-
-
-@pytest.mark.parametrize("first", range(0, 10_000, 1000))
-def test_seeded_cases(first):
-    for seed in range(first, first + 1000):
-        run_case(seed)
 
 
 @pytest.mark.parametrize("first", range(0, 8000, 2000))
 def test_seeded_expressions(first):
     calls = [call for seed in range(first, first + 2000) for call in expressions.run_case(seed)]
     assert {call.kernel for call in calls if call.backend == "native"} >= {
-        "across", "bands", "column_sums", "columns_in_order", "copy", "direct", "dots", "factor", "loops",
+        "across", "bands", "column_sums", "columns_in_order", "copy", "direct", "dots", "factor", "itemwise",
         "numpy_loop_on_team", "packed", "pairwise_sums", "pick", "row_sums", "select", "tiny", "transpose",
     }  # fmt: skip
 
@@ -47,12 +38,3 @@ def test_the_expression_fuzzer_rejects_a_wrong_result(factor):
                 expressions.judge(seed, spoilt, plain)
             judged.add((bool(plain.case.terms), bool(plain.case.product)))
     assert len(judged) == 3  # bits, factorings and products
-
-
-def test_this_build_checks_its_invariants():
-    if not scratch.check_invariant(True):
-        assert "PYBLASDNN_TEST_BUILD" not in os.environ
-        pytest.skip("this is no test build")
-    done = python("-c", "from pyblasdnn._runtime import scratch; scratch.check_invariant(False)", check=False)
-    assert done.returncode < 0
-    assert "an invariant does not hold" in done.stderr

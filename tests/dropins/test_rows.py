@@ -1,0 +1,56 @@
+"""Every row's examples, in every layout, patched against plain."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+import pytest
+
+import pyblasdnn as pb
+from pyblasdnn._dropins import patching
+from pyblasdnn._dropins.registry import ROWS
+from support import LAYOUTS, PATCH_THRESHOLDS, held, threads, without_thresholds
+
+each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
+
+
+def observed(example, dtype, layout):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            results = example.run(dtype, partial(held, layout=layout))
+        except Exception as error:
+            results = [repr(error)]
+    forms = [(type(x), x.dtype, x.shape, x.strides) if hasattr(x, "strides") else x for x in results]
+    return [np.asarray(x) for x in results], forms, {str(each.message) for each in caught}
+
+
+@each_row
+def test_a_row_has_examples(row):
+    assert row.examples
+
+
+@each_row
+def test_examples_mean_what_they_did(row, level):
+    for example in row.examples:
+        for dtype in example.dtypes:
+            for layout in LAYOUTS:
+                expected, *form = observed(example, dtype, layout)
+                with threads(3), without_thresholds(*PATCH_THRESHOLDS), pb.patch(only=[row.part]):
+                    results, *our_form = observed(example, dtype, layout)
+                assert our_form == form, (example, dtype, layout)
+                for ours, theirs in zip(results, expected, strict=True):
+                    if row.rounds_differently and theirs.dtype.kind in "fc":
+                        # No example adds more than 1,200 terms, nor has a result far smaller than they are.
+                        assert abs(ours - theirs).max() <= 500 * np.finfo(theirs.dtype).eps * abs(theirs).max()
+                    else:
+                        assert ours.tobytes() == theirs.tobytes(), (example, dtype, layout)
+    assert not patching.limitations()
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if row.part not in ("memory", "pools")], ids=lambda row: row.name)
+def test_examples_reach_their_row(row):
+    for example in row.examples:
+        with threads(3), without_thresholds(*PATCH_THRESHOLDS), pb.patch(only=[row.part]), pb.trace() as calls:
+            example.run(example.dtypes[0])
+        assert any(call.backend == "native" for call in calls), (example, calls)
