@@ -15,6 +15,15 @@ def add_reduce(
     initial: object = ...,
     where: object = True,
 ) -> Any: ...
+def multiply_reduce(
+    array: object,
+    axis: object = 0,
+    dtype: object = None,
+    out: object = None,
+    keepdims: object = False,
+    initial: object = ...,
+    where: object = True,
+) -> Any: ...
 def maximum_reduce(
     array: object,
     axis: object = 0,

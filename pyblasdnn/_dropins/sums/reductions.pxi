@@ -161,6 +161,10 @@ def add_reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=no_v
     return reduce_as_ufunc("sum", TOTAL, array, axis, dtype, out, keepdims, initial, where)
 
 
+def multiply_reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=no_value, where=True):
+    return reduce_as_ufunc("prod", PRODUCT, array, axis, dtype, out, keepdims, initial, where)
+
+
 def maximum_reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=no_value, where=True):
     return reduce_as_ufunc("max", MAXIMUM, array, axis, dtype, out, keepdims, initial, where)
 

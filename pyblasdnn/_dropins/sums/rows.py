@@ -14,6 +14,9 @@ ROWS = [
     *(Row(name, Through("add.reduce"), _along_each_axis(name), getattr(attempts, name), SUM_SIZE, True)
       for name in ("sum", "mean", "var", "std", "average")),
     Row("linalg.norm", Through("add.reduce"), [Example("np.linalg.norm(a, axis=1)", (40, 150))]),
+    Row("multiply.reduce", "numpy:multiply.reduce", _along_each_axis("multiply.reduce"), attempts.multiply_reduce,
+        SUM_SIZE, traced_as="prod"),
+    Row("prod", Through("multiply.reduce"), _along_each_axis("prod")),
     Row("maximum.reduce", "numpy:maximum.reduce", _along_each_axis("maximum.reduce"), attempts.maximum_reduce,
         EXTREME_SIZE, traced_as="max", part="elementwise"),
     Row("minimum.reduce", "numpy:minimum.reduce", _along_each_axis("minimum.reduce"), attempts.minimum_reduce,
