@@ -225,7 +225,9 @@ def test_a_full_cache_takes_no_more_page_faults_than_numpy():
             arrays = [x * i for i in range(1000)]
         print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
     """
-    plain, patched = (int(script(code.format(is_patched))) for is_patched in (False, True))
+    # Whether malloc trims its heap is a matter of chance, with or without us.
+    untrimmed = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+    plain, patched = (int(script(code.format(is_patched), **untrimmed)) for is_patched in (False, True))
     assert patched <= 1.1 * plain + 2000
 
 

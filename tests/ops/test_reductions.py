@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import pyblasdnn as pb
 import pyblasdnn.numpy as fast
+from pyblasdnn._dropins.declined import Declined
 from support import (
     FLOATS,
     HALVES,
@@ -43,7 +44,9 @@ def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames)
         x = pixels[..., channels]
         with without_thresholds(), pb.trace() as calls:
             result = getattr(fast, name)(x, 0)
-        assert name == "max" or [call.kernel for call in calls] in (["column_sums"], ["columns_in_order"])
+        (call,) = calls
+        is_left = frames < 19 and x.dtype.kind in "fc" and call.reason == Declined.NO_FASTER.value
+        assert name == "max" or is_left or call.kernel in ("column_sums", "columns_in_order")
         assert_same_bits(result, getattr(x, name)(0))
 
 
