@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-PARTS = ("products", "sums", "moves", "elementwise", "linalg", "memory", "pools")
+PARTS = ("products", "sums", "moves", "elementwise", "linalg", "filters", "fft", "sparse", "distances", "memory", "pools")
 
 
 def _checked(names: Iterable[str], argument: str) -> set[str]:

@@ -8,6 +8,13 @@ from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.interceptor import Interceptor
 from pyblasdnn._runtime.tracing import Record, diverted
 
+_proving_threads: set[int] = set()
+
+
+def is_proving() -> bool:
+    """Whether this thread's call is an example, which an attempt should take though it gains nothing."""
+    return bool(_proving_threads) and get_native_id() in _proving_threads
+
 
 class Proof:
     """An interceptor's gate. Until the proof has passed, every other thread's calls go to the original."""
@@ -22,6 +29,7 @@ class Proof:
         if not self.lock.acquire(False):
             return self.allowed_thread == get_native_id()
         interceptor.tests_size(False)
+        _proving_threads.add(get_native_id())
         try:
             failure = self._first_failure()
         except Exception as error:
@@ -31,6 +39,7 @@ class Proof:
             raise
         finally:
             self.allowed_thread = None
+            _proving_threads.discard(get_native_id())
             interceptor.tests_size(True)
         if failure:
             self.on_failure(failure)

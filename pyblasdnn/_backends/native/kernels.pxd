@@ -103,6 +103,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         Convert round_to_bfloat16
         LayerKernels layer[16]
         unsigned (*factor)(const Systems*, char* buffer) noexcept nogil
+        const void* exact
 
     ctypedef enum Level:
         pass

@@ -59,10 +59,14 @@ def each_of(module: str, is_wanted: Callable[[str, Any], bool]) -> list[Catcher]
     return [Catcher(module, hooks_in)]
 
 
-def inner_loops(target: str, type_codes: str, server: LoopServer, is_public: bool = False) -> Catcher:
+def inner_loops(target: str, type_codes: str, server: LoopServer | str, is_public: bool = False) -> Catcher:
     """Those of a generalised ufunc whose first input has one of these types."""
     module, path = target.split(":")
-    return Catcher(module, lambda found, _: [LoopHook(_attribute(found, path), type_codes, server)], is_public)
+
+    def hooks_in(found: ModuleType, _: object) -> list[Hook]:
+        return [LoopHook(_attribute(found, path), type_codes, resolve(server) if isinstance(server, str) else server)]
+
+    return Catcher(module, hooks_in, is_public)
 
 
 def setting(hook: Hook) -> list[Catcher]:

@@ -17,6 +17,11 @@ def version_of(package: str) -> str | None:
     return getattr(sys.modules.get(package), "__version__", None)
 
 
+def scipy_is_from(major: int, minor: int) -> bool:
+    """Once it is loaded."""
+    return tuple(map(int, str(version_of("scipy")).split(".")[:2])) >= (major, minor)
+
+
 def is_tested(package: str) -> bool:
     """A development build may differ from the release that it leads to."""
     version, (oldest, newest) = version_of(package) or "0.0", TESTED[package]

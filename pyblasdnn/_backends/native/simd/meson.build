@@ -52,6 +52,15 @@ foreach level, level_args : simd_levels
   level_flags += '-DHAS_' + level.to_upper()
   # On x86 the baseline serves only CPUs without AVX2, and would be the slowest level to optimise fully.
   is_quick = get_option('optimization') in ['0', '1'] or (level == 'baseline' and simd_levels.has_key('avx2'))
+  optimization = ['optimization=' + (is_quick ? '1' : '3')]
+  simd_libraries += static_library(
+    'exact_' + level,
+    'exact/exact.c',
+    c_args: simd_args + level_args + ['-DLEVEL=' + level, '-ffp-contract=off', '-fno-trapping-math'],
+    include_directories: project_root,
+    gnu_symbol_visibility: 'hidden',
+    override_options: optimization,
+  )
   simd_libraries += static_library(
     level,
     units,
@@ -59,7 +68,7 @@ foreach level, level_args : simd_levels
     c_pch: 'pch/system_headers.h',  # reading the intrinsics takes longer than compiling most files
     include_directories: project_root,
     gnu_symbol_visibility: 'hidden',
-    override_options: ['optimization=' + (is_quick ? '1' : '3')],
+    override_options: optimization,
   )
 endforeach
 

@@ -1,0 +1,5 @@
+from numpy.typing import NDArray
+
+MOST_FEATURES: int
+
+def measure(op: str, a: NDArray, b: NDArray, target: NDArray, metric: int) -> None: ...

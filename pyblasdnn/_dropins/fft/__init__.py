@@ -1,0 +1,1 @@
+"""numpy.fft and scipy.fft: their own code, on groups of lines."""

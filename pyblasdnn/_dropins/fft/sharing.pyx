@@ -1,0 +1,96 @@
+"""Runs an FFT's inner loop, or calls of a compiled function that releases the GIL, on the team."""
+
+from cpython.object cimport PyObject
+
+from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_from_loop
+from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._runtime.operands cimport AUTO, NATIVE, OK, Call, Status, chose, new_call
+from pyblasdnn._runtime.resources cimport is_address_space_limited
+from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
+
+from pyblasdnn._runtime.tracing import diverted
+
+include "_dropins.fft.tuned.pxi"
+
+
+cdef enum:
+    LINE_UNIT = 8  # the loop takes lines a vector at a time, and what is left one by one
+
+cdef struct Lines:
+    const LoopCall* loop
+    Py_ssize_t units, tasks
+
+
+cdef Status transform_some(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Lines* job = <Lines*>shared
+    cdef const LoopCall* loop = job.loop
+    cdef Py_ssize_t first = job.units * index // job.tasks * LINE_UNIT, i
+    cdef Py_ssize_t stop = job.units * (index + 1) // job.tasks * LINE_UNIT if index + 1 < job.tasks else loop.sizes[0]
+    cdef Py_ssize_t[3] sizes = [stop - first, loop.sizes[1], loop.sizes[2]]
+    cdef char* data[3]
+    for i in range(3):
+        data[i] = loop.data[i] + first * loop.steps[i]
+    loop.original(data, sizes, loop.steps, loop.extra)
+    return OK
+
+
+cdef void serve_transform(const LoopCall* loop) noexcept nogil:
+    cdef double items = <double>loop.sizes[0] * max(loop.sizes[1], loop.sizes[2])
+    if items < tuned.min_dropin_numpy_fft_items or loop.steps[2] == 0:
+        loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
+        return
+    cdef double started = start_time()
+    cdef Call call = new_call(AUTO)
+    cdef int threads = threads_for(items, tuned.min_dropin_numpy_fft_items)
+    cdef Lines job = Lines(loop, loop.sizes[0] // LINE_UNIT, 0)
+    cdef const char* declined = NULL
+    job.tasks = min(job.units, threads * (tuned.fft_tasks_per_thread if job.units >= 8 * threads else 1))
+    if threads == 1:
+        declined = "ONE_THREAD"
+    elif job.tasks < 2:
+        declined = "NO_FASTER"
+    elif is_address_space_limited():
+        declined = "NO_MEMORY"  # the loop's MemoryError would be lost on a worker
+    if declined:
+        loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
+    else:
+        chose(&call, NATIVE, "numpy_loop_on_team", "NumPy's own loop, shared out")
+        run_tasks(transform_some, &job, job.tasks, threads)
+    if open_traces:
+        record_from_loop("fft", loop.kind, &call, declined, started)
+
+
+cdef Status call_one(void* job, Py_ssize_t index) noexcept with gil:
+    task, errors = <tuple>job
+    try:
+        if open_traces:
+            with diverted(id):
+                task(index)
+        else:
+            task(index)
+    except BaseException as error:
+        errors.append(error)
+    return OK
+
+
+def on_team(task, Py_ssize_t count, int threads):
+    """Calls `task` with each index. What they call leaves no records."""
+    errors = []
+    job = task, errors
+    with nogil:
+        run_tasks(call_one, <PyObject*>job, count, threads)
+    if errors:
+        raise errors[0]
+
+
+def clock_if_traced():
+    return start_time()
+
+
+def record_shared(op, dtype, double started):
+    if open_traces:
+        record(op, "native", "scipy_on_team", 0, "SciPy's own routine, shared out", dtype, started)
+
+
+LOOP = loop_server(serve_transform, 0)

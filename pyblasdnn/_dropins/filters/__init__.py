@@ -1,0 +1,1 @@
+"""The filters, morphology and warps of scipy.ndimage, and the filters of scipy.signal."""

@@ -1,0 +1,46 @@
+"""What the attempts at ndimage's routines share. Their arguments are those of its compiled module."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.checks import array, integer, number, require, require_apart
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.filters.codes import CONSTANT, GRID_CONSTANT, NEAREST
+
+OUTPUTS = "?bBhHifd"
+
+
+def as_stored(x: NDArray) -> NDArray:
+    """ndimage reads and writes a bool as any other byte."""
+    return x.view(np.uint8) if x.dtype.char == "?" else x
+
+
+def operands(input: Any, output: Any, may_be_one: bool = False) -> tuple[NDArray, NDArray]:
+    source, target = array(input), array(output, OUTPUTS, is_written=True)
+    require(source.shape == target.shape, Declined.SHAPES)
+    if not (may_be_one and source is target):
+        require_apart(target, source)
+    return as_stored(source), as_stored(target)
+
+
+def edge_and_fill(mode: Any, cval: Any) -> tuple[int, NDArray]:
+    edge, fill = integer(mode, NEAREST, GRID_CONSTANT), number(cval)
+    return edge, np.array([fill if edge in (CONSTANT, GRID_CONSTANT) else 0.0])
+
+
+def items_before(size: int, origin: Any) -> int:
+    return size // 2 + integer(origin, -(size // 2), (size - 1) // 2)
+
+
+def on_one_axis(ndim: int, axis: int, value: int, otherwise: int) -> list[int]:
+    return [value if each == axis else otherwise for each in range(ndim)]
+
+
+def window_before(source: NDArray, window: NDArray, origins: Any) -> list[int]:
+    require(type(origins) in (list, tuple) and len(origins) == window.ndim == source.ndim)
+    before = [items_before(size, origin) for size, origin in zip(window.shape, origins, strict=True)]
+    # Further out than this, ndimage reflects some indices to a place outside the array.
+    require(all(lead <= 3 * length or length == 1 for lead, length in zip(before, source.shape, strict=True)))
+    return before

@@ -1,0 +1,23 @@
+"""Found on AMD Zen 5."""
+
+from pyblasdnn._engine.tuning import Table
+
+tuned = Table(
+    # Planning a call takes about 30 microseconds.
+    min_dropin_line_filter_items=24_000,
+    min_dropin_filter_items=12_000,
+    min_dropin_correlate_items=100_000,
+    min_dropin_rank_items=4000,
+    min_dropin_warp_items=5000,
+    # With fewer lines than this, too many lanes of a recurrence are idle.
+    min_dropin_filter_lines=4,
+    # A tile and its halo stay in L2 with the result.
+    stencil_tile_bytes=192 << 10,
+    # Cutting a tile's rows shorter costs as much as a halo of this many bytes.
+    stencil_row_cost_bytes=384,
+    # A network of exchanges grows faster than selection does.
+    most_ranked_taps=1000,
+    # Lines that lie side by side are taken several vectors at a time, while they fit this.
+    recurrence_group_bytes=512 << 10,
+    recurrence_chunk_bytes=16 << 10,
+)
