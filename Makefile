@@ -46,7 +46,7 @@ bench:
 
 # The figures in docs/performance.md.
 bench-full:
-	$(call build,bench,".[bench$(comma)jobs]" $(WITH))
+	$(call build,bench,".[bench$(comma)jobs$(comma)minilm$(comma)resnet]" $(WITH))
 	.venvs/bench/bin/python benchmarks/run.py --charts docs $(ARGS)
 	.venvs/bench/bin/python benchmarks/sweep.py $(SEED) 800
 
@@ -87,7 +87,7 @@ test-isa:
 	set -e; for cap in AVX2:avx512f AVX512_CORE:avx512_vnni; do \
 	  if grep -qw $${cap#*:} /proc/cpuinfo; then \
 	    ONEDNN_MAX_CPU_ISA=$${cap%:*} $(call pytest,test) -m "not huge and not slow" \
-	      -k "onednn or low_precision or test_nn or test_blocked" $(ARGS); \
+	      -k "onednn or low_precision or test_nn or test_windows or test_blocked" $(ARGS); \
 	  fi; \
 	done
 
@@ -109,7 +109,7 @@ test-conda:
 	  $(SANITIZED) -Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
 	$(call sanitized_pytest,conda,$(CURDIR)/.venvs/conda/lib/libstdc++.so.6) $(HOOK_TESTS) \
 	  tests/backends/test_onednn.py tests/ops/test_low_precision.py tests/ops/test_blocked.py \
-	  tests/ops/test_differential.py $(ARGS)
+	  tests/ops/test_windows.py tests/ops/test_differential.py $(ARGS)
 
 test-free-threaded:
 	$(call conda,free-threaded,python-freethreading)

@@ -39,7 +39,7 @@ TOLERANCES = {"sklearn_mlp": 0.05}
 class Server:
     """`function(*arguments)` in a file returns the step to time. Under the name "patched", it is."""
 
-    def __init__(self, name: str, path: str, function: str, *arguments: str) -> None:
+    def __init__(self, name: str, path: str, function: str, *arguments: object) -> None:
         if function == "prepare":
             sys.path.insert(0, str(Path(path).parent))
         self.patch = pyblasdnn.patch() if name == "patched" else None
@@ -69,7 +69,7 @@ class Server:
         return result.reshape(len(result), -1)[:16, :512].tolist()
 
 
-def _started(stack: ExitStack, name: str, path: Path | str, *arguments: str) -> tuple[Worker, NDArray]:
+def _started(stack: ExitStack, name: str, path: Path | str, *arguments: object) -> tuple[Worker, NDArray]:
     worker = stack.enter_context(closing(Worker(__name__, name, str(path), *arguments)))
     return worker, np.array(worker.ask("result"))
 
@@ -134,3 +134,17 @@ def minilm_rows(directory: Path, rounds: int) -> Rows:
     for form, cosine in MINILM_COSINES.items():
         least = (forms[form][1] * forms["numpy"][1]).sum(1).min()
         yield f"MiniLM {form}, least cosine to numpy", float(least), f">= {cosine}"
+
+
+def resnet_rows(directory: Path, rounds: int) -> Rows:
+    if not all(map(find_spec, ("huggingface_hub", "safetensors", "PIL", "torch"))):
+        return
+    for batch, target in ((1, 1.2), (16, 0.97)):
+        with ExitStack() as stack:
+            (ours, logits), (torch, expected) = (
+                _started(stack, form, directory / "resnet/classify.py", "prepare", form, batch)
+                for form in ("fused", "torch")
+            )
+            np.testing.assert_allclose(logits, expected, atol=1e-3)
+            gain = race([ours, torch], rounds, "seconds")[1]["torch"]
+        yield f"ResNet-18 on a batch of {batch}, times faster than PyTorch", gain, f">= {target}"

@@ -36,7 +36,7 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
     for program_rows in (programs.mixed_loop_rows, programs.small_call_rows, programs.startup_rows):
         if is_chosen(f"scenarios {program_rows.__name__}"):
             yield from program_rows(options.rounds)
-    for rows in (programs.example_rows, programs.minilm_rows):
+    for rows in (programs.example_rows, programs.minilm_rows, programs.resnet_rows):
         if is_chosen(f"programs {rows.__name__}"):
             yield from rows(HERE.parent / "examples", options.rounds)
 

@@ -32,12 +32,14 @@ FAMILIES = {
     "Linear with gelu, float32": 1.3,
     "Linear with gelu, bfloat16": 1.5,
     "Linear with gelu, int8": 2.5,
+    "Conv with relu": 1.2,
     "Small complex stacks, against NumPy": 3,
     "Integer products, against NumPy": 10,
     "gelu, softmax, layer_norm": 1,
 }
 # Families with a floor of their own.
 FLOORS = {name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))}
+FLOORS["Conv with relu"] = 0.9
 JOB_MEANS = {"library_jobs": 1.6}
 
 

@@ -9,23 +9,17 @@ from pyblasdnn._ops import linear_layer as _packed
 from pyblasdnn._ops.arrays import parse_dtype as _parse_dtype
 from pyblasdnn._ops.layers import gelu, layer_norm, softmax
 from pyblasdnn._ops.pickling import check_format as _check_format
+from pyblasdnn._ops import parameters as _parameters
+from pyblasdnn._ops.windows.convolution import Conv
+from pyblasdnn._ops.windows.pooling import avg_pool, max_pool
 
-__all__ = ["Linear", "gelu", "layer_norm", "softmax"]
+__all__ = ["Conv", "Linear", "avg_pool", "gelu", "layer_norm", "max_pool", "softmax"]
 
-gelu.__module__ = layer_norm.__module__ = softmax.__module__ = __name__
+for _each in (Conv, avg_pool, gelu, layer_norm, max_pool, softmax):
+    _each.__module__ = __name__
 
 _FORMAT = 1
 _STORAGE = ("float32", "bfloat16", "int8")
-
-
-def _storage_name(dtype: DTypeLike | None) -> str:
-    try:
-        name = "float32" if dtype is None else _parse_dtype(dtype).name
-    except TypeError:
-        name = None
-    if name not in _STORAGE:
-        raise ValueError(f"dtype must be None or one of {_STORAGE}, not {dtype!r}")
-    return name
 
 
 def _quantized(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -58,7 +52,7 @@ class Linear:
         activation: str | None = None,
         dtype: DTypeLike | None = None,
     ) -> None:
-        storage = _storage_name(dtype)
+        storage = _parameters.storage_name(dtype, _STORAGE)
         values = _packed.as_float32(weight, "weight")
         if storage == "int8" and values.ndim == 2:
             self._pack(*_quantized(values), bias, activation)
@@ -67,20 +61,11 @@ class Linear:
 
     def _pack(self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any) -> None:
         weight = weight.view()  # converting the bias may run code that changes the caller's array
-        if not isinstance(activation, str | None) or activation not in _packed.ACTIVATIONS:
-            raise ValueError(f"activation must be one of {_packed.ACTIVATIONS}, not {activation!r}")
+        _parameters.check_activation(activation)
         if weight.ndim != 2:
             raise ValueError(f"weight must have shape (out, in), not {weight.shape}")
-
-        def per_channel(values: ArrayLike | None, name: str) -> NDArray[np.float32] | None:
-            if values is None:
-                return None
-            vector = _packed.as_float32(values, name).copy()
-            if vector.shape != weight.shape[:1]:
-                raise ValueError(f"{name} has shape {vector.shape}, but weight has {weight.shape}")
-            return vector
-
-        self._layer = _packed.PackedLayer(weight, per_channel(scales, "scales"), per_channel(bias, "bias"), activation)
+        scales = _parameters.per_channel(scales, "scales", weight.shape)
+        self._layer = _packed.PackedLayer(weight, scales, _parameters.per_channel(bias, "bias", weight.shape), activation)
 
     def __call__(
         self, x: ArrayLike, *, residual: ArrayLike | None = None, out: NDArray | None = None
@@ -112,7 +97,7 @@ class Linear:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _check_format(state, _FORMAT, "Linear")
-        storage = _storage_name(state["dtype"])
+        storage = _parameters.storage_name(state["dtype"], _STORAGE)
         stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"])
         scales = np.asarray(state["scales"]) if storage == "int8" else None
         self._pack(stored.view(_parse_dtype(storage)), scales, state["bias"], state["activation"])

@@ -1,6 +1,7 @@
 """References in higher precision, the stated tolerances, and arrays as users hold them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -228,7 +229,8 @@ def cython_module(name, source, directory, declarations=None):
     package = directory / "include" / "pyblasdnn"
     package.mkdir(parents=True)
     (package / "__init__.py").touch()
-    shutil.copy((declarations or Path(pyblasdnn.__file__).parent) / "cython_api.pxd", package)
+    for path in (declarations or Path(pyblasdnn.__file__).parent).glob("cython_*.pxd"):
+        shutil.copy(path, package)
     build = (
         "from Cython.Build import cythonize; from setuptools import setup;"
         f"setup(ext_modules=cythonize('{name}.pyx', include_path=['include']), py_modules=[])"
@@ -279,3 +281,8 @@ def assert_unchanged(function):
     expected = outcome(function)
     with threads(2), pyblasdnn.patch(skip=["pools"]):
         assert outcome(function) == expected
+
+
+def primitives_in(printed):
+    """Those that oneDNN ran, by what ONEDNN_VERBOSE made it print."""
+    return {name.removesuffix("_v2") for name in re.findall(r"exec,cpu,(\w+)", printed)}

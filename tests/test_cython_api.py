@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from support import FLOATS, ROOT, assert_product, cython_module, held, values
+from support import FLOATS, ROOT, assert_product, cython_module, held, needs_onednn, primitives_in, script, values
 
 pytestmark = pytest.mark.slow
 OK, BAD_ARGUMENT = 0, 1
@@ -92,3 +92,46 @@ def test_bad_arguments_write_nothing(user):
     ]
     assert statuses == [BAD_ARGUMENT] * len(statuses)
     assert not (out.any() or grid.any() or single.any())
+
+
+@pytest.fixture(scope="module")
+def by_name(tmp_path_factory):
+    """The first lines of a script that uses such a module."""
+    folder = tmp_path_factory.mktemp("by_name")
+    cython_module("by_name", (ROOT / "tests" / "outside" / "by_name.pyx").read_text(), folder)
+    return f"import sys; sys.path.insert(0, {str(folder)!r})"
+
+
+def test_cython_blas_calls_scipys_routines(by_name):
+    code = """
+        import ctypes
+        from scipy.linalg import cython_blas
+        api, seen, kept = ctypes.pythonapi, [], []
+        api.PyCapsule_GetName.restype = api.PyCapsule_GetPointer.restype = ctypes.c_void_p
+        for name, count in (("dgemm", 13), ("dgemv", 11), ("daxpy", 6)):
+            capsule = ctypes.py_object(cython_blas.__pyx_capi__[name])
+            routine = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * count)
+            original = routine(api.PyCapsule_GetPointer(capsule, ctypes.c_void_p(api.PyCapsule_GetName(capsule))))
+            kept.append(routine(lambda *given, name=name, original=original: (seen.append(name), original(*given))[1]))
+            api.PyCapsule_SetPointer(capsule, kept[-1])
+        import by_name
+        a, c, y = np.arange(9.0).reshape(3, 3), np.empty((2, 3, 3)), np.empty(3)
+        print(by_name.gemm(a, a, c[0]), by_name.cblas_gemm(a, a, c[1]), by_name.gemv(a, a[0], y), by_name.axpy(2, a[1], y))
+        print(*seen, (c == a @ a).all(), (y == a @ a[0] + 2 * a[1]).all())
+    """
+    assert script(code, first=by_name) == "0 0 0 0\ndgemm dgemm dgemv daxpy True True\n"
+
+
+@needs_onednn
+def test_cython_onednn_runs_its_primitives(by_name):
+    code = """
+        import by_name
+        x, wide = np.arange(12, dtype="f4").reshape(3, 4), np.empty((3, 8), "f4")
+        total, parts = np.empty(4, "f4"), np.empty((2, 3, 4), "f4")
+        for call in ("add(x[0], x[1], total)", "concat(x, x, wide)", "split(wide, *parts)"):
+            print("status", eval(f"by_name.{call}"), flush=True)
+        print((total == x[0] + x[1]).all(), (parts == x).all(), by_name.add_doubles(np.ones(3), np.ones(3)))
+    """
+    *sections, last = script(code, first=by_name, ONEDNN_VERBOSE="1").split("status 0\n")
+    assert list(map(primitives_in, sections)) == [{"sum"}, {"concat"}, {"reorder"}]
+    assert last == "True True True\n"

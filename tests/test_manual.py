@@ -16,6 +16,8 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.parts import PARTS
 from pyblasdnn._dropins.row import Through
 from pyblasdnn._runtime import team
+from pathlib import Path
+from support import needs_onednn
 from support import ROOT, cython_module
 
 
@@ -91,3 +93,17 @@ def test_minilm_agrees_with_plain_numpy(monkeypatch):
     assert (expected @ expected[0]).argsort()[-2] == 4  # the cat and the kitten that slept
     for form, cosine in MINILM_COSINES.items():
         assert (prepare(form)() * expected).sum(1).min() >= cosine
+
+
+@pytest.mark.slow
+@needs_onednn
+@pytest.mark.skipif(not all(map(find_spec, ["torch", "safetensors", "PIL"])), reason="needs PyTorch and the resnet extra")
+def test_resnet_agrees_with_pytorch(monkeypatch):
+    from sklearn import datasets
+
+    folder, photo = ROOT / "examples" / "resnet", Path(datasets.__file__).parent / "images" / "flower.jpg"
+    monkeypatch.syspath_prepend(folder)
+    names = runpy.run_path(str(folder / "classify.py"))
+    ours, theirs = (names["load_model"](form)(names["load_image"](photo)) for form in ("fused", "torch"))
+    assert abs(ours - theirs).max() < 1e-3
+    assert f"class {theirs.argmax()}" in python(folder / "classify.py", photo, PYTHONPATH=folder).stdout.splitlines()[1]

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 ACTIVATIONS: tuple[str | None, ...]
 
+def as_real(value: ArrayLike, name: str) -> NDArray: ...
 def as_float32(value: ArrayLike, name: str) -> NDArray[np.float32]: ...
 
 @final

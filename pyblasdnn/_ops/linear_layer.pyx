@@ -51,6 +51,10 @@ cdef ndarray as_dense_float32(ndarray x, Call* call):
     return dense
 
 
+def as_real(value, name):
+    return real_input(value, name).view()
+
+
 def as_float32(value, name):
     """The values as a C-ordered float32 array, which may be `value` itself."""
     cdef Call call = new_call(AUTO)
@@ -78,7 +82,7 @@ cdef class PackedLayer:
         self.activation = activation
         self.dtype = weight.descr
         self.epilogue = Epilogue(
-            ACTIVATIONS.index(activation), False, NULL, NULL, floats_of(scales), floats_of(bias), NULL, 0
+            ACTIVATIONS.index(activation), False, NULL, NULL, floats_of(scales), floats_of(bias), NULL, 0, NULL, 0
         )
         if self.in_features == 0:
             # One column of zeros gives the same sums, and the engine no special case.

@@ -1,4 +1,4 @@
-from pyblasdnn._runtime.operands cimport Kind, Scalar, Status, View
+from pyblasdnn._runtime.operands cimport Backend, Kind, Scalar, Status, View
 
 
 cdef enum Gathering:
@@ -16,9 +16,9 @@ cdef struct Stack:
 
 
 cdef Stack stack_of(const View* view, int transposition) noexcept nogil
-cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexcept nogil
-cdef Status axpy(Scalar alpha, Stack x, Stack y) noexcept nogil
+cdef Status multiply(Backend backend, Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexcept nogil
+cdef Status axpy(Backend backend, Scalar alpha, Stack x, Stack y) noexcept nogil
 cdef Status gather(
-    Gathering gathering, const View* whole, View* parts, Py_ssize_t count, int axis,
+    Backend backend, Gathering gathering, const View* whole, View* parts, Py_ssize_t count, int axis,
     const double* scales,
 ) noexcept nogil

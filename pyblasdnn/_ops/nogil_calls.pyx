@@ -1,4 +1,4 @@
-"""The argument checks behind cython_api, written once for all its fused types."""
+"""The argument checks behind the Cython modules, written once for all their fused types."""
 
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.move cimport moves
@@ -8,7 +8,7 @@ from pyblasdnn._engine.product.route cimport Product
 from pyblasdnn._engine.add cimport additions
 from pyblasdnn._engine.add.additions cimport axpy as planned_axpy
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BAD_ARGUMENT, NO_MEMORY, OK, Call, Scalar, Status, View, is_integral, item_count, new_call, part_kind,
+    BAD_ARGUMENT, NO_MEMORY, OK, Call, Scalar, Status, View, is_integral, item_count, new_call, part_kind,
     size_of, view_at,
 )
 from pyblasdnn._runtime.scratch cimport temporary
@@ -42,9 +42,9 @@ cdef inline View view_of_stack(Stack* x) noexcept nogil:
     return view_at(x.data, 3, x.kind, size_of(x.kind), x.shape, x.strides)
 
 
-cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexcept nogil:
+cdef Status multiply(Backend backend, Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexcept nogil:
     cdef Product job
-    cdef Call call = new_call(AUTO)
+    cdef Call call = new_call(backend)
     cdef View result = view_of_stack(&c)
     if not (a.valid and b.valid and c.valid) or may_overlap_itself(&result):
         return BAD_ARGUMENT
@@ -61,16 +61,16 @@ cdef Status multiply(Scalar alpha, Stack a, Stack b, Scalar beta, Stack c) noexc
     return products.multiply(&job, &call)
 
 
-cdef Status axpy(Scalar alpha, Stack x, Stack y) noexcept nogil:
+cdef Status axpy(Backend backend, Scalar alpha, Stack x, Stack y) noexcept nogil:
     cdef View source = view_of_stack(&x), target = view_of_stack(&y)
-    cdef Call call = new_call(AUTO)
+    cdef Call call = new_call(backend)
     if not (x.valid and y.valid and x.shape[1] == y.shape[1]) or may_overlap_itself(&target):
         return BAD_ARGUMENT
     return planned_axpy(alpha, &source, &target, &call)
 
 
-cdef Status add(const View* total, View* parts, Py_ssize_t count, const double* scales) noexcept nogil:
-    cdef Call call = new_call(AUTO)
+cdef Status add(Backend backend, const View* total, View* parts, Py_ssize_t count, const double* scales) noexcept nogil:
+    cdef Call call = new_call(backend)
     cdef Py_ssize_t i, kept = 0
     if not is_aligned(total) or (scales and is_integral(total.kind)):
         return BAD_ARGUMENT
@@ -94,10 +94,10 @@ cdef Status add(const View* total, View* parts, Py_ssize_t count, const double* 
 
 
 cdef Status gather(
-    Gathering gathering, const View* whole, View* parts, Py_ssize_t count, int axis,
+    Backend backend, Gathering gathering, const View* whole, View* parts, Py_ssize_t count, int axis,
     const double* scales,
 ) noexcept nogil:
-    cdef Call call = new_call(AUTO)
+    cdef Call call = new_call(backend)
     cdef Py_ssize_t i, length = 0
     if not -whole.ndim <= axis < whole.ndim or (gathering != SPLIT and may_overlap_itself(whole)):
         return BAD_ARGUMENT
@@ -111,7 +111,7 @@ cdef Status gather(
             return BAD_ARGUMENT
         length += parts[i].shape[axis]
     if gathering == SUM:
-        return add(whole, parts, count, scales)
+        return add(backend, whole, parts, count, scales)
     if length != whole.shape[axis]:
         return BAD_ARGUMENT
     if gathering == CONCAT:

@@ -60,7 +60,7 @@ typedef enum {
     ACTIVATION_SILU, ACTIVATION_TANH, ACTIVATION_SIGMOID
 } Activation;
 
-/* y = activation(y * row_scale * col_scale + bias) + residual. Null parts are left out. */
+/* y = activation(y * row_scale * col_scale + bias + shortcut) + residual. Null parts are left out. */
 typedef struct {
     Activation activation;
     int from_int32; /* y holds int32 sums on entry */
@@ -68,6 +68,8 @@ typedef struct {
     const float *row_scales, *col_scales, *bias;
     const char *residual;
     ptrdiff_t residual_row;
+    const char *shortcut;
+    ptrdiff_t shortcut_row;
 } Epilogue;
 
 #endif

@@ -39,6 +39,8 @@ cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
         const float* bias
         const char* residual
         Py_ssize_t residual_row
+        const char* shortcut
+        Py_ssize_t shortcut_row
 
 
 cdef enum:

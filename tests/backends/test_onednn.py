@@ -5,21 +5,39 @@ import pytest
 
 import pyblasdnn as pb
 from pyblasdnn._backends.onednn import library
-from support import HAS_ONEDNN, needs_onednn, script, threads
+from support import HAS_ONEDNN, needs_onednn, primitives_in, script, threads
 
 
 @needs_onednn
 @pytest.mark.slow
-def test_verbose_mode_shows_the_primitives_and_no_reference_code():
-    code = """
-        x = np.ones((64, 64), "f4")
-        pb.sum([x, x], backend="onednn"), pb.concat([x, x], backend="onednn")
-        pb.split(x, 2, 1, backend="onednn")
+def test_the_trace_names_the_primitive_that_ran():
+    calls = {
+        "pb.sum([x, x], backend='onednn')": "sum",
+        "pb.concat([x, x], backend='onednn')": "concat",
+        "pb.concat([large, large], 1, backend='onednn')": "concat",
+        "pb.concat([large, large], 0, backend='onednn')": "reorder",
+        "pb.split(x, 2, 1, backend='onednn')": "reorder",
+        "pb.transpose(x, backend='onednn')": "reorder",
+        "conv(image)": "convolution",  # and no reorder, since its weights are packed by now
+        "pb.nn.max_pool(image, 2)": "pooling",
+        "pb.nn.avg_pool(image, 2)": "pooling",
+    }
+    code = f"""
+        pb.set_num_threads(2)
+        x, large, image = np.ones((64, 64), "f4"), np.ones((1000, 1000), "f4"), np.ones((2, 16, 20, 20), "f4")
+        conv = pb.nn.Conv(np.ones((16, 16, 3, 3)))
+        conv(image)
+        for call in {list(calls)}:
+            print("begin", flush=True)
+            with pb.trace() as records:
+                eval(call)
+            print("traced", records[0].backend, records[0].kernel, flush=True)
     """
-    executed = [line for line in script(code, ONEDNN_VERBOSE="1").splitlines() if "exec,cpu" in line]
-    primitives = [line.split("exec,cpu,")[1].split(",")[:2] for line in executed]
-    assert [name.removesuffix("_v2") for name, _ in primitives] == ["sum", "concat", "reorder", "reorder"]
-    assert not any(kernel.startswith("ref") for _, kernel in primitives)
+    _, *sections = script(code, ONEDNN_VERBOSE="1").split("begin\n")
+    for section, primitive in zip(sections, calls.values(), strict=True):
+        assert primitives_in(section) == {primitive}
+        assert section.endswith(f"traced onednn {primitive}\n")
+        assert ",ref" not in section
 
 
 @needs_onednn
@@ -57,3 +75,6 @@ def test_a_build_without_onednn_says_so(capsys):
     for call in (pb.sum, pb.concat, pb.transpose, lambda xs, **options: pb.gemm(*xs, **options)):
         with pytest.raises(NotImplementedError, match="no oneDNN"):
             call([x, x], backend="onednn")
+    for call in (lambda: pb.nn.Conv(np.ones((1, 1, 1))), lambda: pb.nn.max_pool(np.ones((1, 1, 1)), 1)):
+        with pytest.raises(NotImplementedError, match="no oneDNN"):
+            call()

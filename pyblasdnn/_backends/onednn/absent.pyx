@@ -23,7 +23,7 @@ cdef Status sgemm(
     return UNSUPPORTED
 
 
-cdef const void* preferred_layout(const Tensor* _tensors, size_t* _size) noexcept nogil:
+cdef const void* preferred_layout(const Request* _request, const Tensor* _tensors, size_t* _size) noexcept nogil:
     return NULL
 
 

@@ -62,4 +62,16 @@ cdef inline dnnl.Result describe(
         return dnnl.dnnl_sum_primitive_desc_create(
             result, engine, target, sources, request.scales, layouts + 1, attributes
         )
-    return dnnl.dnnl_matmul_primitive_desc_create(result, engine, source, layouts[2], NULL, target, attributes)
+    if operation == library.MATMUL:
+        return dnnl.dnnl_matmul_primitive_desc_create(result, engine, source, layouts[2], NULL, target, attributes)
+    cdef const library.Sliding* slide = &request.sliding
+    if operation == library.CONVOLUTION:
+        return dnnl.dnnl_convolution_forward_primitive_desc_create(
+            result, engine, dnnl.dnnl_forward_inference, dnnl.dnnl_convolution_direct, source, layouts[2], NULL, target,
+            slide.stride, slide.gap, slide.before, slide.after, attributes,
+        )
+    return dnnl.dnnl_pooling_forward_primitive_desc_create(
+        result, engine, dnnl.dnnl_forward_inference,
+        dnnl.dnnl_pooling_max if operation == library.MAX_POOLING else dnnl.dnnl_pooling_avg_include_padding,
+        source, target, slide.stride, slide.size, slide.gap, slide.before, slide.after, attributes,
+    )

@@ -19,6 +19,7 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
         dnnl_f16, dnnl_bf16, dnnl_f32, dnnl_s32, dnnl_s8, dnnl_u8
     enum:
         dnnl_cpu, dnnl_stream_in_order, dnnl_format_tag_any, dnnl_scratchpad_mode_user
+        dnnl_forward_inference, dnnl_convolution_direct, dnnl_pooling_max, dnnl_pooling_avg_include_padding
         dnnl_query_impl_info_str, dnnl_query_weights_md, dnnl_query_exec_arg_md
         dnnl_cpu_isa_avx512_core_bf16, dnnl_cpu_isa_avx512_core_fp16
         DNNL_ARG_SRC, DNNL_ARG_DST, DNNL_ARG_WEIGHTS, DNNL_ARG_MULTIPLE_SRC
@@ -76,6 +77,16 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
     Result dnnl_matmul_primitive_desc_create "api.matmul_primitive_desc_create"(
         Description*, Engine, ConstLayout source, ConstLayout weights, ConstLayout bias,
         ConstLayout target, Attributes,
+    )
+    Result dnnl_convolution_forward_primitive_desc_create "api.convolution_forward_primitive_desc_create"(
+        Description*, Engine, int purpose, int algorithm, ConstLayout source, ConstLayout weights, ConstLayout bias,
+        ConstLayout target, const dnnl_dim_t* stride, const dnnl_dim_t* gap, const dnnl_dim_t* before,
+        const dnnl_dim_t* after, Attributes,
+    )
+    Result dnnl_pooling_forward_primitive_desc_create "api.pooling_forward_primitive_desc_create"(
+        Description*, Engine, int purpose, int algorithm, ConstLayout source, ConstLayout target,
+        const dnnl_dim_t* stride, const dnnl_dim_t* size, const dnnl_dim_t* gap, const dnnl_dim_t* before,
+        const dnnl_dim_t* after, Attributes,
     )
     Result dnnl_sgemm "api.sgemm"(
         char trans_a, char trans_b, dnnl_dim_t m, dnnl_dim_t n, dnnl_dim_t k, float alpha,

@@ -9,7 +9,7 @@ cdef enum:
     MAX_SCALES = 16  # the most that its fast sum takes
 
 cdef enum Operation:
-    REORDER, CONCAT, SUM, MATMUL
+    REORDER, CONCAT, SUM, MATMUL, CONVOLUTION, MAX_POOLING, MEAN_POOLING
 
 
 # Strides are in items. Unused entries are zero, since plans are compared as bytes.
@@ -21,6 +21,15 @@ cdef struct Tensor:
     const void* packed_layout  # if set, it stands in for the strides
 
 
+# How a convolution or a pooling slides along each axis of space.
+cdef struct Sliding:
+    int64_t size[3]
+    int64_t stride[3]
+    int64_t gap[3]  # the dilation less 1
+    int64_t before[3]
+    int64_t after[3]
+
+
 # With its tensors, of which the target comes first, this is the key of a plan.
 cdef struct Request:
     Operation operation
@@ -28,6 +37,7 @@ cdef struct Request:
     bint accepts_reference
     bint needs_integer_sums
     float scales[MAX_SCALES]
+    Sliding sliding
 
 
 cdef bint is_present
@@ -37,7 +47,7 @@ cdef Status execute(const Request* request, const Tensor* tensors, char** data) 
 cdef Status sgemm(
     const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil
-cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept nogil
+cdef const void* preferred_layout(const Request* request, const Tensor* tensors, size_t* size) noexcept nogil
 
 
 cdef inline Request new_request(Operation operation, int tensor_count) noexcept nogil:

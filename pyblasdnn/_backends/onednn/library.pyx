@@ -256,9 +256,8 @@ cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
     return entry.layout if entry else NULL
 
 
-cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept nogil:
-    """The layout that a matmul wants for its weights, and their size in it; or NULL."""
-    cdef Request request = new_request(MATMUL, 3)
+cdef const void* preferred_layout(const Request* request, const Tensor* tensors, size_t* size) noexcept nogil:
+    """The layout that a product or a convolution wants for its weights, and their size in it; or NULL."""
     cdef dnnl.Layout[3] layouts = [NULL, NULL, NULL]
     cdef dnnl.Description description = NULL
     cdef const void* layout = NULL
@@ -268,11 +267,11 @@ cdef const void* preferred_layout(const Tensor* tensors, size_t* size) noexcept 
     if not (
         create_layout(&layouts[0], &tensors[0]) or create_layout(&layouts[1], &tensors[1])
         or dnnl.dnnl_memory_desc_create_with_tag(
-            &layouts[2], 2, tensors[2].shape, data_type(tensors[2].kind), dnnl.dnnl_format_tag_any
+            &layouts[2], tensors[2].ndim, tensors[2].shape, data_type(tensors[2].kind), dnnl.dnnl_format_tag_any
         )
-        or describe(&description, &request, <dnnl.ConstLayout*>layouts, engine, attributes)
+        or describe(&description, request, <dnnl.ConstLayout*>layouts, engine, attributes)
     ):
-        if serves(description, &request):
+        if serves(description, request):
             layout = known(dnnl.dnnl_primitive_desc_query_md(description, dnnl.dnnl_query_weights_md, 0))
             size[0] = dnnl.dnnl_memory_desc_get_size(<dnnl.ConstLayout>layout)
         dnnl.dnnl_primitive_desc_destroy(description)

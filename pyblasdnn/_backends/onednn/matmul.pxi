@@ -212,7 +212,8 @@ cdef const void* weight_layout(Kind kind, Py_ssize_t k, Py_ssize_t n, size_t* si
     tensors[0] = row_tensor(KIND_I32 if kind == KIND_I8 else KIND_F32, TYPICAL_ROWS, n, n)
     tensors[1] = row_tensor(KIND_U8 if kind == KIND_I8 else kind, TYPICAL_ROWS, k, k)
     tensors[2] = row_tensor(kind, k, n, n)
-    return library.preferred_layout(tensors, size)
+    cdef Request request = new_request(library.MATMUL, 3)
+    return library.preferred_layout(&request, tensors, size)
 
 
 cdef Status reorder_weights(

@@ -124,9 +124,12 @@ cdef Status concat_rows(void* shared, Py_ssize_t index) noexcept nogil:
     return release(&call, library.execute(&request, tensors, data))
 
 
+cdef bint suits_concat(Band whole, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil:
+    """Threads share a concat by its rows, and a reorder in any way."""
+    return count <= MOST_CONCAT_INPUTS and rows * whole.width <= LONGEST_SPAN and rows >= threads
+
+
 cdef Status concat(Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil:
     """The whole and its parts are dense."""
-    if count > MOST_CONCAT_INPUTS or rows * whole.width > LONGEST_SPAN or rows < threads:
-        return reorder_bands(whole, parts, count, rows, False, threads)
     cdef Concat job = Concat(whole, parts, count, rows, ceil_div(rows, threads))
     return run_tasks(concat_rows, &job, ceil_div(rows, job.task_rows), threads)

@@ -1,3 +1,4 @@
+from pyblasdnn._backends.onednn.library cimport Operation, Sliding
 from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Status, View
 
 
@@ -28,6 +29,7 @@ cdef Status reorder(
     char* target, const Py_ssize_t* target_strides, char* source, const Py_ssize_t* source_strides,
     const Py_ssize_t* shape, int ndim, int threads,
 ) noexcept nogil
+cdef bint suits_concat(Band whole, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil
 cdef Status concat(
     Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads
 ) noexcept nogil
@@ -38,4 +40,19 @@ cdef Status reorder_bands(
 
 cdef Status sum_in_groups(
     const View* target, const View* sources, const double* scales, Py_ssize_t count, int threads
+) noexcept nogil
+
+
+cdef struct Windows:
+    Operation operation
+    int rank
+    Py_ssize_t groups
+    Sliding sliding
+    View source, target
+
+
+cdef Status slide(const Windows* windows, char* filters, const void* layout) noexcept nogil
+cdef const void* filters_layout(const Windows* windows, size_t* size) noexcept nogil
+cdef Status reorder_filters(
+    const Windows* windows, char* target, const void* target_layout, char* source, const void* source_layout
 ) noexcept nogil

@@ -22,3 +22,4 @@ from pyblasdnn._runtime.team cimport run_tasks
 include "matmul.pxi"
 include "moves.pxi"
 include "sum.pxi"
+include "windows.pxi"

@@ -75,6 +75,14 @@ FAMILIES = [
     Family("float16 gemm, against NumPy", [op.product(256, 256, 256, "float16")]),
     *(Family(f"Linear with gelu, {dtype}", [op.linear(rows, 768, 3072, dtype) for rows in (8, 64, 512)])
       for dtype in (F32, "bfloat16", "int8")),
+    Family("Conv with relu", [
+        op.convolution(batch, *layer)
+        for batch in (1, 16)
+        for layer in (
+            (3, 64, (224, 224), 7, 2), (64, 64, (56, 56), 3), (128, 256, (28, 28), 3, 2), (512, 512, (7, 7), 3),
+            (256, 64, (56, 56), 1), (144, 144, (56, 56), 3, 1, 144), (80, 128, (1500,), 3), (16, 32, (16, 32, 32), 3),
+        )
+    ]),
     Family("Small complex stacks, against NumPy", [
         op.numpy_product(*sides, dtype, 200_000 // sides[0] ** 2)
         for sides in ((2, 2, 2), (3, 3, 3), (4, 4, 1), (8, 8, 8)) for dtype in ("complex64", "complex128")

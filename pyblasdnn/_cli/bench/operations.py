@@ -300,6 +300,41 @@ def linear(rows: int, k: int, n: int, dtype: str) -> Operation:
     )
 
 
+def convolution(
+    batch: int, inputs: int, outputs: int, space: Shape, size: int, stride: int = 1, groups: int = 1
+) -> Operation:
+    """With relu, on a channels-last input. PyTorch is timed in both of its layouts."""
+    rank, pad = len(space), size // 2
+    filters = (outputs, inputs // groups, *[size] * rank)
+    result = (batch, outputs, *(-(-length // stride) for length in space))
+
+    def is_right(names: Names, found: Any) -> bool:
+        """In its first pixel, where only the kernel's last corner meets the input."""
+        corner = names["x"][(0, slice(None), *[slice(size - pad)] * rank)].astype("f8").reshape(groups, 1, -1)
+        weights = names["w"][(..., *[slice(pad, None)] * rank)].reshape(groups, outputs // groups, -1)
+        expected = np.maximum((weights * corner).sum(-1).ravel() + names["b"], 0)
+        return _close(found[(0, slice(None), *[0] * rank)], expected, "float32")
+
+    call = f"nn.functional.conv{rank}d({{}}, b, {stride}, {pad}, 1, {groups}).relu_()"
+    return Operation(
+        f"{batch}x{inputs}x{_text(space)} to {outputs}, size {size}, stride {stride}, {groups} groups",
+        lambda: {
+            "x": np.moveaxis(_random((batch, *space, inputs), "float32"), -1, 1),
+            "w": _random(filters, "float32", 1) / prod(filters[1:]) ** 0.5,
+            "b": _random((outputs,), "float32", 2),
+        },
+        {"ours": ["layer(x)"], "torch": [call.format("x, last"), call.format("first, w")]},
+        is_right,
+        _bytes("float32", (batch, inputs, *space), filters, result),
+        prod(result) * prod(filters[1:]),
+        {
+            "ours": f"layer = nn.Conv(w, b, stride={stride}, padding={pad}, groups={groups}, activation='relu')",
+            "torch": "first, last = x.contiguous(), w.movedim(1, -1).contiguous().movedim(-1, 1)",
+        },
+        lambda: convolution(10 * batch, inputs, outputs, space, size, stride, groups),
+    )
+
+
 def numpy_product(m: int, k: int, n: int, dtype: str, batch: int = 1) -> Operation:
     """`matmul` in a dtype that only the drop-ins keep, beside NumPy's. Integers span their range, and wrap."""
 

@@ -1,3 +1,4 @@
+from pyblasdnn._backends.onednn.library cimport Operation
 from pyblasdnn._backends.native.kernels cimport Layer
 from pyblasdnn._runtime.operands cimport Call, Epilogue, Kind, Matrix, Status, View
 
@@ -20,3 +21,31 @@ cdef Status repack(const Weights* weights, Matrix plain, bint to_plain) noexcept
 cdef Status apply(
     const Weights* weights, Matrix x, Matrix y, Py_ssize_t rows, Epilogue epilogue, Call* call
 ) noexcept nogil
+
+
+# Arrays of a convolution or a pooling have the axes batch, depth, height, width and channels.
+cdef struct Window:
+    Py_ssize_t size, stride, dilation, before
+
+# A box of the result, which one task computes.
+cdef struct Piece:
+    Py_ssize_t first[5]
+    Py_ssize_t shape[5]
+    char* filters
+    const void* layout
+
+cdef struct Slide:
+    Operation operation
+    int rank
+    Py_ssize_t groups
+    Window windows[3]  # the first 3 - rank span one item
+    Kind kind  # that oneDNN reads
+    bint rounds_to_bfloat16, pads_by_copying
+    View source, target, shortcut, residual  # the last two may have no data
+    Epilogue epilogue
+    const Piece* pieces
+
+
+cdef const void* layout_for(const Slide* job, const Piece* piece, size_t* size) noexcept nogil
+cdef Status repack_filters(const Slide* job, const Piece* piece, char* source, const void* layout) noexcept nogil
+cdef Status slide_windows(const Slide* job, Py_ssize_t pieces, int threads) noexcept nogil

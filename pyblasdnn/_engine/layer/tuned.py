@@ -15,4 +15,9 @@ tuned = Table(
     linear_band_bytes=16 << 20,
     # A block of gelu, softmax or layer_norm stays in L2 between its passes.
     layer_block_items=1 << 15,
+    # Convolution and pooling, on AMD Zen 5. A piece's result stays in L2 for the epilogue, and so do its filters.
+    window_piece_bytes=256 << 10,
+    window_staged_bytes=2 << 20,
+    filter_slab_bytes=600 << 10,
+    filter_slab_channels=64,
 )

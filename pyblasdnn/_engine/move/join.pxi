@@ -136,9 +136,9 @@ cdef Status move_natively(Join* join, int threads, Call* call) noexcept nogil:
 
 
 cdef Status move_on_onednn(Join* join, int threads, Call* call) noexcept nogil:
-    if join.to_parts:
+    if join.to_parts or not onednn.suits_concat(join.whole, join.count, join.rows, threads):
         chose(call, ONEDNN, "reorder", "")
-        return onednn.reorder_bands(join.whole, join.parts, join.count, join.rows, True, threads)
+        return onednn.reorder_bands(join.whole, join.parts, join.count, join.rows, join.to_parts, threads)
     chose(call, ONEDNN, "concat", "")
     return onednn.concat(join.whole, join.parts, join.count, join.rows, threads)
 

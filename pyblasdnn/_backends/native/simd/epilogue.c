@@ -1,4 +1,4 @@
-/* What a Linear does before and after its product, in float32. */
+/* What a layer does before and after its product, in float32. */
 #include <math.h>
 
 #include "activations.h"
@@ -20,6 +20,7 @@ INLINE void finish_rows(const Activation activation, Matrix target, Matrix sourc
                 y = y * READ(e.col_scales) * row_scale;
             }
             if (e.bias) y += READ(e.bias);
+            if (e.shortcut) y += READ(e.shortcut + i * e.shortcut_row);
             y = activate(activation, y);
             if (e.residual) y += READ(e.residual + i * e.residual_row);
             if (lanes == FLOAT_LANES) *(floats *)(to + at) = y;
