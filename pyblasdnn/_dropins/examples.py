@@ -29,7 +29,7 @@ class Example:
     def run(self, dtype: str, hold: Callable[[Any], Any] = lambda x: x) -> list[Any]:
         """Its results, and then its operands, which it may have written."""
         operands = [hold(_values(shape, dtype, seed)) for seed, shape in enumerate(self.shapes)]
-        names = {"np": np} | dict(zip("abc", operands, strict=False))
+        names = {"np": import_module("numpy")} | dict(zip("abc", operands, strict=False))
         if "scipy." in self.call:
             names["scipy"] = import_module("scipy")
         result = eval(self.call, names)

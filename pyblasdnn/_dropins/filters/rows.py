@@ -40,7 +40,7 @@ ROWS = [
     _ndimage("zoom_shift", "warps", "warp", "zoom(a, 1.3)", "shift(a, 2.7, order=1, mode='reflect')", dtypes="dB",
              sized=3),
     _ndimage("geometric_transform", "warps", "warp", "affine_transform(a, [[0.9, 0.3], [-0.3, 1.1]], 0.7, mode='mirror')",
-             "map_coordinates(a, 3 * b[:2], order=1, mode='wrap')", dtypes="df", sized=5),
+             "map_coordinates(a, 7 * a[:2], order=1, mode='wrap')", dtypes="df", sized=5),
     _signal("convolve2d", "_sigtools:_convolve2d", "rank", 0, Example("scipy.signal.convolve2d(a, b)", IMAGE, WINDOW)),
     _signal("upfirdn", "_upfirdn_apply:_apply", "filter", 0, Example("scipy.signal.upfirdn(b, a, 3, 2)", LINES, (20,))),
     _signal("sosfilt", "_sosfilt:_sosfilt", "line_filter", 1, Example(f"scipy.signal.sosfilt({SECTIONS}, a)", LINES)),

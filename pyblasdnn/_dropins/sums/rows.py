@@ -8,15 +8,19 @@ def _along_each_axis(function: str, dtypes: str = "fdl") -> list[Example]:
     return [Example(f"np.{function}(a, axis={axis})", (40, 150), dtypes=dtypes) for axis in (0, 1, None)]
 
 
+def _along_short_axes(function: str, dtypes: str = "fdl") -> list[Example]:
+    return [Example(f"np.{function}(a, axis={axis})", (12, 50, 9), dtypes=dtypes) for axis in (0, 2)]
+
+
 ROWS = [
     Row("add.reduce", "numpy:add.reduce", _along_each_axis("add.reduce", "fdDlB?"), attempts.add_reduce, SUM_SIZE,
         traced_as="sum"),
     *(Row(name, Through("add.reduce"), _along_each_axis(name), getattr(attempts, name), SUM_SIZE, True)
       for name in ("sum", "mean", "var", "std", "average")),
     Row("linalg.norm", Through("add.reduce"), [Example("np.linalg.norm(a, axis=1)", (40, 150))]),
-    Row("multiply.reduce", "numpy:multiply.reduce", _along_each_axis("multiply.reduce"), attempts.multiply_reduce,
+    Row("multiply.reduce", "numpy:multiply.reduce", _along_short_axes("multiply.reduce"), attempts.multiply_reduce,
         SUM_SIZE, traced_as="prod"),
-    Row("prod", Through("multiply.reduce"), _along_each_axis("prod")),
+    Row("prod", Through("multiply.reduce"), _along_short_axes("prod")),
     Row("maximum.reduce", "numpy:maximum.reduce", _along_each_axis("maximum.reduce"), attempts.maximum_reduce,
         EXTREME_SIZE, traced_as="max", part="elementwise"),
     Row("minimum.reduce", "numpy:minimum.reduce", _along_each_axis("minimum.reduce"), attempts.minimum_reduce,
