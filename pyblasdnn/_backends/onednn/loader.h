@@ -40,3 +40,8 @@ static int open_onednn(const char *path)
 #endif
     return is_open;
 }
+
+#ifndef __clang__
+/* oneDNN declares a window's strides and padding as twelve numbers, and reads one for each axis of space. */
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
