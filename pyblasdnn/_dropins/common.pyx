@@ -4,25 +4,32 @@ cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport UINT64_MAX, uint64_t
+from libc.stdint cimport UINT64_MAX, int32_t, uint64_t
 from numpy cimport dtype, ndarray
+
+from functools import lru_cache
 
 from pyblasdnn._backends.native.exact cimport Survey, exact
 from pyblasdnn._backends.native.kernels cimport copy_matrix
 from pyblasdnn._dropins cimport iterator as it
+from pyblasdnn._dropins.interceptor cimport BYPASSED, Role, swap_role
 from pyblasdnn._engine.geometry cimport (
-    Grid, Tile, choose_plane, cut_tiles, for_each_tile, may_overlap_itself, merge_axes, threads_for_bytes, tile_of,
+    Grid, Tile, choose_plane, cut_tiles, for_each_tile, may_overlap_itself, merge_axes, threads_for, threads_for_bytes,
+    tile_of,
 )
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of, will_overwrite,
 )
+from pyblasdnn._ops.options cimport release_gil_for_bytes, retake_gil
+from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, NO_MEMORY, OK, Call, Kind, Matrix, Status, View, byte_count,
     dense_matrix, invariant, is_complex, item_count, new_call, part_kind, size_of,
 )
 from pyblasdnn._runtime.posix cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
 from pyblasdnn._runtime.scratch cimport release, temporary, thread_scratch
-from pyblasdnn._runtime.team cimport team_member
+from pyblasdnn._runtime.team cimport run_tasks, team_member
+from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -168,3 +175,5 @@ cdef int give_errors(const char* name, int flags) except -1:
 
 
 include "floats.pxi"
+include "networks.pxi"
+include "python_tasks.pxi"

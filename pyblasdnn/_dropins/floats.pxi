@@ -49,6 +49,16 @@ cdef Status survey(Survey* whole, const View* view) noexcept nogil:
     return release(&call, status)
 
 
+cdef bint may_hold_nan(ndarray x) noexcept:
+    """It is of float32 or float64, real or complex."""
+    cdef Survey found
+    cdef View view = view_of(x)
+    state = release_gil_for_bytes(byte_count(&view))
+    cdef Status status = survey(&found, &view)
+    retake_gil(state)
+    return status != OK or found.nans_or != 0
+
+
 def floats_in(*arrays):
     """Their largest magnitude but for NaNs, the set of their kinds of NaN, and whether they hold -0.0.
 
@@ -65,11 +75,9 @@ def floats_in(*arrays):
         view = view_of(<ndarray?>x)
         if exact().survey[<int>part_kind(view.kind)] == NULL or item_count(&view) == 0:
             continue
-        if item_count(&view) < SURVEYED_ITEMS:
-            status = survey(&found, &view)
-        else:
-            with nogil:
-                status = survey(&found, &view)
+        state = release_gil_for_bytes(byte_count(&view))
+        status = survey(&found, &view)
+        retake_gil(state)
         if status != OK:
             raise MemoryError
         largest = max(largest, found.largest)

@@ -94,3 +94,13 @@ cdef bint is_declined(outcome) noexcept
 
 cdef inline Py_ssize_t keyword_count(PyObject* keywords) noexcept:
     return length_of(keywords) if keywords else 0
+
+
+# What hooks do with a thread's calls.
+cdef enum Role:
+    ORDINARY
+    CHECKED  # inside a call that is being verified, so the calls that it makes are not
+    BYPASSED  # all go to the original, and leave no record
+
+cdef Role role() noexcept nogil
+cdef Role swap_role(Role new) noexcept nogil

@@ -12,7 +12,7 @@ from libc.string cimport memcpy
 from inspect import Parameter, signature
 from sys import intern
 
-from pyblasdnn._runtime.posix cimport clock
+from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
 from pyblasdnn._runtime.tracing cimport open_traces, record
 
 from pyblasdnn._dropins.declined import Declined
@@ -36,6 +36,28 @@ cdef enum:
 
 cdef object declined_type = Declined
 cdef object rare_arguments = Declined.ARGUMENTS
+cdef pthread_key_t role_key
+if pthread_key_create(&role_key, NULL):
+    raise OSError("no thread-local key is left for pyblasdnn's hooks")
+
+
+cdef Role role() noexcept nogil:
+    return <Role><size_t>pthread_getspecific(role_key)
+
+
+cdef Role swap_role(Role new) noexcept nogil:
+    cdef Role found = role()
+    pthread_setspecific(role_key, <void*><size_t>new)
+    return found
+
+
+def unpatched(function, /, *arguments, **keywords):
+    """Calls it as if there were no patch."""
+    cdef Role found = swap_role(BYPASSED)
+    try:
+        return function(*arguments, **keywords)
+    finally:
+        swap_role(found)
 
 
 cdef bint is_declined(outcome) noexcept:

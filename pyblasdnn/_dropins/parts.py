@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-PARTS = ("products", "sums", "moves", "elementwise", "linalg", "filters", "fft", "sparse", "distances", "memory", "pools")
+PARTS = (
+    "products", "sums", "moves", "elementwise", "linalg", "indexing", "sorting", "filters", "fft", "sparse",
+    "distances", "memory", "pools",
+)  # fmt: skip
 
 
 def _checked(names: Iterable[str], argument: str) -> set[str]:

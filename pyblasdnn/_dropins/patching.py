@@ -70,8 +70,8 @@ class Patch:
 def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = None) -> Patch:
     """Make NumPy faster, in every thread and under every name, from now on.
 
-    `only` and `skip` list parts: "products", "sums", "moves", "elementwise", "linalg", "filters",
-    "fft", "sparse", "distances", "memory" and "pools". All are on by default.
+    `only` and `skip` list parts: "products", "sums", "moves", "elementwise", "linalg", "indexing", "sorting",
+    "filters", "fft", "sparse", "distances", "memory" and "pools". All are on by default.
 
     Returns a handle that is a context manager and has ``undo()``. Patches nest.
 

@@ -104,6 +104,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         LayerKernels layer[16]
         unsigned (*factor)(const Systems*, char* buffer) noexcept nogil
         const void* exact
+        const void* items
 
     ctypedef enum Level:
         pass

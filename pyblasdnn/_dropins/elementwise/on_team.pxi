@@ -9,6 +9,10 @@ cdef enum:
     CUT_UNIT = 1024  # a multiple of every unrolled vector loop
     MOST_TASKS_PER_THREAD = 32
 
+# Whether a result depends on the strides, or on its place in a run.
+cdef enum Placement:
+    MATTERS, MATTERS_FOR_NANS, IS_FREE
+
 # Operands that are each one evenly spaced run.
 cdef struct Runs:
     BoundLoop loop
@@ -190,14 +194,29 @@ cdef int run_iterator(BoundLoop loop, it.NpyIter* first, double nanoseconds, int
     return 0
 
 
-cdef object run_loop(BoundLoop loop, list operands, int inputs, tuple dtypes, double nanoseconds, int* flags):
+cdef bint may_meet_nans(ndarray x, ndarray y) noexcept:
+    """Which of two NaNs a sum or a product passes on differs between the parts of NumPy's loop."""
+    if cnp.PyArray_SIZE(y) < cnp.PyArray_SIZE(x) or not (cnp.PyArray_SIZE(x) < cnp.PyArray_SIZE(y) or cnp.PyArray_ISONESEGMENT(x)):
+        x, y = y, x
+    return may_hold_nan(x) and may_hold_nan(y)
+
+
+cdef object run_loop(
+    BoundLoop loop, list operands, int inputs, tuple dtypes, Placement placement, double nanoseconds, int* flags
+):
     """Outputs that are None are allocated. Returns None, or with nothing written a reason to decline."""
     cdef int threads = threads_for(nanoseconds, tuned.min_elementwise_nanoseconds)
     cdef ndarray model = model_of_runs(operands, inputs, dtypes)
     cdef it.NpyIter* iterator = NULL
+    cdef bint is_unbuffered = model is None and placement != MATTERS and needs_no_casts(operands, dtypes) and not (
+        placement == MATTERS_FOR_NANS and may_meet_nans(operands[0], operands[1])
+    )
     will_overwrite(True)
     try:
-        if model is None:
+        if is_unbuffered:
+            if operands[-1] is None:
+                operands[-1] = allocate_as_iterator(operands[:-1], NULL, dtypes[-1])
+        elif model is None:
             iterator = new_ranged_iterator(operands, inputs, dtypes)
         elif operands[-1] is None:
             operands[-1] = cnp.PyArray_EMPTY(model.ndim, model.shape, dtypes[-1].num, cnp.PyArray_ISFORTRAN(model))
@@ -206,7 +225,10 @@ cdef object run_loop(BoundLoop loop, list operands, int inputs, tuple dtypes, do
     finally:
         will_overwrite(False)
     take_flags()
-    if iterator:
+    if is_unbuffered:
+        if not run_unbuffered(loop, operands, threads):
+            return Declined.SHAPES
+    elif iterator:
         run_iterator(loop, iterator, nanoseconds, threads)
     else:
         run_as_runs(loop, operands, model, nanoseconds, threads)

@@ -2,6 +2,12 @@
 
 
 cdef frozenset COMPARISONS = frozenset([np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal])
+cdef frozenset COMMUTATIVE = frozenset([np.add, np.multiply])
+# Each result is exact, or rounded once.
+cdef frozenset PLAIN = COMMUTATIVE | COMPARISONS | {
+    np.subtract, np.divide, np.maximum, np.minimum, np.square, np.sqrt, np.absolute, np.logical_and, np.logical_or,
+    np.bitwise_and, np.bitwise_or, np.bitwise_xor,
+}
 cdef double SELECT_COST = 0.03
 cdef object power = np.power
 cdef object no_value = NO_VALUE
@@ -101,6 +107,13 @@ cdef bint changes_nothing(dtype_asked, list inputs, tuple loop_dtypes) except -1
     return all([each is dtype_asked for each in (*input_dtypes, *loop_dtypes)])
 
 
+cdef Placement placement_of(ufunc, cnp.dtype element) except *:
+    cdef Kind kind = kind_of_number(element.type_num)
+    if ufunc not in PLAIN or kind == KIND_F16 or (is_complex(kind) and ufunc is not np.add):
+        return MATTERS
+    return MATTERS_FOR_NANS if is_floating(kind) and ufunc in COMMUTATIVE else IS_FREE
+
+
 def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
     cdef int flags = 0, inputs = ufunc.nin
     cdef bint is_usual = where is True and type(subok) is bool and type(casting) is str
@@ -136,7 +149,7 @@ def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", wh
     if ufunc is power and loop.dtypes[1].kind == "i" and (operands[1].size > 1 or operands[1].item() < 0):
         return Declined.NOT_THREAD_SAFE
     cast_small_inputs(operands, inputs, loop.dtypes)
-    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, nanoseconds, &flags)
+    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, placement_of(ufunc, loop.dtypes[0]), nanoseconds, &flags)
     if reason is not None:
         return reason
     if open_traces:
@@ -204,7 +217,8 @@ def where(condition, x, y, /):
     except ValueError:
         return Declined.SHAPES
     reason = run_loop(
-        BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL), operands, 3, dtypes, nanoseconds, &flags
+        BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL), operands, 3, dtypes, IS_FREE, nanoseconds,
+        &flags,
     )
     if reason is not None:
         return reason

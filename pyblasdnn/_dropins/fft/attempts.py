@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import array, attempt, integer, require, require_apart, require_gain
-from pyblasdnn._dropins.common import empty
+from pyblasdnn._dropins.common import clock_if_traced, empty, on_team, record_taken
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.fft.rows import SCIPY_MODULES
-from pyblasdnn._dropins.fft.sharing import clock_if_traced, on_team, record_shared
 from pyblasdnn._dropins.fft.tuned import tuned
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
 from pyblasdnn._runtime.team import get_num_threads
@@ -78,7 +77,7 @@ def _share(name: str, whole: Pass, passes: Callable[[], list[Pass]]) -> NDArray:
         steps = passes()
     for step in steps:
         _run(step, threads)
-    record_shared(f"fft.{name}", whole.source.dtype, started)
+    record_taken(f"fft.{name}", "scipy_on_team", "SciPy's own routine, shared out", whole.source.dtype, started)
     return whole.target
 
 

@@ -1,15 +1,11 @@
-"""Runs an FFT's inner loop, or calls of a compiled function that releases the GIL, on the team."""
-
-from cpython.object cimport PyObject
+"""Runs an FFT's inner loop on the team."""
 
 from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_from_loop
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._runtime.operands cimport AUTO, NATIVE, OK, Call, Status, chose, new_call
 from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.team cimport run_tasks
-from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
-
-from pyblasdnn._runtime.tracing import diverted
+from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
 include "_dropins.fft.tuned.pxi"
 
@@ -59,38 +55,6 @@ cdef void serve_transform(const LoopCall* loop) noexcept nogil:
         run_tasks(transform_some, &job, job.tasks, threads)
     if open_traces:
         record_from_loop("fft", loop.kind, &call, declined, started)
-
-
-cdef Status call_one(void* job, Py_ssize_t index) noexcept with gil:
-    task, errors = <tuple>job
-    try:
-        if open_traces:
-            with diverted(id):
-                task(index)
-        else:
-            task(index)
-    except BaseException as error:
-        errors.append(error)
-    return OK
-
-
-def on_team(task, Py_ssize_t count, int threads):
-    """Calls `task` with each index. What they call leaves no records."""
-    errors = []
-    job = task, errors
-    with nogil:
-        run_tasks(call_one, <PyObject*>job, count, threads)
-    if errors:
-        raise errors[0]
-
-
-def clock_if_traced():
-    return start_time()
-
-
-def record_shared(op, dtype, double started):
-    if open_traces:
-        record(op, "native", "scipy_on_team", 0, "SciPy's own routine, shared out", dtype, started)
 
 
 LOOP = loop_server(serve_transform, 0)

@@ -1,4 +1,4 @@
-"""Found on AMD Zen 5."""
+"""Found on AMD Zen 3."""
 
 from pyblasdnn._engine.tuning import Table
 

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import array, attempt, dense, integer, require, require_apart, require_finite, require_one_order
+from pyblasdnn._dropins.common import selection_network
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.filters import codes, stencils
 from pyblasdnn._dropins.filters.images import edge_and_fill, items_before, on_one_axis, operands, window_before
@@ -76,10 +77,9 @@ def rank_filter(input: Any, rank: Any, footprint: Any, output: Any, mode: Any, c
     source, target = operands(input, output)
     before, places = window_before(source, dense(footprint, "?"), origins), np.argwhere(footprint)
     rank = integer(rank, 0, len(places) - 1)
-    # Making a network takes about as long as ndimage's filter of a few thousand items.
     require(len(places) <= tuned.most_ranked_taps and source.dtype.char not in "lL", Declined.NO_FASTER)
     edge, fill = _comparable(source, target, mode, cval)
-    taps = Taps(codes.RANKED, places, edge, fill, exchanges=stencils.selection_network(len(places), rank), rank=rank)
+    taps = Taps(codes.RANKED, places, edge, fill, exchanges=selection_network(len(places), (rank,)), rank=rank)
     stencils.apply("ndimage.rank_filter", source, target, footprint.shape, before, taps)
 
 

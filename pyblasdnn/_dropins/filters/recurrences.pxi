@@ -13,7 +13,8 @@ cdef struct Recurring:
 
 
 cdef Matrix state_of(const Recurring* job, const Group* group) noexcept nogil:
-    cdef Py_ssize_t step = job.along.target, places[2]
+    cdef Py_ssize_t step = job.along.target
+    cdef Py_ssize_t places[2]
     cdef int i
     for i in range(2):
         places[i] = group.first.target + i * group.step.target

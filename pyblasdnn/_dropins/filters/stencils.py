@@ -97,22 +97,3 @@ def along(axis: int, ndim: int, indices: Sequence[int] | NDArray) -> NDArray:
     places = np.zeros((len(indices), ndim), np.intp)
     places[:, axis] = indices
     return places
-
-
-@lru_cache(32)
-def selection_network(count: int, rank: int) -> NDArray:
-    """The exchanges of Batcher's merge sort on which one wire depends."""
-    pairs, run = [], 1
-    while run < count:
-        gap = run
-        while gap:
-            lows = (low for start in range(gap % run, count - gap, 2 * gap) for low in range(start, start + gap))
-            pairs += [(low, low + gap) for low in lows if low + gap < count and low // (2 * run) == (low + gap) // (2 * run)]
-            gap //= 2
-        run *= 2
-    needed, kept = {rank}, []
-    for pair in reversed(pairs):
-        if needed.intersection(pair):
-            needed.update(pair)
-            kept.append(pair)
-    return np.array(kept[::-1], np.int32).reshape(-1, 2)

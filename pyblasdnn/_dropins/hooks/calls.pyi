@@ -6,6 +6,8 @@ from typing_extensions import disjoint_base
 
 from pyblasdnn._dropins.interceptor import Interceptor
 
+def set_verifier(new: Callable[..., object] | None) -> None: ...
+
 @disjoint_base
 class FieldHook:
     def install(self) -> None: ...

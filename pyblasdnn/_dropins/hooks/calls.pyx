@@ -16,7 +16,9 @@ from pyblasdnn._dropins.hooks.conventions cimport (
     call_slot, call_unpacked, definition_of_function, definition_of_method, new_reference, subscript_slot,
     vectorcall_field,
 )
-from pyblasdnn._dropins.interceptor cimport Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count
+from pyblasdnn._dropins.interceptor cimport (
+    BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count, role, swap_role,
+)
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
@@ -34,6 +36,7 @@ cdef enum Leader:
 cdef struct Catch:
     PyObject* receiver  # the one instance whose method is caught, such as np.add for `reduce`; or NULL
     PyObject* interceptor
+    PyObject* target
     Leader leader
     bint is_on, notes_small
     Catch* next
@@ -50,6 +53,7 @@ cdef struct Site:
 cdef Site* sites[BUCKETS]
 cdef object too_small = Declined.TOO_SMALL
 cdef object no_copy = Declined.NO_COPY
+cdef object verifier = None
 
 
 cdef inline Site* site_of(void* key) noexcept:
@@ -59,11 +63,14 @@ cdef inline Site* site_of(void* key) noexcept:
     return site
 
 
-cdef inline Catch* catch_for(Site* site, PyObject* instance) noexcept:
-    cdef Catch* caught = site.catches
+cdef inline Catch* catch_from(Catch* caught, PyObject* instance) noexcept:
     while caught and not (caught.is_on and (caught.receiver == NULL or caught.receiver == instance)):
         caught = caught.next
     return caught
+
+
+cdef inline Catch* catch_for(Site* site, PyObject* instance) noexcept:
+    return catch_from(site.catches, instance)
 
 
 # A call as its attempt sees it, and as the original does.
@@ -79,13 +86,17 @@ cdef struct Arguments:
 
 
 cdef object attempt(const Catch* caught, const Arguments* call):
+    if role() == BYPASSED:
+        return no_copy
+    if verifier is not None and role() == ORDINARY:
+        return verified(caught, call)
     return (<Interceptor>caught.interceptor).try_call(call.leader, call.args, call.count, call.names)
 
 
 cdef int note(const Catch* caught, const Arguments* call, PyObject* reason, double started) except -1:
     cdef Interceptor interceptor = <Interceptor>caught.interceptor
     name = (<object>call.callee).__name__ if caught.leader == CALLEE else interceptor.name
-    if interceptor.notes_declined and <object>reason is not no_copy:
+    if interceptor.notes_declined and <object>reason is not no_copy and role() != BYPASSED:
         interceptor.note_declined(name, <object>reason, call.leader, call.args, call.count, started)
     return 0
 
@@ -109,27 +120,40 @@ cdef PyObject* intercept(const Catch* caught, const Arguments* call, bint is_tri
     return result
 
 
+cdef inline PyObject* leader_of(const Catch* caught, PyObject* callee, PyObject* instance) noexcept:
+    return instance if caught.leader == INSTANCE else callee if caught.leader == CALLEE else NULL
+
+
 cdef inline PyObject* serve(
     Site* site, Vectorcall original, PyObject* callee, PyObject* instance, Py_ssize_t skipped, PyObject** given,
     size_t flagged_count, PyObject* names,
 ) noexcept:
-    """`skipped` is 1 if the instance is among the arguments. A small call touches no reference count."""
+    """`skipped` is 1 if the instance is among the arguments. A small call touches no reference count.
+
+    Of several rows on one callee, the first whose size test passes gets the call.
+    """
     cdef Catch* caught = catch_for(site, instance)
-    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count) - skipped
-    if caught == NULL or count < 0:
-        return original(callee, given, flagged_count, names)
+    cdef Catch* noting = NULL
+    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count) - skipped, total = count + keyword_count(names)
     cdef PyObject** args = given + skipped
-    cdef PyObject* leader = instance if caught.leader == INSTANCE else callee if caught.leader == CALLEE else NULL
-    cdef Py_ssize_t total = count + keyword_count(names)
-    cdef const Sizing* test = (<Interceptor>caught.interceptor).sizing
-    cdef bint is_tried = (
-        test.is_large(test, leader, args, total) if leader
-        else count > 0 and test.is_large(test, args[0], args + 1, total - 1)
-    )
-    if not (is_tried or (caught.notes_small and open_traces)):
+    cdef PyObject* leader
+    cdef const Sizing* test
+    while caught and count >= 0:
+        leader = leader_of(caught, callee, instance)
+        test = (<Interceptor>caught.interceptor).sizing
+        if (
+            test.is_large(test, leader, args, total) if leader
+            else count > 0 and test.is_large(test, args[0], args + 1, total - 1)
+        ):
+            break
+        noting = caught if caught.notes_small and open_traces else noting
+        caught = catch_from(caught.next, instance)
+    if count < 0 or not (caught or noting):
         return original(callee, given, flagged_count, names)
-    cdef Arguments call = Arguments(leader, args, count, names, original, callee, given, flagged_count)
-    return intercept(caught, &call, is_tried)
+    cdef Arguments call = Arguments(
+        leader_of(caught or noting, callee, instance), args, count, names, original, callee, given, flagged_count
+    )
+    return intercept(caught or noting, &call, caught != NULL)
 
 
 cdef void* zeroed(size_t size) except NULL:
@@ -159,7 +183,8 @@ cdef class FieldHook:
         cdef PyObject* instance = NULL if receiver is None else <PyObject*>receiver
         self.caught = <Catch*>zeroed(sizeof(Catch))
         self.caught[0] = Catch(
-            instance, <PyObject*>interceptor, leader, False, interceptor.notes_small, self.site.catches
+            instance, <PyObject*>interceptor, <PyObject*>target, leader, False, interceptor.notes_small,
+            self.site.catches,
         )
         self.site.catches = self.caught
         return 0
@@ -190,3 +215,4 @@ cdef class FieldHook:
 include "callables.pxi"
 include "slots.pxi"
 include "arrivals.pxi"
+include "verified.pxi"

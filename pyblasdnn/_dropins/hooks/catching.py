@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import reduce
 from importlib import import_module
-from types import ModuleType, WrapperDescriptorType
+from types import FunctionType, ModuleType, WrapperDescriptorType
 from typing import Any, NamedTuple, Protocol
 
 from pyblasdnn._dropins.hooks import versions
@@ -22,11 +22,13 @@ class Catcher(NamedTuple):
     # It is given the module and a source of the row's interceptor, and raises if the module is not as expected.
     hooks_in: Callable[[ModuleType, Callable[[], Interceptor]], Iterable[Hook]]
     is_public: bool = False  # it then serves on any version
+    loops_of: str = ""  # the attribute, if it is the inner loops that are caught
 
 
 def _attribute(module: ModuleType, path: str) -> Any:
     found = reduce(getattr, path.split("."), module)
-    return getattr(found, "_implementation", found)  # behind NumPy's dispatcher
+    behind = getattr(found, "_implementation", found)  # NumPy's dispatcher, which is caught itself if that is Python
+    return found if isinstance(behind, FunctionType) else behind
 
 
 def resolve(target: str) -> Any:
@@ -66,7 +68,7 @@ def inner_loops(target: str, type_codes: str, server: LoopServer | str, is_publi
     def hooks_in(found: ModuleType, _: object) -> list[Hook]:
         return [LoopHook(_attribute(found, path), type_codes, resolve(server) if isinstance(server, str) else server)]
 
-    return Catcher(module, hooks_in, is_public)
+    return Catcher(module, hooks_in, is_public, path)
 
 
 def setting(hook: Hook) -> list[Catcher]:

@@ -7,6 +7,7 @@ from cpython.pystate cimport PyThreadState_SetAsyncExc
 
 import numpy as np
 
+from pyblasdnn._dropins.interceptor cimport BYPASSED, role
 from pyblasdnn._ops.arrays cimport dtype_of, kind_of_number
 from pyblasdnn._runtime.operands cimport Call, Kind
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags, this_thread
@@ -66,7 +67,10 @@ cdef void on_loop(char** data, const Py_ssize_t* sizes, const Py_ssize_t* steps,
     call.original = slots[index].original
     call.kind = slots[index].kind
     call.variant = slots[index].variant
-    slots[index].serve(&call)
+    if role() == BYPASSED:
+        call.original(data, sizes, steps, extra)
+    else:
+        slots[index].serve(&call)
 
 
 serve = on_loop

@@ -276,11 +276,17 @@ def reshape(a, shape, /, order="C"):
 
 
 def copyto(dst, src, casting="same_kind"):
+    return assign("copyto", dst, src, casting)
+
+
+def assign(op, dst, src, casting):
     if not is_plain_target(dst):
-        return Declined.OUT
+        return unfit_operand(dst) or Declined.UNWRITABLE
     cdef ndarray target = dst
     if type(src) in (bool, int, float, complex):
         src = as_scalar(src, target.descr)
+        if src is None:
+            return Declined.MIXED_DTYPES
     if not PyArray_CheckExact(src):
         return Declined.NOT_NDARRAY
     reason = unfit_operand(src) or unfit_cast(src, target.descr)
@@ -295,7 +301,7 @@ def copyto(dst, src, casting="same_kind"):
     cdef Py_ssize_t strides[MAX_DIMS]
     cdef int axis, own
     if overlaps(&written, &read):
-        return Declined.OUT
+        return Declined.OVERLAP
     if read.ndim > written.ndim:
         return Declined.SHAPES
     for axis in range(written.ndim):
@@ -311,7 +317,7 @@ def copyto(dst, src, casting="same_kind"):
     ):
         return Declined.TOO_SMALL
     read = view_at(read.data, written.ndim, read.kind, read.itemsize, written.shape, strides)
-    return write_copy("copyto", target, array_over(read, src.dtype, src))
+    return write_copy(op, target, array_over(read, src.dtype, src))
 
 
 cdef bint same_strides(const View* view, const Py_ssize_t* strides) noexcept:

@@ -1,19 +1,21 @@
-"""Attempts at reductions along axes. All give NumPy's bits."""
+"""Attempts at reductions and scans along axes. All give NumPy's bits."""
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 from numpy cimport ndarray
 
+from pyblasdnn._backends.native.items cimport Running, ordered_as, ordering
 from pyblasdnn._backends.native.kernels cimport (
-    MAXIMUM, MINIMUM, PRODUCT, SAME_NAN, TOTAL, Reducer, can_convert, picks, reducing,
+    MAXIMUM, MINIMUM, PRODUCT, SAME_NAN, TOTAL, Reducer, can_convert, copy_matrix, picks, reducing,
 )
-from pyblasdnn._dropins.common cimport give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.common cimport allocate_as_iterator, give_errors, is_plain_target, may_hold_nan, unfit_operand
 from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport (
-    Sizing, bytes_in, is_contiguous, is_declined, items_in, rank_of, size_test, type_number,
+    Sizing, bytes_in, is_contiguous, is_declined, items_in, length_along, rank_of, size_test, type_number,
 )
-from pyblasdnn._engine.geometry cimport overlaps
+from pyblasdnn._engine.geometry cimport overlaps, threads_for_bytes
+from pyblasdnn._engine.lines cimport Group, Lines, Place, end_with_a_long_axis, for_each_group, lines_along
 from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, Ordered, iterator_order, reduce_axes, reduce_in_order
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, scalar_of, view_of,
@@ -21,19 +23,26 @@ from pyblasdnn._ops.arrays cimport (
 from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
 from pyblasdnn._ops.reductions cimport can_receive, natural_total
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, KIND_OTHER, MAX_DIMS, OK, UNSUPPORTED, Call, Kind, Status, View, byte_count, is_complex,
-    is_float_or_double, is_integral, item_count, new_call, part_kind, size_of, view_at,
+    AUTO, KIND_BOOL, KIND_F16, KIND_F64, KIND_I32, KIND_I64, KIND_OTHER, KIND_U8, KIND_U64, MAX_DIMS, NO_MEMORY, OK,
+    UNSUPPORTED, Call, Kind, Matrix, Status, View, byte_count, ceil_div, corner, dense_matrix, even_part, is_complex,
+    is_float_or_double, is_integral, item_count, magnitude, matrix_at, new_call, part_kind, round_up, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
-from pyblasdnn._runtime.tracing cimport start_time
+from pyblasdnn._runtime.scratch cimport thread_scratch
+from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.common import floats_in
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, CUTS_RUNS_BY_ROWS, NO_VALUE
+from pyblasdnn._dropins.interceptor import unpatched
 
 cnp.import_array()
 
 include "_dropins.sums.tuned.pxi"
 include "reductions.pxi"
 include "statistics.pxi"
+include "truths.pxi"
+include "scans.pxi"
+include "places.pxi"
 include "sizes.pxi"

@@ -1,7 +1,10 @@
 from pyblasdnn._dropins.examples import Example
+from pyblasdnn._dropins.interceptor import items_of_argument
 from pyblasdnn._dropins.row import Row, Through
 from pyblasdnn._dropins.sums import attempts
-from pyblasdnn._dropins.sums.attempts import EXTREME_SIZE, SUM_SIZE
+from pyblasdnn._dropins.sums.attempts import EXTREME_SIZE, PLACE_SIZE, SUM_SIZE, TRUTH_SIZE
+
+SCAN_SIZE = items_of_argument(0, "min_dropin_scanned_items")
 
 
 def _along_each_axis(function: str, dtypes: str = "fdl") -> list[Example]:
@@ -27,4 +30,15 @@ ROWS = [
         EXTREME_SIZE, traced_as="min", part="elementwise"),
     Row("max", Through("maximum.reduce"), _along_each_axis("max"), part="elementwise"),
     Row("min", Through("minimum.reduce"), _along_each_axis("min"), part="elementwise"),
+    *(Row(f"{name}.accumulate", f"numpy:{name}.accumulate", _along_short_axes(f"{name}.accumulate", "fdli"),
+          getattr(attempts, f"{name}_accumulate"), SCAN_SIZE, traced_as=op, part="" if op else "elementwise")
+      for name, op in (("add", "cumsum"), ("multiply", "cumprod"), ("maximum", ""), ("minimum", ""))),
+    Row("cumsum", Through("add.accumulate"), _along_each_axis("cumsum", "fdB?")),
+    Row("cumprod", Through("multiply.accumulate"), _along_short_axes("cumprod")),
+    *(Row(f"ndarray.{name}", f"numpy:ndarray.{name}", _along_each_axis(name, "fdlB"), getattr(attempts, name),
+          PLACE_SIZE, part="elementwise")
+      for name in ("argmax", "argmin")),
+    *(Row(name, f"numpy:logical_{ufunc}.reduce", _along_short_axes(name, "?"), getattr(attempts, f"{name}_reduce"),
+          TRUTH_SIZE, part="elementwise")
+      for name, ufunc in (("any", "or"), ("all", "and"))),
 ]  # fmt: skip

@@ -120,7 +120,7 @@ typedef struct {
     /* Up to product[KIND_F64].lanes matrices at once. Returns a bit for each that it left alone, since a pivot was
      * tiny or a value not finite. The buffer holds n * (n + cols) vectors. */
     unsigned (*factor)(const Systems *, char *buffer);
-    const void *exact; /* the table of exact/exact.h */
+    const void *exact, *items; /* the tables of exact/exact.h and exact/items.h */
 } Kernels;
 
 typedef enum { LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 } Level;

@@ -14,7 +14,7 @@
     INSTALL_FILE(product_pairs, level) INSTALL_FILE(product_itemwise, level)               \
     INSTALL_FILE(add, level) INSTALL_FILE(convert, level) INSTALL_FILE(epilogue, level) \
     INSTALL_FILE(factor, level) INSTALL_FILE(move, level) INSTALL_FILE(pick, level)     \
-    INSTALL_FILE(reduce, level) INSTALL_FILE(exact, level)
+    INSTALL_FILE(reduce, level) INSTALL_FILE(exact, level) INSTALL_FILE(items, level)
 
 int has_level(Level level)
 {

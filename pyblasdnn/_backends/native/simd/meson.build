@@ -55,7 +55,7 @@ foreach level, level_args : simd_levels
   optimization = ['optimization=' + (is_quick ? '1' : '3')]
   simd_libraries += static_library(
     'exact_' + level,
-    'exact/exact.c',
+    ['exact/exact.c', 'exact/items.c'],
     c_args: simd_args + level_args + ['-DLEVEL=' + level, '-ffp-contract=off', '-fno-trapping-math'],
     include_directories: project_root,
     gnu_symbol_visibility: 'hidden',

@@ -85,7 +85,7 @@ static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width
     const ptrdiff_t half = VECTOR_BYTES == CACHE_LINE ? 0 : second_stream(width - start);
     _Pragma("GCC unroll 2")
     for (char *at = to + start; at < to + start + half; at += VECTOR_BYTES)
-        *(bytes *)at = *(bytes *)(at + half) = pattern;
+        *(bytes *)at = pattern, *(bytes *)(at + half) = pattern;
     _Pragma("GCC unroll 4")
     for (ptrdiff_t at = start + 2 * half; at < width - VECTOR_BYTES; at += VECTOR_BYTES) {
         if (width > 2 * STORE_BYTES_AHEAD) prefetch_for_store(to + at);

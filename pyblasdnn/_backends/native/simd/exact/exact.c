@@ -4,13 +4,7 @@
 
 #include "../kernels.h"
 #include "exact.h"
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 16")
-#define PASTE_(a, b) a##_##b
-#define PASTE(a, b) PASTE_(a, b)
-#define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
-#define TYPED(name) PASTE(name, ITEM)
+#include "macros.h"
 
 /* Four vectors at a time hide an addition's latency. */
 enum { HELD = 4, HELD_BYTES = HELD * VECTOR_BYTES };

@@ -1,0 +1,84 @@
+# Runs an inner loop on operands as they lie, where NumPy would copy slices and broadcasts through its buffers.
+#
+# Only for a loop whose results do not depend on where an item falls in a run.
+
+
+cdef enum:
+    MOST_TILED = 4
+    STAGED_ITEMS = 1024
+    TILE_ITEMS = 8192
+    LONG_ROW = 40  # a call of the loop costs as much as staging about this many items
+    CROSSED_COLS = 64
+
+cdef struct Tiled:
+    BoundLoop loop
+    int count
+    Grid grid
+    View views[MOST_TILED]  # the result last
+
+
+cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
+    cdef const Tiled* job = <Tiled*>shared
+    cdef Matrix operands[MOST_TILED]
+    cdef char* data[MOST_TILED]
+    cdef Py_ssize_t strides[MOST_TILED]
+    cdef double staged[MOST_TILED - 1][2 * STAGED_ITEMS]
+    cdef Py_ssize_t rows = tile.rows, cols = tile.cols, row
+    cdef Matrix x
+    cdef int i
+    for i in range(job.count):
+        operands[i] = tile_of(&job.views[i], &job.grid, tile)
+    x = operands[job.count - 1]
+    if cols < LONG_ROW and cols < rows * cols <= STAGED_ITEMS and x.row_stride == cols * x.col_stride:
+        for i in range(job.count - 1):
+            x = operands[i]
+            if x.row_stride != cols * x.col_stride:
+                operands[i] = dense_matrix(<char*>staged[i], cols, x.kind)
+                copy_matrix(operands[i], x, rows, cols)
+        rows, cols = 1, rows * cols
+    elif cols < min(rows, LONG_ROW // 2):
+        for i in range(job.count):
+            operands[i] = transposed(operands[i])
+        rows, cols = cols, rows
+    for row in range(rows):
+        for i in range(job.count):
+            data[i], strides[i] = corner(operands[i], row, 0).data, operands[i].col_stride
+        job.loop.function(job.loop.context, data, &cols, strides, job.loop.auxiliary)
+    return OK
+
+
+cdef bint needs_no_casts(list operands, tuple dtypes) except -1:
+    for x, each in zip(operands, dtypes):
+        if x is not None and cnp.PyArray_TYPE(x) != (<cnp.dtype>each).type_num:
+            return False
+    return True
+
+
+cdef bint run_unbuffered(BoundLoop loop, list operands, int threads) noexcept:
+    """The last is the result. False, with nothing written, if the others do not broadcast to it."""
+    cdef Tiled job
+    cdef Py_ssize_t strides[MOST_TILED][MAX_DIMS]
+    cdef View own, result = view_of(operands[-1])
+    cdef int i, axis, lead
+    job.loop, job.count = loop, len(operands)
+    for i in range(job.count):
+        own = view_of(operands[i])
+        lead = result.ndim - own.ndim
+        if lead < 0:
+            return False
+        for axis in range(result.ndim):
+            strides[i][axis] = 0
+            if axis >= lead and own.shape[axis - lead] != 1:
+                if own.shape[axis - lead] != result.shape[axis]:
+                    return False
+                strides[i][axis] = own.strides[axis - lead]
+        job.views[i] = view_at(own.data, result.ndim, own.kind, own.itemsize, result.shape, strides[i])
+    merge_axes(&job.grid.axes, &result, job.views, job.count - 1)
+    choose_plane(&job.grid, job.views, job.count - 1)
+    cdef bint is_short = job.grid.axes.shape[job.grid.axes.ndim - 1] < LONG_ROW
+    if job.grid.crossed and job.grid.axes.shape[job.grid.row_axis] < 8:
+        job.grid.crossed = False
+    cut_tiles(&job.grid, STAGED_ITEMS if is_short or job.grid.crossed else TILE_ITEMS, CROSSED_COLS)
+    with nogil:
+        for_each_tile(&job.grid, run_tile, &job, threads)
+    return True

@@ -1,0 +1,1 @@
+"""Masks, index arrays, assignment to slices, and searches."""

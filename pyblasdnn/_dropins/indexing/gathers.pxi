@@ -1,0 +1,190 @@
+# Reading by index arrays. A block of indices becomes offsets, which every group of pieces then uses.
+
+
+cdef enum:
+    MOST_INDEX_ARRAYS = 8
+    SPREAD_PIECES = 16  # that lie far apart, so that as many rows of the source are in use at once
+    TASK_BYTES = 128 << 10
+    INDEX_BYTES = 16  # following an index takes as long as moving this many
+
+cdef struct Gathering:
+    int count
+    Matrix indices[MOST_INDEX_ARRAYS]
+    Py_ssize_t lengths[MOST_INDEX_ARRAYS]
+    Py_ssize_t strides[MOST_INDEX_ARRAYS]
+    Py_ssize_t rows, cols, tile_rows, tile_cols
+    char* source
+    char* target
+    Pieces pieces
+    # Each index has `repeats` pieces in all, of which one call of the kernel takes `pieces.count`.
+    Py_ssize_t repeats, repeat_step, task_repeats
+
+
+cdef Status gather_tile(void* shared, Py_ssize_t task) noexcept nogil:
+    cdef const Gathering* job = <Gathering*>shared
+    cdef int64_t offsets[BLOCK]
+    cdef int64_t staged[BLOCK]
+    cdef Py_ssize_t across = ceil_div(job.cols, job.tile_cols), tiles = across * ceil_div(job.rows, job.tile_rows)
+    cdef Py_ssize_t top = task % tiles // across * job.tile_rows, left = task % across * job.tile_cols
+    cdef Py_ssize_t rows = min(job.tile_rows, job.rows - top), cols = min(job.tile_cols, job.cols - left)
+    cdef Py_ssize_t repeat = task // tiles * job.task_repeats, stop = min(repeat + job.task_repeats, job.repeats)
+    cdef Pieces pieces = job.pieces
+    cdef char* indices
+    cdef int i
+    memset(offsets, 0, rows * cols * sizeof(int64_t))
+    for i in range(job.count):
+        indices = as_dense(staged, KIND_I64, corner(job.indices[i], top, left), rows, cols)
+        if not items().add_offsets(offsets, <int64_t*>indices, rows * cols, job.lengths[i], job.strides[i]):
+            return BAD_ARGUMENT
+    while repeat < stop:
+        pieces.count = min(pieces.count, stop - repeat)
+        items().gather(
+            job.target + (top * job.cols + left) * pieces.target_step + repeat * job.repeat_step,
+            job.source + repeat * pieces.step, offsets, rows * cols, &pieces,
+        )
+        repeat += pieces.count
+    return OK
+
+
+cdef object gather_into(ndarray result, Gathering* job):
+    """The indices, the pieces and their repeats are filled in."""
+    cdef Py_ssize_t size = cnp.PyArray_NBYTES(result), index_bytes = job.pieces.size * job.pieces.count
+    cdef int threads = threads_for_bytes(size + <double>job.rows * job.cols * job.repeats * <double>INDEX_BYTES)
+    cdef Py_ssize_t task_bytes = min(<Py_ssize_t>TASK_BYTES, size // threads)
+    cdef Py_ssize_t most = max(1, min(<Py_ssize_t>BLOCK, task_bytes // index_bytes))
+    job.target, job.tile_cols = result.data, even_part(job.cols, most)
+    job.tile_rows = min(job.rows, most // job.cols) if job.tile_cols == job.cols else 1
+    job.task_repeats = job.pieces.count * max(1, task_bytes // (job.tile_rows * job.tile_cols * index_bytes))
+    cdef Py_ssize_t tiles = ceil_div(job.cols, job.tile_cols) * ceil_div(job.rows, job.tile_rows)
+    state = release_gil_for_bytes(size)
+    cdef Status status = run_tasks(gather_tile, job, tiles * ceil_div(job.repeats, job.task_repeats), threads)
+    retake_gil(state)
+    return result if status == OK else Declined.ARGUMENTS
+
+
+cdef object lay_out_indices(Gathering* job, list arrays, Py_ssize_t* shape, int* ndim):
+    """Broadcasts them, and gives their shape. Returns None, or a reason to decline."""
+    cdef View views[MOST_INDEX_ARRAYS]
+    cdef Py_ssize_t strides[MOST_INDEX_ARRAYS][MAX_DIMS]
+    cdef Py_ssize_t outer
+    cdef View own
+    cdef Axes axes
+    cdef int i, axis, lead
+    job.count, ndim[0] = len(arrays), max([cnp.PyArray_NDIM(x) for x in arrays])
+    for axis in range(ndim[0]):
+        shape[axis] = 1
+    for i in range(job.count):
+        reason = unfit_operand(arrays[i]) or unfit_source(arrays[i])
+        if reason is not None:
+            return reason
+        own, outer = view_of(arrays[i]), -1
+        if not KIND_I8 <= own.kind <= KIND_I64:
+            return Declined.DTYPE
+        lead = ndim[0] - own.ndim
+        for axis in range(ndim[0]):
+            strides[i][axis] = 0
+            if axis >= lead and own.shape[axis - lead] > 1:
+                if shape[axis] not in (1, own.shape[axis - lead]):
+                    return Declined.SHAPES
+                shape[axis], strides[i][axis] = own.shape[axis - lead], own.strides[axis - lead]
+            if strides[i][axis]:
+                if 0 <= outer < magnitude(strides[i][axis]):
+                    return Declined.LAYOUT  # the result might follow its order
+                outer = magnitude(strides[i][axis])
+        views[i] = view_at(own.data, ndim[0], own.kind, own.itemsize, shape, strides[i])
+    if not merge_in_two(&axes, &views[0], &views[1], job.count - 1):
+        return Declined.LAYOUT
+    job.rows, job.cols = axes.shape[0], axes.shape[1]
+    for i in range(job.count):
+        job.indices[i] = matrix_of(&views[i], &axes)
+    return None
+
+
+cdef bint lay_out_pieces(Gathering* job, const View* rest) noexcept:
+    """What one index selects, in the result's order, as pieces that are evenly spaced."""
+    cdef Axes axes
+    if not merge_in_two(&axes, rest, NULL, 0):
+        return False
+    cdef bint is_run = stride_of(rest, &axes, 1) == rest.itemsize
+    job.pieces.size = rest.itemsize * (axes.shape[1] if is_run else 1)
+    job.repeats, job.pieces.step = axes.shape[not is_run], stride_of(rest, &axes, not is_run)
+    job.pieces.count = min(job.repeats, max(1, 8 * SPREAD_PIECES // job.pieces.size), 4 * SPREAD_PIECES)
+    job.pieces.target_step, job.repeat_step = job.repeats * job.pieces.size, job.pieces.size
+    return is_run or axes.shape[0] == 1
+
+
+cdef object read_by_indices(ndarray a, list arrays, int first):
+    """They index the axes from `first` on. NumPy lays theirs outermost, and the others in the order that they had."""
+    cdef Gathering job
+    cdef Py_ssize_t shape[2 * MAX_DIMS]
+    cdef Py_ssize_t strides[2 * MAX_DIMS]
+    cdef Py_ssize_t rest_shape[MAX_DIMS]
+    cdef Py_ssize_t rest_strides[MAX_DIMS]
+    cdef int places[MAX_DIMS]
+    cdef int fancy, axis, i, kept = 0
+    reason = lay_out_indices(&job, arrays, shape, &fancy)
+    if reason is not None:
+        return reason
+    if a.ndim + fancy > 32:
+        return Declined.LIMITS
+    for axis in range(a.ndim):
+        if first <= axis < first + job.count:
+            job.lengths[axis - first], job.strides[axis - first] = a.shape[axis], a.strides[axis]
+            continue
+        i = kept
+        while i and magnitude(rest_strides[i - 1]) < magnitude(a.strides[axis]):
+            places[i], rest_shape[i], rest_strides[i] = places[i - 1], rest_shape[i - 1], rest_strides[i - 1]
+            i -= 1
+        places[i], rest_shape[i], rest_strides[i] = fancy + kept, a.shape[axis], a.strides[axis]
+        shape[fancy + kept] = a.shape[axis]
+        kept += 1
+    cdef View rest = view_at(a.data, kept, KIND_OTHER, cnp.PyArray_ITEMSIZE(a), rest_shape, rest_strides)
+    if not lay_out_pieces(&job, &rest):
+        return Declined.LAYOUT
+    if <double>job.pieces.target_step * job.rows * job.cols > 2.0 ** 48:
+        return Declined.NO_MEMORY
+    cdef Py_ssize_t stride = rest.itemsize
+    for i in range(fancy + kept - 1, -1, -1):
+        axis = places[i - fancy] if i >= fancy else i
+        strides[axis] = stride
+        stride *= shape[axis]
+    job.source = a.data
+    result = gather_into(allocate(fancy + kept, shape, strides, a.descr), &job)
+    if first == 0 or is_declined(result):
+        return result
+    return result.transpose([*range(fancy, fancy + first), *range(fancy), *range(fancy + first, fancy + kept)])
+
+
+cdef object take_along(ndarray a, indices, axis):
+    """The result is in C order."""
+    cdef Gathering job
+    cdef Py_ssize_t shape[2 * MAX_DIMS]
+    cdef int fancy, i, along = axis
+    reason = lay_out_indices(&job, [indices], shape + along, &fancy)
+    if reason is not None:
+        return reason
+    if a.ndim + fancy > 32:
+        return Declined.LIMITS
+    cdef View whole = view_of(a)
+    cdef View outer = view_at(NULL, along, KIND_OTHER, whole.itemsize, whole.shape, whole.strides)
+    cdef View inner = view_at(
+        NULL, a.ndim - along - 1, KIND_OTHER, whole.itemsize, whole.shape + along + 1, whole.strides + along + 1
+    )
+    cdef Axes axes
+    if not (lay_out_pieces(&job, &inner) and merge_in_two(&axes, &outer, NULL, 0) and axes.shape[0] == 1):
+        return Declined.LAYOUT
+    if axes.shape[1] > 1:
+        if job.repeats > 1:
+            return Declined.LAYOUT
+        job.repeats, job.pieces.step = axes.shape[1], stride_of(&outer, &axes, 1)
+        job.repeat_step = job.rows * job.cols * job.pieces.size
+    if <double>job.pieces.size * job.repeats * job.rows * job.cols > 2.0 ** 48:
+        return Declined.NO_MEMORY
+    for i in range(a.ndim):
+        if i != along:
+            shape[i if i < along else i + fancy - 1] = a.shape[i]
+    job.source, job.lengths[0], job.strides[0] = a.data, a.shape[along], a.strides[along]
+    return gather_into(allocate(a.ndim + fancy - 1, shape, NULL, a.descr), &job)
+
+
+cdef str IN_BLOCKS = "indices are checked in vectors, and their loads overlap"

@@ -1,0 +1,1 @@
+"""Sorts and partitions along an axis, medians and quantiles."""

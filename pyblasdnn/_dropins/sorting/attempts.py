@@ -1,0 +1,145 @@
+"""Attempts at the methods that sort and partition. Ties keep NumPy's order, unless no program can tell them apart."""
+
+from _thread import get_native_id
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pyblasdnn._backends.native.kernels import LEVELS
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.checks import array, attempt, integer, require, require_gain
+from pyblasdnn._dropins.common import clock_if_traced, empty, floats_in, on_team, record_taken, selection_network
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.sorting import groups, networks
+from pyblasdnn._dropins.sorting.tuned import tuned
+from pyblasdnn._runtime.team import get_num_threads
+
+NUMBERS = "?bBhHiIlLefdFD"
+EXCHANGED = "bBhHiIlfd"
+IN_VECTORS = "iIlLfd" if "avx2" in LEVELS else ""  # what NumPy both sorts and partitions so
+MOST_PARTITIONS = 8
+SHARED = "numpy_on_team", "NumPy's own routine, shared out"
+NETWORK = "network", "each lane takes a line"
+SELECTION = "selection", "only the ranks that are read are put in place"
+
+# Threads inside a median or a quantile, which reads only the ranks that it asks `partition` for.
+reading_ranks: set[int] = set()
+
+
+def _axis(a: NDArray, axis: Any) -> int:
+    along = integer(axis, -a.ndim, a.ndim - 1) % a.ndim
+    require(a.shape[along] > 1, Declined.NO_FASTER)
+    return along
+
+
+def _sort_options(kind: Any, order: Any, stable: Any, descending: Any) -> dict[str, Any]:
+    require(order is None and descending is None and isinstance(stable, bool | None))
+    require(kind is None or (type(kind) is str and kind in ("quicksort", "mergesort", "stable") and stable is None))
+    return {"kind": kind, "stable": stable}
+
+
+def _ranks(kth: Any, length: int, kind: Any, order: Any) -> tuple[int, ...]:
+    require(type(kind) is str and kind == "introselect" and order is None)
+    is_vector = type(kth) is np.ndarray and kth.dtype == np.intp and kth.ndim < 2
+    listed = kth.reshape(-1).tolist() if is_vector else kth if type(kth) in (list, tuple) else [kth]
+    require(len(listed) and all(type(each) in (int, np.intp) for each in listed))
+    return tuple(sorted({integer(each, -length, length - 1) % length for each in listed}))
+
+
+def _has_one_order(a: NDArray) -> bool:
+    """Whether equal items have equal bits, so that every way of sorting gives the same array."""
+    _, nans, has_negative_zero = floats_in(a)
+    return not nans and not has_negative_zero
+
+
+def _suits_network(a: NDArray, axis: int, longest: int) -> bool:
+    length = a.shape[axis]
+    return a.dtype.char in EXCHANGED and length <= longest and a.size // length >= tuned.min_dropin_network_lines
+
+
+def _share(routine: Callable[[NDArray], Any], a: NDArray, axis: int, result: NDArray | None = None) -> None:
+    require(a.size > a.shape[axis], Declined.NO_FASTER)
+    require_gain(get_num_threads() > 1, Declined.ONE_THREAD)
+    require_gain(groups.threads_for(a) > 1)
+    groups.on_groups(routine, a, axis, result)
+
+
+def _place(lines: NDArray, ranks: Sequence[int], start: int, stop: int) -> None:
+    """NumPy partitions in vectors only for one rank at a time."""
+    if ranks:
+        middle = min(range(len(ranks)), key=lambda index: abs(2 * ranks[index] - start - stop))
+        lines[..., start:stop].partition(ranks[middle] - start)
+        _place(lines, ranks[:middle], start, ranks[middle])
+        _place(lines, ranks[middle + 1 :], ranks[middle] + 1, stop)
+
+
+def _sort_in_parts(line: NDArray, threads: int) -> None:
+    ends = [len(line) * index // threads for index in range(threads + 1)]
+    parts = [line[slice(*pair)] for pair in pairwise(ends)]
+    on_team(lambda _: _place(line, ends[1:-1], 0, len(line)), 1, 1)
+    on_team(lambda index: parts[index].sort(), threads, threads)
+
+
+@attempt
+def sort(
+    self: Any, /, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None, descending: Any = None
+) -> None:
+    started, a = clock_if_traced(), array(self, NUMBERS, is_written=True)
+    axis, options, how = _axis(a, axis), _sort_options(kind, order, stable, descending), SHARED
+    length, threads = a.shape[axis], min(groups.threads_for(a), MOST_PARTITIONS)
+    is_one_run = a.size == length and a.flags.c_contiguous and a.dtype.char in IN_VECTORS
+    if _suits_network(a, axis, tuned.longest_sorted_by_network) and _has_one_order(a):
+        networks.exchange(a, axis, selection_network(length, tuple(range(length))))
+        how = NETWORK
+    elif is_one_run and threads > 1 and not stable and kind in (None, "quicksort") and _has_one_order(a):
+        _sort_in_parts(a.reshape(-1), threads)
+    else:
+        _share(lambda lines: lines.sort(**options), a, axis)
+    record_taken("sort", *how, a.dtype, started)
+
+
+@attempt
+def partition(self: Any, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None) -> None:
+    started, a = clock_if_traced(), array(self, NUMBERS, is_written=True)
+    axis, how = _axis(a, axis), SELECTION
+    length, is_free = a.shape[axis], get_native_id() in reading_ranks
+    ranks = _ranks(kth, length, kind, order)
+    is_short = _suits_network(a, axis, tuned.longest_ranked_by_network)
+    is_free = is_free and (is_short or (a.dtype.char in IN_VECTORS and len(ranks) > 1)) and _has_one_order(a)
+    if not is_free:
+        _share(lambda lines: lines.partition(kth), a, axis)
+        how = SHARED
+    elif is_short:
+        networks.exchange(a, axis, selection_network(length, ranks))
+        how = NETWORK
+    elif length <= tuned.longest_ranked_by_sort or len(ranks) > MOST_PARTITIONS:
+        groups.on_groups(lambda lines: lines.sort(), a, axis)
+    else:
+        groups.on_groups(lambda lines: _place(lines, ranks, 0, length), a, axis)
+    record_taken("partition", *how, a.dtype, started)
+
+
+def _places(op: str, routine: Callable[[NDArray], NDArray], a: NDArray, axis: int) -> NDArray:
+    started, result = clock_if_traced(), empty(a.shape, np.dtype(np.intp))
+    _share(routine, a, axis, result)
+    record_taken(op, *SHARED, a.dtype, started)
+    return result
+
+
+@attempt
+def argsort(
+    self: Any, /, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None, descending: Any = None
+) -> NDArray:
+    require(array(self, NUMBERS).ndim > 1 and axis is not None, Declined.NO_FASTER)
+    options = _sort_options(kind, order, stable, descending)
+    return _places("argsort", lambda lines: lines.argsort(**options), self, _axis(self, axis))
+
+
+@attempt
+def argpartition(self: Any, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None) -> NDArray:
+    require(array(self, NUMBERS).ndim > 1 and axis is not None, Declined.NO_FASTER)
+    axis = _axis(self, axis)
+    _ranks(kth, self.shape[axis], kind, order)
+    return _places("argpartition", lambda lines: lines.argpartition(kth), self, axis)

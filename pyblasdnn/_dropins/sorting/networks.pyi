@@ -1,0 +1,3 @@
+from numpy.typing import NDArray
+
+def exchange(a: NDArray, axis: int, pairs: NDArray) -> None: ...

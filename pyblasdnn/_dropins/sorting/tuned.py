@@ -1,0 +1,18 @@
+"""Found on AMD Zen 3."""
+
+from pyblasdnn._engine.tuning import Table
+
+tuned = Table(
+    min_dropin_sorted_items=8192,
+    # Sharing out NumPy's routine costs about 30 microseconds.
+    min_dropin_shared_sort_items=40_000,
+    min_dropin_nan_form_items=256,
+    min_dropin_network_lines=24,
+    # The longest lines that a network of exchanges sorts, and in which it finds a few ranks.
+    longest_sorted_by_network=96,
+    longest_ranked_by_network=160,
+    # Up to here, a whole sort in vectors is quicker than several partitions.
+    longest_ranked_by_sort=2048,
+    # Lines that are strided are staged in groups that stay in L2.
+    sorted_group_bytes=512 << 10,
+)
