@@ -9,7 +9,7 @@ import numpy as np
 import pyblasdnn as pb
 from pyblasdnn._dropins import patching
 from pyblasdnn._engine import tuning
-from support import LAYOUTS, PATCH_THRESHOLDS, held, plain_and_patched, threads, without_thresholds
+from support import LAYOUTS, PATCH_THRESHOLDS, held, python, threads, without_thresholds
 
 COUNT = int(os.environ.get("PYBLASDNN_CALLS", "150"))
 SPECIALS = [[np.nan], [np.inf], [-0.0, 0.0], [np.nan, -np.nan], [np.nan, np.inf, -np.inf, -0.0], [3e38, -3e38, 1e-40]]
@@ -47,12 +47,16 @@ class Draw(random.Random):
         return self.hold(self.values(shape, code))
 
 
+def _bits(x):
+    return x.tolist() if x.dtype.hasobject else x.tobytes()
+
+
 def _form(x):
     if isinstance(x, tuple | list):
         return [_form(each) for each in x]
     if not isinstance(x, np.ndarray | np.generic):
         return None
-    return type(x), x.dtype, x.shape, x.strides, x.flags.owndata, x.flags.writeable, x.tobytes()
+    return type(x), x.dtype, x.shape, x.strides, x.flags.owndata, x.flags.writeable, _bits(x)
 
 
 def _observed(function, arguments, options):
@@ -91,8 +95,9 @@ def assert_same_on_random_calls(maker, part, salt, least_taken=0.2, **numbers):
     assert not patching.limitations()
 
 
-def assert_small_peak(setup, call, spare_bytes=24 << 20):
-    """Beyond the original's peak, we may use our scratch space."""
+def assert_small_peak(setup, call):
+    """Beyond the original's peak, two threads may use their scratch space."""
     code = f"import numpy as np, resource\n{setup}\n{call}\nprint(resource.getrusage(0).ru_maxrss)"
-    plain, patched = (1024 * int(printed) for printed in plain_and_patched("-c", code, PYBLASDNN_PARTS="", OMP_NUM_THREADS="2"))
-    assert patched < plain + spare_bytes + (48 << 20) + plain // 8
+    launchers = [], ["-m", "pyblasdnn", "run", "--skip", "memory"]
+    plain, patched = (1024 * int(python(*each, "-c", code, OMP_NUM_THREADS="2").stdout) for each in launchers)
+    assert patched < plain + (32 << 20)

@@ -18,7 +18,7 @@ from pyblasdnn._dropins.row import Through
 from pyblasdnn._runtime import team
 from pathlib import Path
 from support import needs_onednn
-from support import ROOT, cython_module
+from support import ROOT, cython_module, python
 
 
 def test_the_manuals_table_follows_from_the_registry():

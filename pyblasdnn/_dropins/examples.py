@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from math import prod
+from operator import setitem
 from typing import Any
 
 from pyblasdnn._dropins.bound_numpy import np
@@ -18,7 +19,7 @@ def _values(shape: tuple[int, ...], code: str, seed: int) -> Any:
 
 
 class Example:
-    """`call` is an expression in `np`, `scipy` and the operands a, b and c, which have these shapes and one dtype."""
+    """`call` is an expression in `np`, `scipy`, `setitem` and the operands a, b and c, of these shapes and one dtype."""
 
     def __init__(self, call: str, *shapes: tuple[int, ...], dtypes: str = "fd") -> None:
         self.call, self.shapes, self.dtypes = call, shapes, dtypes
@@ -29,7 +30,7 @@ class Example:
     def run(self, dtype: str, hold: Callable[[Any], Any] = lambda x: x) -> list[Any]:
         """Its results, and then its operands, which it may have written."""
         operands = [hold(_values(shape, dtype, seed)) for seed, shape in enumerate(self.shapes)]
-        names = {"np": import_module("numpy")} | dict(zip("abc", operands, strict=False))
+        names = {"np": import_module("numpy"), "setitem": setitem} | dict(zip("abc", operands, strict=False))
         if "scipy." in self.call:
             names["scipy"] = import_module("scipy")
         result = eval(self.call, names)

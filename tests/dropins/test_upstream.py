@@ -43,6 +43,31 @@ SUITES = {
             "det",
         ],
     ),
+    "indexing": Suite(
+        "patch",
+        [f"numpy._core.tests.test_{name}" for name in ("indexing", "indexerrors", "item_selection")]
+        + [f"numpy.lib.tests.test_{name}" for name in ("function_base", "nanfunctions", "histograms", "arraysetops")]
+        + ["numpy.fft"],
+        NOT_HUGE,
+        ["getitem"],
+        ["setitem", "take", "nonzero", "bincount", "searchsorted", "interp", "partition", "cumsum", "fft"],
+    ),
+    "filters": Suite(
+        "patch",
+        [f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "interpolation", "splines")]
+        + [f"scipy.signal.tests.test_{name}" for name in ("upfirdn", "signaltools")],
+        NOT_HUGE,
+        ["ndimage.correlate1d"],
+        [f"ndimage.{name}" for name in ("correlate", "rank_filter", "binary_erosion", "zoom_shift", "spline_filter1d")]
+        + [f"signal.{name}" for name in ("convolve2d", "upfirdn", "sosfilt", "lfilter")],
+    ),
+    "transforms": Suite(
+        "patch",
+        ["scipy.fft.tests", "scipy.sparse.tests.test_base", "scipy.spatial.tests.test_distance"],
+        "not test_base or matvec or matmat or matmul or test_dot or test_mul_ or rmul",
+        [],
+        ["fft.c2c", "fft.r2c", "fft.dct", "sparse.csr_matvec", "sparse.csr_matvecs", "cdist", "pdist"],
+    ),
     "namespace": Suite(
         "namespace",
         [f"numpy._core.tests.test_{name}" for name in ("multiarray", "numeric", "einsum", "shape_base", "ufunc")]

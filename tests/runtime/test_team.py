@@ -214,3 +214,40 @@ def test_thread_sanitizer_finds_no_race(tmp_path, arguments):
     # The sanitizer cannot place its shadow under the wide address randomisation of recent kernels.
     done = subprocess.run(["setarch", "-R", program, *arguments], capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout, done.stderr) == (0, "ok\n", "")
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [16, 64])
+def test_a_call_wakes_only_the_workers_that_it_repays(count):
+    """A thread that slept all through has made no more context switches."""
+    code = f"""
+        import os, time
+        from threading import get_ident
+        from pyblasdnn._dropins.common import on_team
+
+        def switches():
+            time.sleep(0.3)
+            paths = (f"/proc/self/task/{{task}}/status" for task in os.listdir("/proc/self/task") if int(task) != os.getpid())
+            return {{path: [line for line in open(path) if "ctxt" in line] for path in paths}}
+
+        def woken(call):
+            before = switches()
+            call()
+            return sum(before[path] != after for path, after in switches().items())
+
+        pb.set_num_threads({count})
+        pb.patch(skip=["memory", "pools"])
+        small, large = np.ones((300, 200)), np.ones((4000, 4000), "f")
+        large + large
+        for x in (small, large):
+            calls = [lambda: x + x, lambda: x.sum(1), lambda: x[x > 0], lambda: x.cumsum(1), lambda: np.sort(x)]
+            print(max(map(woken, calls)) if x is small else woken(calls[0]))
+        tasks = []
+        on_team(lambda index: (tasks.append((index, get_ident())), time.sleep(0.02)), 3 * {count}, {count})
+        print(sorted(index for index, _ in tasks) == list(range(3 * {count})), len({{thread for _, thread in tasks}}))
+    """
+    few, every, ran_once, members = script(code, OPENBLAS_NUM_THREADS="1").split()
+    assert 1 <= int(few) <= 7
+    assert (int(every), ran_once) == (count - 1, "True")
+    assert count // 2 <= int(members) <= count

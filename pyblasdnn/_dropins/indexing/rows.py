@@ -18,7 +18,7 @@ ROWS = [
         _examples("a[a > b]", f"a[{INDICES}]", f"a[::2, {INDICES}]", f"a[{INDICES}, -({INDICES})]", "a[:, a[0] > b[0]]"),
         attempts.getitem, READ_SIZE, traced_as="getitem"),
     Row("ndarray.__setitem__", "numpy:ndarray.__setitem__",
-        _examples("a.__setitem__(a > b, 1)", "a.__setitem__(a > b, b[a > b])", "a.__setitem__(np.s_[1:, ::2], b[1:, :35])"),
+        _examples("setitem(a, a > b, 1)", "setitem(a, a > b, b[a > b])", "setitem(a, np.s_[1:, ::2], b[1:, :35])"),
         attempts.setitem, WRITE_SIZE, traced_as="setitem"),
     Row("ndarray.take", "numpy:ndarray.take", _examples(*(f"a.take({INDICES}, {axis})" for axis in (0, 1, None))),
         attempts.take, TAKE_SIZE),

@@ -130,7 +130,7 @@ cdef object along(a, axis):
 
 def take(self, /, indices, axis=None, out=None, mode="raise"):
     cdef double started = start_time()
-    if out is not None or type(mode) is not str or mode != "raise":
+    if out is not None or type(mode) is not str or mode not in ("raise", "wrap"):  # alike, if no index is far out
         return Declined.ARGUMENTS
     found = along(self, axis) if PyArray_CheckExact(indices) else Declined.NOT_NDARRAY
     if is_declined(found):

@@ -14,7 +14,7 @@ from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport (
     Sizing, bytes_in, is_contiguous, is_declined, items_in, length_along, rank_of, size_test, type_number,
 )
-from pyblasdnn._engine.geometry cimport overlaps, threads_for_bytes
+from pyblasdnn._engine.geometry cimport overlaps, same_place, threads_for_bytes
 from pyblasdnn._engine.lines cimport Group, Lines, Place, end_with_a_long_axis, for_each_group, lines_along
 from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, Ordered, iterator_order, reduce_axes, reduce_in_order
 from pyblasdnn._ops.arrays cimport (

@@ -55,11 +55,13 @@ cdef object accumulated(op, Reducer reducer, a, axis, dtype, out):
         return Declined.OUT
     cdef ndarray result = allocate_as_iterator([a], NULL, dtype_of(total)) if out is None else out
     job.target = view_of(result)
-    # After a doubt, NumPy must find its operand as it was.
+    cdef bint is_in_place = overlaps(&job.target, &job.source)
     if not has_shape(&job.target, job.source.ndim, job.source.shape) or (
-        overlaps(&job.target, &job.source) and not (out is a and is_integral(total))
+        is_in_place and not (same_place(&job.target, &job.source) and job.source.kind == total)
     ):
         return Declined.OUT
+    if is_in_place and not is_integral(total) and may_hold_nan(a):
+        return Declined.SPECIAL_VALUES  # after a doubt, NumPy must find its operand as it was
     if picks(reducer) and not is_integral(total):
         _, nans, has_negative_zero = floats_in(a)
         if has_negative_zero or not nans <= {"+"}:
@@ -73,10 +75,9 @@ cdef object accumulated(op, Reducer reducer, a, axis, dtype, out):
     for_each_group(&lines, lines_in_a_group(&lines, job.length, job.along.source, threads), scan_group, &job, threads)
     retake_gil(state)
     cdef int flags = take_flags()
-    if not picks(reducer) and not is_integral(total):
-        if flags & FE_INVALID or (flags and job.source.kind != total):
-            return Declined.SPECIAL_VALUES
-        if may_hold_nan(result[(*[slice(None)] * along, -1, ...)]) and floats_in(a)[1] not in ({"+"}, {"-"}):
+    if not (picks(reducer) or is_integral(total) or is_in_place):
+        nans = floats_in(a)[1] if may_hold_nan(result[(*[slice(None)] * along, -1, ...)]) else set()
+        if (flags and job.source.kind != total) or (nans and (flags & FE_INVALID or nans not in ({"+"}, {"-"}))):
             return Declined.SPECIAL_VALUES
     if open_traces:
         record(op, "native", "scan", 0, "several lines at once, each in order", (<ndarray>a).descr, started)

@@ -21,7 +21,7 @@ cdef object mean_of(op, a, axis, dtype, keepdims):
 
 
 def mean(a, axis=None, dtype=None, out=None, keepdims=False):
-    return mean_of("mean", a, axis, dtype, keepdims) if out is None else Declined.OUT
+    return mean_of("mean", a, axis, dtype, keepdims) if out is None else Declined.ARGUMENTS
 
 
 cdef object variance(op, a, axis, dtype, out, ddof, keepdims):
