@@ -91,3 +91,13 @@ def small_calls() -> Step:
         return state
 
     return run
+
+
+SUBSCRIPTS = {"read": "a[i]", "write": "a[i] = 1.0", "read_two": "b[i, i]", "write_two": "b[i, i] = 1.0"}
+SUBSCRIPT_COUNT = 1000
+
+
+def subscripts(name: str) -> Step:
+    names = {"a": np.ones(10**6), "b": np.ones((SUBSCRIPT_COUNT, SUBSCRIPT_COUNT))}
+    exec(f"def step(a=a, b=b):\n    for i in [7] * {SUBSCRIPT_COUNT}: {SUBSCRIPTS[name]}\n    return a[:9]", names)
+    return names["step"]

@@ -1,5 +1,6 @@
 """Whole programs, with and without pyblasdnn: the examples, library jobs and mixed loops."""
 
+import resource
 import runpy
 import subprocess
 import sys
@@ -9,7 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean, median
 from time import perf_counter
+from timeit import timeit
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +47,7 @@ class Server:
             sys.path.insert(0, str(Path(path).parent))
         self.patch = pyblasdnn.patch() if name == "patched" else None
         self.step = runpy.run_path(path)[function](*arguments)
+        self.is_long = False
 
     def _seconds_without(self, *parts: str) -> float:
         assert self.patch
@@ -64,8 +68,13 @@ class Server:
         if wanted == "parts":
             return self._part_ratios()
         if wanted == "seconds":
-            return seconds_per_call(self.step, budget=TURN_SECONDS)
+            # A long step needs no warm-up beyond the one that gave its result.
+            return timeit(self.step, number=1) if self.is_long else seconds_per_call(self.step, budget=TURN_SECONDS)
+        if wanted == "peak":
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        started = perf_counter()
         result = np.real(self.step()).astype(np.float64)
+        self.is_long = perf_counter() - started > TURN_SECONDS
         return result.reshape(len(result), -1)[:16, :512].tolist()
 
 
@@ -74,33 +83,63 @@ def _started(stack: ExitStack, name: str, path: Path | str, *arguments: object) 
     return worker, np.array(worker.ask("result"))
 
 
-def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = False) -> tuple[float, dict[str, float]]:
-    """The time of the plain program over that of the patched one, and what each part gives."""
+class Measured(NamedTuple):
+    gain: float  # the time of the plain program over that of the patched one
+    parts: dict[str, float]  # what each gives
+    peak_bytes: list[int]  # plain, and patched
+
+
+def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = False) -> Measured:
     with ExitStack() as stack:
         (patched, result), (plain, expected) = (_started(stack, name, path, function) for name in ("patched", "plain"))
         np.testing.assert_allclose(result, expected, rtol=1e-3, atol=TOLERANCES.get(function, 1e-3))
         gain = race([patched, plain], rounds, "seconds")[1]["plain"]
+        peaks = [worker.ask("peak") for worker in (plain, patched)]
         turns = [patched.ask("parts") for _ in range(rounds if with_parts else 0)]
-    return gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}
+    return Measured(gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}, peaks)
 
 
 def example_rows(directory: Path, rounds: int) -> Rows:
-    gains = {name: _measure(directory / f"{name}.py", "prepare", rounds)[0] for name in PATCH_TARGETS}
+    gains = {name: _measure(directory / f"{name}.py", "prepare", rounds).gain for name in PATCH_TARGETS}
     for name, target in PATCH_TARGETS.items():
         yield f"{name} under patch(), times faster", gains[name], f">= {target}"
     yield "the examples' geometric mean", geometric_mean(gains.values()), ">= 2"
 
 
 def mixed_loop_rows(rounds: int) -> Rows:
-    gains = {name: _measure(mixed_loops.__file__, name, rounds)[0] for name in mixed_loops.NAMES}
+    gains = {name: _measure(mixed_loops.__file__, name, rounds).gain for name in mixed_loops.NAMES}
     for name, gain in gains.items():
         yield f"{name} under patch(), times faster", gain, ">= 0.9"
     yield "the mixed loops' geometric mean", geometric_mean(gains.values()), ">= 1.15"
 
 
 def small_call_rows(rounds: int) -> Rows:
-    gain = _measure(mixed_loops.__file__, "small_calls", 5 * rounds)[0]
+    gain = _measure(mixed_loops.__file__, "small_calls", 5 * rounds).gain
     yield "a program of small calls under patch(), times faster", gain, ">= 0.97"
+
+
+def subscript_rows(rounds: int) -> Rows:
+    for name, statement in mixed_loops.SUBSCRIPTS.items():
+        with ExitStack() as stack:
+            workers = [_started(stack, side, mixed_loops.__file__, "subscripts", name)[0] for side in ("patched", "plain")]
+            seconds, ratios = race(workers, 3 * rounds, "seconds")
+        more = seconds["plain"] * (1 / ratios["plain"] - 1) / mixed_loops.SUBSCRIPT_COUNT
+        yield f"`{statement}` under patch(), nanoseconds more", 1e9 * more, "<= 10"
+
+
+def report_rows(rounds: int) -> Rows:
+    def seconds(code: str, *options: str) -> float:
+        command = [sys.executable, "-P", "-m", "pyblasdnn", "run", *options, "-c", code]
+        return float(subprocess.run(command, check=True, env=environment(), capture_output=True).stdout)
+
+    for job in ("mixed_loops.small_calls", "field_jobs.stencil_reaction", "library_jobs.simdkalman_smoothing"):
+        if "simdkalman" not in job or find_spec("simdkalman"):
+            code = (
+                f"import {job.partition('.')[0]}; from pyblasdnn._cli.bench.timing import seconds_per_call;"
+                f"print(seconds_per_call({job}(), budget=0.5))"
+            )
+            ratio = median(seconds(code, "--report") / seconds(code) for _ in range(rounds))
+            yield f"{job} under `run --report`, times its time under `run`", ratio, "<= 1.1"
 
 
 def startup_rows(rounds: int) -> Rows:
@@ -115,8 +154,7 @@ def startup_rows(rounds: int) -> Rows:
 
 def job_results(group: ModuleType, name: str, rounds: int, with_parts: bool) -> dict[str, object]:
     """In fresh processes, since one large free moves glibc's thresholds, and with them the next job's page faults."""
-    gain, parts = _measure(str(group.__file__), name, rounds, with_parts)
-    return {"group": group.__name__, "job": name, "gain": gain, "parts": parts}
+    return {"group": group.__name__, "job": name} | _measure(str(group.__file__), name, rounds, with_parts)._asdict()
 
 
 def minilm_rows(directory: Path, rounds: int) -> Rows:

@@ -1,4 +1,4 @@
-"""Times the kernels, the jobs, the scenarios and the examples, and holds each to its pass mark."""
+"""Times the kernels, the drop-ins, the jobs, the scenarios and the examples, and holds each to its pass mark."""
 
 import argparse
 import json
@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import charts
+import drop_ins
+import field_jobs
 import library_jobs
 import programs
 import scenarios
@@ -33,7 +35,7 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
         if find_spec(rival) and is_chosen(f"scenarios {rival}_first"):
             beside = evaluate("scenarios", "thread_pools()", first=rival)
             yield f"the worst alternation, with {rival} imported first", max(row[1] for row in beside), beside[0][2]
-    for program_rows in (programs.mixed_loop_rows, programs.small_call_rows, programs.startup_rows):
+    for program_rows in (programs.mixed_loop_rows, programs.small_call_rows, programs.subscript_rows, programs.startup_rows, programs.report_rows):
         if is_chosen(f"scenarios {program_rows.__name__}"):
             yield from program_rows(options.rounds)
     for rows in (programs.example_rows, programs.minilm_rows, programs.resnet_rows):
@@ -44,7 +46,7 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
 def measure_jobs(options: argparse.Namespace) -> Iterator[dict[str, object]]:
     chosen = [
         (group, name)
-        for group in (library_jobs,)
+        for group in (field_jobs, library_jobs)
         for name, library in group.LIBRARIES.items()
         if re.search(options.filter, f"{group.__name__} {name}") and find_spec(library)
     ]
@@ -62,6 +64,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
     results = measure(options) | {"jobs": list(measure_jobs(options)), "scenarios": list(measure_scenarios(options))}
+    results["drop_ins"] = list(drop_ins.measure(options.filter, options.rounds))
     print(tables(kernel_tables(results) | targets.judged(results)))
     if options.json:
         Path(options.json).write_text(json.dumps(results, indent=1))

@@ -1,6 +1,6 @@
 """Our pass marks. Those of the scenarios stand beside their measurements."""
 
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any
 
 from library_jobs import INTEGER_JOB
@@ -40,7 +40,23 @@ FAMILIES = {
 # Families with a floor of their own.
 FLOORS = {name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))}
 FLOORS["Conv with relu"] = 0.9
-JOB_MEANS = {"library_jobs": 1.6}
+JOB_MEANS = {"library_jobs": 1.6, "field_jobs": 1.9}
+JOB_MEDIANS = {"field_jobs": 1.6}
+# Geometric means over the original. With AVX2 alone, two thirds of a target above 2.
+DROP_INS = {
+    "Linear filters": 7,
+    "Rank filters and morphology": 15,
+    "Warps": 4,
+    "Signal filters": 3.5,
+    "FFTs of many lines": 1.6,
+    "Sparse products": 1.7,
+    "Distances": 6,
+    "Indexing and searching": 3,
+    "Sorting and medians": 2.5,
+    "Scans and other reductions": 4,
+    "Arithmetic on slices": 2.5,
+}
+DROP_IN_FLOOR = 0.9
 
 
 def verdict(figure: float, target: str) -> str:
@@ -70,14 +86,42 @@ def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
         if members := [job for job in jobs if job["group"] == group and job["job"] != INTEGER_JOB]:
             parts = [geometric_mean(job["parts"][part] for job in members) for part in members[0]["parts"]]
             rows.append(_job_row(f"{group}, geometric mean", geometric_mean(j["gain"] for j in members), parts, least))
+            if group in JOB_MEDIANS:
+                rows.append(_job_row(f"{group}, median", median(j["gain"] for j in members), parts, JOB_MEDIANS[group]))
+    if gains := [job["gain"] for job in jobs if job["job"] != INTEGER_JOB]:
+        spare = [""] * (len(rows[0]) - 2)
+        rows += [[f"all but the integer job, {f.__name__}", f"{f(gains):.2f}", *spare] for f in (geometric_mean, median)]
     return rows
+
+
+def _memory_row(name: str, plain: int, patched: int) -> list[str]:
+    return [name, f"{plain / 2**20:.0f}", f"{patched / 2**20:.0f}", verdict(patched, f"<= {1.25 * plain + 2**26}")]
+
+
+def _drop_in_row(cases: list[Case]) -> list[str]:
+    name, gains = cases[0]["family"], [case["ratios"]["plain"] for case in cases]
+    target = DROP_INS[name] * (2 / 3 if DROP_INS[name] > 2 and "avx512" not in LEVELS else 1)
+    peers = [case["ratios"]["opencv"] for case in cases if "opencv" in case["ratios"]]
+    is_met = geometric_mean(gains) >= target and min(gains) >= DROP_IN_FLOOR
+    figures = [f"{each:.2f}" for each in (geometric_mean(gains), min(gains), max(gains))]
+    return [name, *figures, f"{geometric_mean(peers):.2f}" if peers else "", f"{target:.2g}", "met" if is_met else "MISSED"]
+
+
+def _drop_in_case_row(case: Case) -> list[str]:
+    ratios = [f"{case['ratios'][peer]:.2f}" if peer in case["ratios"] else "" for peer in ("plain", "opencv")]
+    return [case["case"], f"{1e3 * case['seconds']['patched']:.3g}", *ratios]
 
 
 def judged(results: dict[str, Any]) -> Tables:
     jobs = results["jobs"]
     return {
         ("Family", "Target", ""): [_family_row(group) for group in by_family(results["cases"])],
+        ("Drop-in", "ms", "Gain", "Over OpenCV"): [*map(_drop_in_case_row, results["drop_ins"])],
+        ("Drop-ins", "Gain", "Least", "Most", "Over OpenCV", "Target", ""): [
+            _drop_in_row(group) for group in by_family(results["drop_ins"])
+        ],
         ("Job", "Gain", *(jobs[0]["parts"] if jobs else ()), "Target", ""): _job_rows(jobs),
+        ("Job", "Plain MB", "Patched MB", ""): [_memory_row(job["job"], *job["peak_bytes"]) for job in jobs],
         ("Scenario", "Figure", "Target", ""): [
             [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, verdict(figure, target)]
             for what, figure, target in results["scenarios"]

@@ -1,0 +1,200 @@
+"""The families of drop-ins on arrays of 2 to 30 MB, beside the original and, for filters, OpenCV."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from operator import setitem
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import pyblasdnn
+from pyblasdnn._cli.bench.processes import Worker, race
+from pyblasdnn._cli.bench.timing import seconds_per_call
+from pyblasdnn._cli.text import end_progress, show_progress
+
+IMAGE, BYTES, VOLUME, CHANNELS, LINE = (900, 1100), (1400, 1500), (80, 90, 100), (48, 20_000), (1_000_000,)
+MODULES = {"ndimage": "scipy.ndimage", "signal": "scipy.signal", "fft": "scipy.fft", "sparse": "scipy.sparse"}
+MODULES |= {"distance": "scipy.spatial.distance", "np": "numpy"}
+
+
+class Case(NamedTuple):
+    call: str  # on random `a` and `b` of this shape and dtype
+    shape: tuple[int, ...]
+    dtype: str
+    setup: str = ""
+    opencv: str = ""
+
+
+def _indices(length: int, count: int) -> str:
+    return f"i = rng.integers({length}, size={count})"
+
+
+def _matrix(form: str, terms: int) -> str:
+    rows = f"np.arange(len(a)).repeat({terms})"
+    near = f"({rows} + rng.integers(-2000, 2000, {terms} * len(a))) % len(a)"
+    return f"m = sparse.{form}_array((np.resize(a, {terms} * len(a)), ({rows}, {near})))"
+
+
+KERNEL, TURN = "k = rng.random((5, 5))", "t = np.array([[0.9, 0.2, 5], [-0.2, 0.9, 9]])"
+DISC = "k = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3; m = a > 20; u = m.view('u1')"
+BAND = "s = signal.butter(4, [0.1, 0.3], 'bandpass', output='sos').astype(a.dtype); p, q = signal.butter(4, 0.2)"
+FAMILIES = {
+    "Linear filters": [
+        Case("ndimage.gaussian_filter(a, 2)", IMAGE, "f4", "", "cv2.GaussianBlur(a, (17, 17), 2)"),
+        Case("ndimage.gaussian_filter(a, 4, mode='nearest')", IMAGE, "f8", "", "cv2.GaussianBlur(a, (33, 33), 4)"),
+        Case("ndimage.gaussian_filter(a, 1.5)", BYTES, "u1", "", "cv2.GaussianBlur(a, (13, 13), 1.5)"),
+        Case("ndimage.gaussian_filter(a, 1.5, mode='wrap')", VOLUME, "f4"),
+        Case("ndimage.sobel(a, 0)", IMAGE, "f4", "", "cv2.Sobel(a, -1, 0, 1)"),
+        Case("ndimage.uniform_filter(a, 7)", IMAGE, "f8", "", "cv2.blur(a, (7, 7))"),
+        Case("ndimage.correlate(a, k, mode='constant')", IMAGE, "f4", KERNEL, "cv2.filter2D(a, -1, k)"),
+        Case("signal.convolve2d(a, k, 'same', 'symm')", IMAGE, "f8", KERNEL, "cv2.filter2D(a, -1, k)"),
+    ],
+    "Rank filters and morphology": [
+        Case("ndimage.median_filter(a, 3)", IMAGE, "f4", "", "cv2.medianBlur(a, 3)"),
+        Case("ndimage.median_filter(a, 5)", BYTES, "u1", "", "cv2.medianBlur(a, 5)"),
+        Case("ndimage.percentile_filter(a, 30, 3)", (64, 64, 64), "f8"),
+        Case("ndimage.maximum_filter(a, 9)", IMAGE, "f4", "k = np.ones((9, 9), 'u1')", "cv2.dilate(a, k)"),
+        Case("ndimage.minimum_filter(a, 5, mode='mirror')", IMAGE, "f8", "k = np.ones((5, 5), 'u1')", "cv2.erode(a, k)"),
+        Case("ndimage.grey_erosion(a, footprint=k)", BYTES, "u1", DISC, "cv2.erode(a, k.view('u1'))"),
+        Case("ndimage.binary_erosion(m, k)", BYTES, "u1", DISC, "cv2.erode(u, k.view('u1'))"),
+    ],
+    "Warps": [
+        Case("ndimage.zoom(a, 1.3)", (600, 600), "f8", "", "cv2.resize(a, None, None, 1.3, 1.3, cv2.INTER_CUBIC)"),
+        Case("ndimage.affine_transform(a, t, order=1)", IMAGE, "f4", TURN, "cv2.warpAffine(a, t, a.shape[::-1])"),
+        Case("ndimage.affine_transform(a, t, order=0)", BYTES, "u1", TURN, "cv2.warpAffine(a, t, a.shape[::-1], None, 0)"),
+        Case("ndimage.shift(a, 1.5, mode='mirror')", (64, 64, 64), "f8"),
+        Case("ndimage.map_coordinates(a, c, order=1)", IMAGE, "f4", "c = np.indices(a.shape) + 3 * b"),
+        Case("ndimage.spline_filter(a)", IMAGE, "f8"),
+    ],
+    "Signal filters": [
+        Case("signal.sosfilt(s, a)", CHANNELS, "f8", BAND),
+        Case("signal.sosfilt(s, a)", CHANNELS, "f4", BAND),
+        Case("signal.lfilter(p, q, a, 0)", CHANNELS[::-1], "f8", BAND),
+        Case("signal.resample_poly(a, 160, 441)", LINE, "f4"),
+        Case("signal.upfirdn(b[0, :41], a, 2, 3)", CHANNELS, "f8"),
+    ],
+    "FFTs of many lines": [
+        Case("np.fft.fft2(a)", (768, 1024), "c16"),
+        Case("np.fft.rfft(a)", (2000, 512), "f4"),
+        Case("np.fft.irfft(a, axis=0)", (513, 900), "c16"),
+        Case("fft.rfft(a)", (1000, 1000), "f8"),
+        Case("fft.fftn(a)", (64, 96, 128), "c8"),
+        Case("fft.dct(a, axis=0, norm='ortho')", (512, 2000), "f4"),
+    ],
+    "Sparse products": [
+        Case("m @ a", (200_000,), "f8", _matrix("csr", 7)),
+        Case("m @ a", (50_000,), "f4", _matrix("csr", 40)),
+        Case("m @ a", (100_000,), "c16", _matrix("csr", 7)),
+        Case("m @ a", (50_000, 8), "f8", _matrix("csr", 10)),
+        Case("m @ a", (20_000, 64), "f4", _matrix("csc", 10)),
+    ],
+    "Distances": [
+        Case("distance.cdist(a, b)", (1000, 50), "f8"),
+        Case("distance.cdist(a, b, 'sqeuclidean')", (1200, 3), "f8"),
+        Case("distance.cdist(a, b, 'cityblock')", (600, 200), "f4"),
+        Case("distance.pdist(a)", (2000, 16), "f8"),
+        Case("distance.pdist(a, 'chebyshev')", (1500, 30), "f8"),
+    ],
+    "Indexing and searching": [
+        Case("a[m]", IMAGE, "f8", "m = b > 0"),
+        Case("a[m]", BYTES, "u1", "m = b > 230"),
+        Case("setitem(a, m, 0)", IMAGE, "f4", "m = b > 0.5"),
+        Case("a[i]", LINE, "f4", _indices(10**6, 10**6)),
+        Case("a[i]", (300_000, 3), "f8", _indices(300_000, 300_000)),
+        Case("a[:, i]", IMAGE, "f4", _indices(1100, 1000)),
+        Case("a.take(i, 0)", (20_000, 32), "f4", _indices(20_000, 30_000)),
+        Case("setitem(a, np.s_[1:-1, 1:-1], b[2:, 2:])", IMAGE, "f8"),
+        Case("m.nonzero()", BYTES, "u1", "m = b > 200"),
+        Case("np.bincount(i)", LINE, "u1", _indices(1000, 10**6)),
+        Case("np.searchsorted(t, a)", (400_000,), "f8", "t = np.sort(b[:5000])"),
+        Case("np.interp(a, t, b[:300])", (400_000,), "f8", "t = np.sort(b[:300])"),
+    ],
+    "Sorting and medians": [
+        Case("np.sort(a)", IMAGE, "f8"),
+        Case("np.sort(a, 0)", IMAGE, "f4"),
+        Case("np.sort(a)", (100_000, 8), "f4"),
+        Case("np.sort(a)", LINE, "f8"),
+        Case("np.argsort(a)", IMAGE, "f4"),
+        Case("np.partition(a, 10)", IMAGE, "f8"),
+        Case("np.median(a, 0)", (9, 250_000), "u1"),
+        Case("np.median(a, 1)", IMAGE, "f8"),
+        Case("np.quantile(a, [0.1, 0.9], 1)", (20_000, 40), "f4"),
+        Case("np.nanquantile(a, 0.9, 0)", (300, 1000), "f8", "a[b > 2] = np.nan"),
+    ],
+    "Scans and other reductions": [
+        Case("a.cumsum(0)", IMAGE, "f8"),
+        Case("a.cumsum(1)", IMAGE, "f4"),
+        Case("a.cumsum(1)", BYTES, "u1"),
+        Case("np.maximum.accumulate(a)", IMAGE, "f4"),
+        Case("a.argmax(0)", IMAGE, "f4"),
+        Case("a.argmin(1)", (100_000, 10), "f8"),
+        Case("a.argmax(1)", IMAGE, "f8"),
+        Case("a.prod(1)", (200_000, 4), "f8"),
+        Case("m.any(1)", (400_000, 6), "u1", "m = a > 200"),
+    ],
+    "Arithmetic on slices": [
+        Case("a[2:, 1:-1] + a[:-2, 1:-1]", (500, 600), "f8"),
+        Case("4 * a[1:-1, 1:-1]", IMAGE, "f4"),
+        Case("a[1:, 1:, 1:] - a[:-1, 1:, :-1]", VOLUME, "f8"),
+        Case("a - b[0]", (300_000, 3), "f8"),
+        Case("a / b[:, :1]", (300_000, 3), "f4"),
+        Case("a[:, None] - a", (500, 3), "f8"),
+        Case("np.maximum(a, b[0, 0])", (900, 900, 3), "u1"),
+    ],
+}  # fmt: skip
+
+
+def _random(rng: np.random.Generator, shape: tuple[int, ...], dtype: str) -> NDArray:
+    if dtype == "u1":
+        return rng.integers(256, size=shape, dtype=np.uint8)
+    return (rng.normal(size=shape) + (1j * rng.normal(size=shape) if dtype[0] == "c" else 0)).astype(dtype)
+
+
+class Server:
+    """Keeps one case prepared at a time."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.case, self.names = name, None, {}
+        self.modules = {alias: import_module(module) for alias, module in MODULES.items()}
+        if name == "opencv":
+            self.modules["cv2"] = import_module("cv2")
+        elif name == "patched":
+            pyblasdnn.patch()
+
+    def __call__(self, family: str, index: int, wanted: str) -> object:
+        case = FAMILIES[family][index]
+        if case is not self.case:
+            rng = np.random.default_rng(0)
+            self.case, self.names = case, self.modules | {name: _random(rng, case.shape, case.dtype) for name in "ab"}
+            self.names |= {"rng": rng, "setitem": setitem}
+            exec(case.setup, self.names)
+        if wanted == "seconds":
+            return seconds_per_call(case.opencv if self.name == "opencv" else case.call, self.names)
+        result = eval(case.call, self.names)
+        return hashlib.sha1(np.asarray(self.names["a"] if result is None else result).tobytes()).hexdigest()
+
+
+def measure(pattern: str, rounds: int) -> Iterator[dict[str, Any]]:
+    chosen = [
+        (family, index, case)
+        for family, cases in FAMILIES.items()
+        for index, case in enumerate(cases)
+        if re.search(pattern, f"drop_ins {family} {case.call}", re.IGNORECASE)
+    ]
+    with ExitStack() as stack:
+        worker = cache(lambda name: stack.enter_context(closing(Worker(__name__, name))))
+        for done, (family, index, case) in enumerate(chosen, 1):
+            show_progress(done, len(chosen), case.call)
+            if len({worker(name).ask(family, index, "bits") for name in ("patched", "plain")}) > 1:
+                raise AssertionError(f"wrong bits: {case}")
+            names = ["patched", "plain", *["opencv"] * bool(case.opencv and find_spec("cv2"))]
+            seconds, ratios = race([*map(worker, names)], rounds, family, index, "seconds")
+            label = f"{case.call}, {'x'.join(map(str, case.shape))} {np.dtype(case.dtype)}"
+            yield {"family": family, "case": label, "seconds": seconds, "ratios": ratios}
+    end_progress()
