@@ -1,6 +1,9 @@
 """sum, axpy and rowwise_add."""
 
 cimport numpy as cnp
+from cpython.exc cimport PyErr_Fetch, PyErr_Restore
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF
 from numpy cimport ndarray
 
 import math
@@ -126,7 +129,7 @@ def sum(arrays, *, scales=None, dtype=None, out=None, backend="auto"):
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
     if isinstance(arrays, ndarray):
-        raise TypeError("sum adds a sequence of arrays; to sum one array's rows, use colwise_sum")
+        raise TypeError("sum adds a sequence of arrays; to sum one array, use pyblasdnn.numpy.sum or colwise_sum")
     cdef list given = parse_sequence(arrays, "arrays"), kept = [], places = []
     if not given:
         raise ValueError("arrays is empty: need at least one array to sum")
@@ -239,3 +242,11 @@ def axpy(alpha, x, y, *, backend="auto"):
     if written is not target:
         np.copyto(target, written)
     return y
+
+
+include "advice.pxi"
+
+advise(
+    sum, 1, {"axis", "keepdims"},
+    "sum adds a sequence of arrays, and takes its options by keyword; to sum along an axis, use pyblasdnn.numpy.sum",
+)

@@ -1,6 +1,9 @@
 """gemm, batched_gemm and gemv."""
 
+from cpython.exc cimport PyErr_Fetch, PyErr_Restore
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF
 from numpy cimport ndarray
 
 import numpy as np
@@ -242,3 +245,13 @@ def gemv(a, x, *, alpha=1, beta=0, trans=False, out=None, backend="auto"):
     array([4., 6.])
     """
     return one_product("gemv", VECTOR, a, x, alpha, beta, trans, False, out, backend)
+
+
+include "advice.pxi"
+
+for routine in (gemm, gemv):
+    advise(
+        routine, 2, {"c", "y", "overwrite_c", "overwrite_y"},
+        f"{routine.__name__} takes two operands, and alpha and the rest by keyword; for SciPy's arguments, use "
+        f"pyblasdnn.blas.d{routine.__name__}",
+    )

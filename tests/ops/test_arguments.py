@@ -266,3 +266,19 @@ def test_dlpack_is_not_the_only_way_in_nor_an_unchecked_way_out():
     with pytest.raises(ValueError, match="read-only"):
         pb.fill(OldExporter(x), 0)
     assert x.all()
+
+
+@pytest.mark.parametrize(
+    ("call", "pointer"),
+    [
+        (lambda a: pb.sum(a, axis=0), "pyblasdnn.numpy.sum"),
+        (lambda a: pb.sum(a, 0), "pyblasdnn.numpy.sum"),
+        (lambda a: pb.sum(a), "pyblasdnn.numpy.sum"),
+        (lambda a: pb.gemm(1.0, a, a), "pyblasdnn.blas.dgemm"),
+        (lambda a: pb.gemv(1.0, a, a[0]), "pyblasdnn.blas.dgemv"),
+        (lambda a: pb.gemm(a, a, gamma=1), "unexpected keyword argument 'gamma'"),
+    ],
+)
+def test_a_call_in_numpys_or_scipys_style_is_pointed_to_its_like(call, pointer):
+    with pytest.raises(TypeError, match=pointer):
+        call(np.eye(2))
