@@ -78,6 +78,11 @@ def unload_ipython_extension(shell: object) -> None:
     _import_module("pyblasdnn._cli.notebook").switch_off(shell)
 
 
+def dask_setup(worker: object) -> None:
+    """``dask worker --preload pyblasdnn`` patches NumPy for as long as the worker lasts."""
+    __getattr__("patch")()  # type: ignore[operator]
+
+
 def _is_launching() -> bool:
     """Whether this process is the `pyblasdnn` command, which starts another Python and needs no NumPy itself."""
     program = _sys.argv[0] if _sys.argv else ""

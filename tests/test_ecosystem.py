@@ -1,5 +1,9 @@
 """PyTorch, scikit-learn and Dask in the same process."""
 
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
 from importlib.util import find_spec
 from itertools import permutations
 
@@ -59,3 +63,40 @@ def test_a_local_dask_cluster():
         np.testing.assert_allclose(result, expected, atol=1e-2)
     """
     assert script(code, first=TESTS).split() == ["native", "native"]
+
+
+@needs("distributed")
+def test_a_preload_patches_workers_that_are_separate_commands_and_those_that_join_later(tmp_path):
+    from distributed import Client
+
+    page = (ROOT / "docs" / "threads.md").read_text()
+    preload = re.search(r"dask worker .* --preload (\S+)", page)[1]
+    plugin = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    address = ["--scheduler-file", tmp_path / "scheduler.json", "--host", "127.0.0.1", "--no-dashboard"]
+    address += ["--dashboard-address", "127.0.0.1:0"]
+
+    def is_patched():
+        import numpy as np
+
+        import pyblasdnn
+
+        with pyblasdnn.trace() as calls:
+            np.eye(40) @ np.eye(40)
+        return bool(calls)
+
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-P", "-m", "dask", *arguments, *map(str, address)]
+            stack.callback(stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)).kill)
+
+        start("scheduler", "--port", "0")
+        start("worker", "--no-nanny", "--preload", preload)
+        start("worker", "--no-nanny")
+        client = stack.enter_context(Client(scheduler_file=str(address[1]), timeout=120))
+        client.wait_for_workers(2, 120)
+        assert sorted(client.run(is_patched).values()) == [False, True]
+        exec(plugin, {"client": client, "__name__": "__main__"})
+        start("worker", "--no-nanny")
+        client.wait_for_workers(3, 120)
+        assert list(client.run(is_patched).values()) == [True] * 3
