@@ -15,7 +15,9 @@ from pyblasdnn._cli.run import Program
 from pyblasdnn._cli.text import columns, end_progress, show_progress
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))(?:[eE][-+]?\d+)?)")
+_WORD = re.compile(r"\w+|\S")
 TOLERANCE = 1e-4
+RESIDUAL = 1e-12  # what rounding leaves of a zero in float64
 LEAST_CLEAR_GAIN = 1.03
 # With fewer rounds, chance alone too often puts them all on one side.
 LEAST_TELLING_ROUNDS = 5
@@ -23,6 +25,7 @@ LEAST_TELLING_ROUNDS = 5
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     status: int
     output: str
@@ -41,23 +44,25 @@ def _run_once(command: list[str], environment: dict[str, str]) -> Run:
         output.seek(0)
         errors.seek(0)
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, peak_bytes, child.returncode, output.read(), errors.read())
+        return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, child.returncode, output.read(), errors.read())
 
 
 def _agrees(first: str, second: str) -> bool:
     """The same text, but for the rounding of decimals and the spaces that align them."""
     pieces = [_NUMBER.split(text) for text in (first, second)]
-    words = [["".join(piece.split()) for piece in each[::2]] for each in pieces]
+    words = [[_WORD.findall(piece) for piece in each[::2]] for each in pieces]
     return words[0] == words[1] and all(
-        math.isclose(float(x), float(y), rel_tol=TOLERANCE)
+        math.isclose(float(x), float(y), rel_tol=TOLERANCE) or max(abs(float(x)), abs(float(y))) < RESIDUAL
         for x, y in zip(pieces[0][1::2], pieces[1][1::2], strict=True)
     )
 
 
-def _judge_output(plain: list[Run], patched: list[Run]) -> tuple[bool, str]:
+def _judge_output(plain: list[Run], patched: list[Run]) -> tuple[bool | None, str]:
     expected = plain[0].output
+    if not any(run.output.strip() for run in plain + patched):
+        return None, "not checked: the program printed nothing. Try `pyblasdnn run --verify`"
     if all(run.output == expected for run in plain + patched):
-        return True, "matched" if expected else "matched (the program printed nothing)"
+        return True, "matched"
     if all(_agrees(expected, run.output) for run in plain + patched):
         return True, f"matched, with numbers within {TOLERANCE:g} of each other"
     if not all(_agrees(expected, run.output) for run in plain):
@@ -84,7 +89,11 @@ def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
 
 def _describe(results: dict[str, Any]) -> str:
     rows = [
-        (side, f"{median(results[side]['seconds']):.2f} s, peak memory {max(results[side]['peak_bytes']) / 1e6:.0f} MB")
+        (
+            side,
+            f"{median(results[side]['seconds']):.2f} s, CPU time {median(results[side]['cpu_seconds']):.2f} s, "
+            f"peak memory {max(results[side]['peak_bytes']) / 1e6:.0f} MB",
+        )
         for side in ("plain", "patched")
     ]
     least, most = results["spread"]
@@ -113,7 +122,7 @@ def compare(program: Program, rounds: int, json_path: str | None) -> int:
     end_progress()
     results: dict[str, Any] = {"program": program.words, "parts": sorted(program.parts), "failure": failure}
     for side, each in runs.items():
-        results[side] = {"seconds": [run.seconds for run in each], "peak_bytes": [run.peak_bytes for run in each]}
+        results[side] = {name: [getattr(run, name) for run in each] for name in ("seconds", "cpu_seconds", "peak_bytes")}
     if failure:
         print(*run.errors.splitlines()[-20:], sep="\n", file=sys.stderr)
         print(failure)

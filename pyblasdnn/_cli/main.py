@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from pyblasdnn import __version__
 from pyblasdnn._cli.run import Program, run
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
 
@@ -35,12 +36,14 @@ def add_bench_options(bench: argparse.ArgumentParser) -> None:
 
 def _parser() -> _Parser:
     parser = _Parser(prog="pyblasdnn", description="Make NumPy programs faster, with no edits.")
+    parser.add_argument("--version", action="version", version=f"pyblasdnn {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     runner = commands.add_parser(
-        "run", help="run a program under the patch", usage=f"pyblasdnn run [--report] {_PROGRAM}"
+        "run", help="run a program under the patch", usage=f"pyblasdnn run [--report] [--verify] {_PROGRAM}"
     )
-    runner.add_argument("--report", action="store_true", help="end with what was and was not accelerated, and where")
+    runner.add_argument("--report", action="store_true", help="end with where all the time went")
+    runner.add_argument("--verify", action="store_true", help="check each call that is taken against the original")
     comparer = commands.add_parser(
         "compare",
         help="time a program with and without the patch",
@@ -87,6 +90,9 @@ def _check_program(words: list[str]) -> None:
 
 def main() -> None:
     parser, arguments = _parser(), sys.argv[1:]
+    first = arguments[0] if arguments else ""
+    if first not in ("run", "compare", "bench") and (first.endswith(".py") or first in ("-m", "-c") or os.path.isfile(first)):
+        parser.error(f"to run a program, use `pyblasdnn run {' '.join(arguments[: 1 + first.startswith('-')])}`")
     ours, words = _split(arguments) if arguments[:1] in (["run"], ["compare"]) else (arguments, [])
     options = parser.parse_args(ours)
     path = getattr(options, "json", None)
@@ -101,7 +107,11 @@ def main() -> None:
         program = Program(words, chosen_parts(options.only, options.skip))
     except ValueError as error:
         parser.error(str(error))
-    if options.command == "run":
+    if options.command == "run" and options.verify:
+        from pyblasdnn._cli.verify import verify
+
+        sys.exit(verify(program, options.report))
+    elif options.command == "run":
         run(program, options.report)
     else:
         from pyblasdnn._cli.compare import compare

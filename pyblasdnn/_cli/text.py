@@ -19,8 +19,9 @@ def tables(contents: Tables) -> str:
 
 
 def show_progress(done: int, total: int, label: str) -> None:
-    line = f"[{'#' * (20 * done // total):<20}] {done}/{total} {label}"
-    print(f"\r{line:<79.79}" if sys.stderr.isatty() else line + "\n", end="", file=sys.stderr, flush=True)
+    if sys.stderr.isatty():
+        line = f"[{'#' * (20 * done // total):<20}] {done}/{total} {label}"
+        print(f"\r{line:<79.79}", end="", file=sys.stderr, flush=True)
 
 
 def end_progress() -> None:

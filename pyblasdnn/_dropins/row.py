@@ -29,6 +29,10 @@ class Row(NamedTuple):
     traces_declined: Literal["large", "all", "none"] = "large"
     part: str = ""  # if not its family's
 
+    @property
+    def op(self) -> str:
+        return self.traced_as or self.name.removeprefix("ndarray.")
+
     def catchers(self) -> Sequence[Catcher]:
         if isinstance(self.caught, Through):
             return ()
@@ -37,8 +41,7 @@ class Row(NamedTuple):
     def interceptor(self, owner: str = "numpy", on_failed_proof: Callable[[str], None] = print) -> Interceptor:
         attempt = resolve(self.attempt) if isinstance(self.attempt, str) else self.attempt
         assert attempt
-        op = self.traced_as or self.name.removeprefix("ndarray.")
-        made = Interceptor(op, attempt, self.size_test, owner, self.traces_declined)
+        made = Interceptor(self.op, attempt, self.size_test, owner, self.traces_declined)
         if self.proves_bits:
             made.gate = Proof(self.examples, on_failed_proof)
         return made

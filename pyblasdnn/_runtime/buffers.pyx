@@ -41,6 +41,7 @@ cdef int count = 0
 cdef bint is_reusing = False, is_short = False, is_assumed_short = False, is_watched = False
 cdef bint has_grown = False  # since the peak was read, which is too slow to do for every free
 cdef double total = 0, peak = 0, growth = 0, last_checked = 0
+cdef double[2] reused = [0, 0]  # bytes, in small and in large buffers
 
 
 cdef inline double allowance() noexcept nogil:
@@ -142,6 +143,7 @@ cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
         index = closest_fit(family, size)
         if index >= 0:
             found = remove_at(index)
+            reused[size >= LARGE_BYTES] += size
         pthread_mutex_unlock(&lock)
     if found.memory == NULL:
         return take_new_buffer(family, size)
@@ -161,7 +163,9 @@ cdef void* take_zeros(const Allocator* family, size_t size) noexcept nogil:
         make_way_for(size)
         memory = family.allocate_zeros(family.context, size, 1)
         return family.allocate_zeros(family.context, size, 1) if memory == NULL and empty_cache() else memory
-    memory = take_buffer(family, size) if total <= allowance() else take_new_buffer(family, size)
+    memory = take_buffer(family, size)
+    if total > allowance():
+        make_way_for(size)  # they might have stayed untouched, so the cache pays for them as for growth
     return clear_pages(memory, size) if memory else NULL
 
 
@@ -211,6 +215,11 @@ cdef void set_reusing(bint reuses) noexcept nogil:
 
 def cached_bytes():
     return int(total)
+
+
+def reused_bytes():
+    """So far, in buffers below 4 MB and from there on, for which NumPy asks for huge pages."""
+    return int(reused[0]), int(reused[1])
 
 
 def assume_memory_is_short(bint assumed):

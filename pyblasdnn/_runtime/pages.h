@@ -36,3 +36,9 @@ static inline void *clear_pages(void *start, size_t size)
     memset((char *)start + size - tail, 0, tail);
     return memset(start, 0, head);
 }
+
+/* A fresh page that is read before it is written faults twice, and the second time interrupts the other cores. */
+static inline void touch_pages(char *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += 4096) __asm__ volatile("" : : "r"(__atomic_fetch_add(start + at, 0, __ATOMIC_RELAXED)));
+}

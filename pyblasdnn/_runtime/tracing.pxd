@@ -3,6 +3,7 @@ from pyblasdnn._runtime.posix cimport clock
 
 # The traces open in any thread. Callers test this first, so tracing is free when off.
 cdef int open_traces
+cdef int full_traces  # those that also want calls that are too small to attempt
 
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1
 cdef int record_call(op, const Call* call, dtype, double started) except -1

@@ -1,6 +1,7 @@
 """Records of which kernel served each call."""
 
 cimport cython
+from libc.limits cimport UINT_MAX
 
 from collections import namedtuple
 from contextlib import contextmanager
@@ -11,44 +12,90 @@ from pyblasdnn._runtime.posix cimport clock, this_thread
 Record = namedtuple("Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__)
 BACKEND_NAMES = ("auto", "blas", "onednn", "native")
 
-cdef int open_traces = 0
+cdef enum:
+    EXACTLY_TALLIED = 1000  # brief calls, after which only one in THINNING is
+    THINNING = 32
+
+cdef double BRIEF_SECONDS = 100e-6
+cdef int open_traces = 0, full_traces = 0
+cdef object tally = None
+cdef unsigned long brief_calls = 0
 # Maps a token to the thread that it listens to (None for all) and its callback.
 cdef dict listeners = {}
 cdef dict diversions = {}  # by thread
 cdef cython.pymutex lock
 
 
-cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
-    seconds = clock() - started if started else 0.0
-    entry = Record(op, backend, kernel, copied_bytes, reason, dtype, seconds)
+cdef int weight_in_tally(double seconds) noexcept:
+    """How many calls this one stands for. The choice must not fall in step with a loop of the program's."""
+    global brief_calls
+    if tally is None or seconds >= BRIEF_SECONDS:
+        return tally is not None
+    brief_calls += 1
+    if brief_calls <= EXACTLY_TALLIED:
+        return 1
+    return THINNING if <unsigned>(brief_calls * 2654435769UL) < UINT_MAX // THINNING else 0
+
+
+cdef int hand_out(entry, int weight) except -1:
     diversion = diversions.get(this_thread())
     for thread, callback in [(None, diversion)] if diversion else listeners.copy().values():
         if thread is None or thread == this_thread():
             callback(entry)
+    if weight and not diversion:
+        tally(entry, weight)
+    return 0
+
+
+cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
+    cdef double seconds = clock() - started if started else 0
+    cdef int weight = weight_in_tally(seconds)
+    if weight or full_traces:
+        hand_out(Record(op, backend, kernel, copied_bytes, reason, dtype, seconds), weight)
     return 0
 
 
 cdef int record_call(op, const Call* call, dtype, double started) except -1:
-    return record(
-        op, BACKEND_NAMES[call.backend], call.kernel.decode(), call.copied_bytes,
-        call.reason.decode(), dtype, started,
-    )
+    cdef double seconds = clock() - started if started else 0
+    cdef int weight = weight_in_tally(seconds)
+    if weight or full_traces:
+        kernel, reason = call.kernel.decode(), call.reason.decode()
+        hand_out(Record(op, BACKEND_NAMES[call.backend], kernel, call.copied_bytes, reason, dtype, seconds), weight)
+    return 0
+
+
+cdef void count_traces() noexcept:
+    global open_traces, full_traces
+    full_traces = len(listeners)
+    open_traces = full_traces + (tally is not None)
+
+
+def current_thread():
+    """The system's, which green threads share."""
+    return this_thread()
+
+
+def set_tally(callback):
+    """It is given each thread's records, or of many brief ones a sample, and how many each stands for."""
+    global tally
+    with lock:
+        tally = callback
+        count_traces()
 
 
 @contextmanager
 def listening(callback, thread):
     """Pass `callback` a Record for each call of `thread`, or of every thread if it is None."""
-    global open_traces
     token = object()
     with lock:
         listeners[token] = thread, callback
-        open_traces = len(listeners)
+        count_traces()
     try:
         yield
     finally:
         with lock:
             del listeners[token]
-            open_traces = len(listeners)
+            count_traces()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The `pyblasdnn` command, and the IPython extension."""
 
+import importlib.metadata
 import json
 import os
 import re
@@ -102,28 +103,15 @@ def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
     assert (done.stdout, done.stderr) == ("own 3\n", "")
 
 
-def test_the_report_gives_shares_sites_and_reasons(tmp_path):
-    (tmp_path / "main.py").write_text(
-        "import sys, numpy as np\n"
-        "x = np.ones((700, 700))\n"
-        "x @ x\n"
-        "x.astype(np.longdouble).sum()\n"
-        "print(__name__, *sys.argv[1:]); sys.exit(3)"
-    )
-    done = command("run", "--report", "main.py", "--report", "x", cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (3, "__main__ --report x\n")
-    assert re.search(r"Total time [\d.]+ s.* \d+% of the total", done.stderr)
-    assert re.search(r"[\d.]+%  main.py:3 +matmul", done.stderr)
-    assert re.search(r"matmul +float64 +accelerated", done.stderr)
-    assert re.search(r"sum +float128 +delegated .*main.py:4 +this dtype is not accelerated", done.stderr)
-
-
 @pytest.mark.parametrize(
     ("code", "status", "printed"),
     [
         ("print(1.5, 'x')", 0, r"gain +\d+\.\d\dx \(spread [\d.]+ to [\d.]+ over 2 rounds\).*\noutput +matched\n"),
         ("print(1.0000001 if patched else 1.0)", 0, "matched, with numbers within"),
         ("print(1.1 if patched else 1.0)", 0, "differs: '1.0' became '1.1'"),
+        ("pass", 0, "output +not checked"),
+        ("print('1 23' if patched else '12 3')", 0, "differs: '12 3' became '1 23'"),
+        ("print([-2.2e-17,  0.0] if patched else [1.1e-17, 3e-16])", 0, "matched, with numbers within"),
         ("print(os.getpid())", 0, "so does the output of two plain runs"),
         ("assert not patched", 1, "the patched run failed with status 1"),
     ],
@@ -134,8 +122,27 @@ def test_compare(tmp_path, code, status, printed):
     saved = json.loads((tmp_path / "saved.json").read_text())
     assert done.returncode == status == bool(saved["failure"])
     assert re.search(printed, done.stdout)
-    assert "1/4 plain" in done.stderr
-    assert status or (len(saved["patched"]["seconds"]) == 2 and "peak memory" in done.stdout)
+    assert status or not done.stderr  # no progress bar, since this is no terminal
+    assert status or (len(saved["patched"]["cpu_seconds"]) == 2 and re.search("CPU time .* peak memory", done.stdout))
+
+
+def test_compare_draws_its_progress_on_a_terminal():
+    reader, terminal = os.openpty()
+    subprocess.run([sys.executable, "-Pm", "pyblasdnn", "compare", "--rounds=1", "-c", "1"], stderr=terminal, check=True)
+    assert b"1/2 plain" in os.read(reader, 4096)
+    os.close(reader)
+    os.close(terminal)
+
+
+def test_the_version_is_the_packages():
+    assert command("--version").stdout == f"pyblasdnn {importlib.metadata.version('pyblasdnn')}\n"
+
+
+@pytest.mark.parametrize("program", ["script.py", "-m pytest"])
+def test_a_program_in_place_of_a_command_gets_a_suggestion(program):
+    done = command(*program.split())
+    assert done.returncode == 2
+    assert f"`pyblasdnn run {program}`" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -144,7 +151,7 @@ def test_compare(tmp_path, code, status, printed):
 def test_compare_tells_a_gain_from_noise(patched, is_noise):
     from pyblasdnn._cli.compare import Run, _summary
 
-    plain, ours = ([Run(seconds, 0, 0, "", "") for seconds in side] for side in ([2.0] * len(patched), patched))
+    plain, ours = ([Run(seconds, 0, 0, 0, "", "") for seconds in side] for side in ([2.0] * len(patched), patched))
     assert _summary(plain, ours)["is_noise"] == is_noise
 
 

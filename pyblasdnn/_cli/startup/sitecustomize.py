@@ -33,6 +33,7 @@ class _PatchOnImport:
         self.report_since = report_since
         self.parts = [part for part in os.environ["PYBLASDNN_PARTS"].split(",") if part]
         self.pid = os.getpid()
+        self.main_thread = __import__("_thread").get_ident()
         self.is_waiting = True
         self.finder = sys.modules["_frozen_importlib_external"].PathFinder
         self.original = vars(self.finder)["find_spec"]
@@ -66,11 +67,15 @@ class _PatchOnImport:
     def patch(self):  # type: () -> None
         from pyblasdnn._dropins.patching import patch
 
+        if "PYBLASDNN_VERIFY" in os.environ:
+            from pyblasdnn._dropins.verifying.checking import verify_calls
+
+            verify_calls(os.environ["PYBLASDNN_VERIFY"], self.parts)
         patch(only=self.parts)
         if self.report_since is not None and os.getpid() == self.pid:
-            from pyblasdnn._cli.report import report_at_exit
+            from pyblasdnn._cli.report.report import report_at_exit
 
-            report_at_exit(self.report_since)
+            report_at_exit(self.report_since, self.main_thread)
 
     def report_if_unused(self):  # type: () -> None
         if "numpy" not in sys.modules and os.getpid() == self.pid:

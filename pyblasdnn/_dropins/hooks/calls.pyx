@@ -19,7 +19,7 @@ from pyblasdnn._dropins.hooks.conventions cimport (
 from pyblasdnn._dropins.interceptor cimport (
     BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count, role, swap_role,
 )
-from pyblasdnn._runtime.tracing cimport open_traces, start_time
+from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
 
@@ -146,7 +146,7 @@ cdef inline PyObject* serve(
             else count > 0 and test.is_large(test, args[0], args + 1, total - 1)
         ):
             break
-        noting = caught if caught.notes_small and open_traces else noting
+        noting = caught if caught.notes_small and full_traces else noting
         caught = catch_from(caught.next, instance)
     if count < 0 or not (caught or noting):
         return original(callee, given, flagged_count, names)

@@ -2,7 +2,7 @@
 
 
 def set_verifier(new):
-    """It is given the row's name, the original and the arguments, and returns a check or None. See verifying.py."""
+    """It is given the row's name, the original and the arguments, and returns a check or None. See verifying/."""
     global verifier
     verifier = new
 

@@ -34,7 +34,7 @@ from pyblasdnn._runtime.operands cimport (
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feraiseexcept, take_flags
 from pyblasdnn._runtime.resources cimport is_address_space_limited
-from pyblasdnn._runtime.tracing cimport open_traces, start_time
+from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined

@@ -51,7 +51,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
         return "TOO_SMALL"
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
-            return "TOO_SMALL"
+            return <const char*>"TOO_SMALL" if matrix_count(product) == 1 else <const char*>"NO_FASTER"
     elif size_of(result) == 2 and work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"
     if numpy_is_as_fast(product, result):
@@ -221,7 +221,7 @@ cdef inline View loop_operand(
 
 cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
     cdef double work = <double>loop.sizes[0] * loop.sizes[1] * loop.sizes[2] * loop.sizes[3]
-    if work < tuned.min_dropin_work and is_floating(loop.kind) and not open_traces:
+    if work < tuned.min_dropin_work and is_floating(loop.kind) and not full_traces:
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
         return
     cdef double started = start_time()

@@ -1,0 +1,25 @@
+"""What a user can do about a call that we do not reach."""
+
+import re
+
+# The first pattern that is found in a function's name, or in the text of its innermost call.
+HINTS = {
+    r"KDTree|\.query(_ball_point)?$": "pass workers=-1 to a query",
+    r"scipy\.optimize\.(differential_evolution|brute)": "pass workers=-1",
+    r"^(pfft|_duccfft|pyduccfft)\.": "transform many lines in one call, and pad to next_fast_len",
+    r"sklearn\.(tree|ensemble|neighbors|model_selection)": "pass n_jobs=-1",
+    r"add\.at\b": "np.bincount with weights is quicker",
+    r"numpy\.(lib\.)?(vectorize|apply_along_axis)": "it calls Python for each item or line: use whole arrays",
+    r"spsolve\b": "for several right-hand sides, factor once with splu",
+    r"linalg\.inv\b": "solve is quicker than inv and a product",
+    r"linalg\.eig(vals)?\b": "eigh is quicker for a symmetric matrix",
+    r"linalg\.svd\b": "pass full_matrices=False if you can",
+    r"gaussian_kde": "for a grid, smooth a histogram with gaussian_filter",
+    r"(np|numpy)\.random\.(rand|normal|uniform|choice)": "np.random.default_rng() is quicker",
+    r"loadtxt|genfromtxt": "keep the array with np.save",
+    r"numpy\.(lib\.)?(append|insert|delete)\b": "in a loop, collect a list and join it once",
+}
+
+
+def hint_for(*names: str) -> str:
+    return next((hint for pattern, hint in HINTS.items() if any(re.search(pattern, name) for name in names)), "")

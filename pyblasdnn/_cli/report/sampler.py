@@ -1,0 +1,69 @@
+"""Samples where the main thread is, or the others while it waits.
+
+A sample needs the GIL. It is exact if the GIL was free, or was given up on request. If the program let go of it by itself
+a little later, the sample falls on the call that did, and tells only which function was running.
+"""
+
+import os
+import sys
+from collections import defaultdict
+from opcode import opmap
+from time import perf_counter
+from types import FrameType
+
+from pyblasdnn._cli.report import ticker
+from pyblasdnn._cli.report.stacks import Activity, activity_of, outside_us
+
+INTERVAL_SECONDS = 0.004
+SWITCH_SECONDS = 0.0002
+AT_ONCE_SECONDS = 0.00004
+WAITING = ("threading.py", "selectors.py", "queue.py", "connection.py", "futures/thread.py")
+
+
+def _is_waiting(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.endswith(WAITING)
+
+
+class Sampler:
+    def __init__(self, main_thread: int) -> None:
+        self.seconds: defaultdict[tuple[Activity, bool], float] = defaultdict(float)  # by whether it is exact too
+        self._main = main_thread
+        self._usual_switch, self._switch = sys.getswitchinterval(), sys.getswitchinterval()
+        self._last, self._is_on = perf_counter(), True
+        os.register_at_fork(before=ticker.stop, after_in_parent=self._resume, after_in_child=self._leave)
+        self._resume()
+
+    def _resume(self) -> None:
+        if self._is_on:
+            self._switch_after(SWITCH_SECONDS)
+            ticker.start(self._sample, INTERVAL_SECONDS)
+
+    def _switch_after(self, seconds: float) -> None:
+        """Unless the program has chosen."""
+        if sys.getswitchinterval() == self._switch:
+            sys.setswitchinterval(seconds)
+            self._switch = sys.getswitchinterval()
+
+    def _sample(self, waited: float) -> None:
+        now = perf_counter()
+        frames = {ident: frame for ident, each in sys._current_frames().items() if (frame := outside_us(each))}
+        busy = [frame for frame in frames.values() if not _is_waiting(frame)]
+        main = frames.get(self._main)
+        chosen = [main] if main and (main in busy or not busy) else busy
+        for frame in chosen:
+            # Compiled code that holds the GIL lets go of it when it first calls Python.
+            if waited > self._switch and frame.f_code.co_code[frame.f_lasti] == opmap["RESUME"]:
+                frame = outside_us(frame.f_back) or frame
+            is_exact = not AT_ONCE_SECONDS < waited < self._switch or len(busy) > 1
+            self.seconds[activity_of(frame), is_exact] += (now - self._last) / len(chosen)
+        # Threads that compete for the GIL would be slowed by quick turns.
+        self._switch_after(self._usual_switch if len(busy) > 1 else SWITCH_SECONDS)
+        self._last = now
+
+    def _leave(self) -> None:
+        self._is_on = False
+        self._switch_after(self._usual_switch)
+
+    def stop(self) -> None:
+        ticker.stop()
+        self._leave()

@@ -1,0 +1,125 @@
+"""Checks calls as they are made, and appends a line of JSON for each to a log that all processes share."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from typing import Any
+
+from pyblasdnn._cli.report.stacks import activity_of, outside_us
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.calls import set_verifier
+from pyblasdnn._dropins.hooks.catching import each_of
+from pyblasdnn._dropins.registry import ROWS
+from pyblasdnn._dropins.row import Row
+from pyblasdnn._dropins.switch import Switch
+from pyblasdnn._dropins.verifying import promise
+from pyblasdnn._dropins.verifying.copies import copied, leaves_of
+from pyblasdnn._runtime.tracing import Record, current_thread, listening
+
+_ROWS = {row.op: row for row in reversed(ROWS)}
+_WITH_LOOPS = {row.op for row in ROWS if any(catcher.loops_of for catcher in row.catchers())}
+_ABOUT_OUT = ("out", "dtype", "signature", "casting")
+
+
+def _log(path: str, **entry: object) -> None:
+    with suppress(FileNotFoundError), open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as file:
+        file.write(json.dumps(entry).encode() + b"\n")
+
+
+class Check:
+    """Made before the call, since that may write its operands. Hooks are bypassed in all but `listening`."""
+
+    def __init__(self, path: str, row: Row, original: Any, arguments: list[Any], keywords: dict[str, Any]) -> None:
+        self.path, self.row, self.original, self.has_loops = path, row, original, row.op in _WITH_LOOPS
+        self.given = arguments, keywords
+        self.copies = copied(self.given)
+        self.records: list[Record] = []
+
+    def listening(self) -> AbstractContextManager[None]:
+        return listening(self.records.append, current_thread())
+
+    def _bound(self, result: Any) -> promise.Bound | None:
+        if not self.row.rounds_differently:
+            return None
+        given, (arguments, keywords) = self.given[0], self.copies
+        if self.row.part == "linalg":
+            return promise.factoring_bound(self.original.__name__, arguments[0])
+        factors = [x for place, x in enumerate(arguments) if place < 2 or given[place] is not result]
+        if self.row.op != "einsum":
+            factors[:2] = map(np.asarray, factors[:2])
+        options = {name: value for name, value in keywords.items() if name not in _ABOUT_OUT}
+        is_written = any(np.may_share_memory(result, x) for x in given[:2] if type(x) is np.ndarray)
+        return promise.product_bound(partial(self.original, **options), copied(factors) if is_written else factors)
+
+    def _difference(self, result: Any) -> str:
+        bound = self._bound(result)
+        try:
+            expected = self.original(*self.copies[0], **self.copies[1])
+        except MemoryError:
+            raise
+        except Exception as error:
+            return f"the original raises {error!r}"
+        ours, theirs = (list(leaves_of(each)) for each in ((result, self.given), (expected, self.copies)))
+        if len(ours) != len(theirs):
+            return "gave another number of results"
+        return next(filter(None, (promise.difference(*pair, bound) for pair in zip(ours, theirs, strict=True))), "")
+
+    def judge(self, result: Any) -> None:
+        taken = [record.op for record in self.records if record.backend not in ("numpy", "scipy")]
+        if self.has_loops and not taken:
+            return
+        op = self.row.op if len(set(taken)) != 1 else taken[0]
+        try:
+            with np.errstate(all="ignore"):
+                difference = self._difference(result)
+        except MemoryError:
+            return _log(self.path, op=op, is_skipped=True)
+        if not difference:
+            return _log(self.path, op=op)
+        activity = activity_of(outside_us(sys._getframe()) or sys._getframe())
+        sites = ", in ".join(dict.fromkeys([activity.own.site, activity.innermost.site]))
+        operands = ", ".join(f"{x.dtype} {x.shape}" for x in leaves_of(self.given) if type(x) is np.ndarray)
+        _log(self.path, op=op, site=sites, operands=operands, difference=difference)
+
+
+def _is_plain(value: Any) -> bool:
+    """A subclass or an object could run the program's code a second time. Its own calls are checked instead."""
+    return not value.dtype.hasobject if type(value) is np.ndarray else not isinstance(value, np.ndarray)
+
+
+def _check(path: str, op: str, original: Any, arguments: list[Any], keywords: dict[str, Any]) -> Check | None:
+    leaves = list(leaves_of((arguments, keywords)))
+    if not all(map(_is_plain, leaves)):
+        return None
+    if op in _WITH_LOOPS and any(type(x) is not np.ndarray and hasattr(x, "__array_ufunc__") for x in leaves):
+        return None
+    if op == "setitem" and not any(type(each) is np.ndarray for each in leaves_of(arguments[1])):
+        with suppress(IndexError, ValueError):  # other threads may be writing the rest of the array
+            if type(view := arguments[0][arguments[1]]) is np.ndarray:
+                arguments = [view, ..., arguments[2]]
+    try:
+        return Check(path, _ROWS[op], original, arguments, keywords)
+    except MemoryError:
+        _log(path, op=op, is_skipped=True)
+        return None
+
+
+def _pass_on(_ufunc: object, /, *_arguments: object) -> Declined:
+    return Declined.NO_COPY
+
+
+def _is_named(wanted: str) -> Callable[[str, Any], bool]:
+    return lambda name, _: name == wanted
+
+
+def verify_calls(path: str, parts: list[str]) -> None:
+    """Call it before the patch. Inner loops are checked by the whole call of their ufunc, which gets a hook for that."""
+    for row in ROWS:
+        for catcher in row.catchers():
+            if catcher.loops_of and row.part in parts:
+                Switch(Row(row.op, each_of(catcher.module, _is_named(catcher.loops_of)), [], _pass_on)).turn_on()
+    set_verifier(partial(_check, path))

@@ -1,0 +1,50 @@
+"""Copies of a call's arrays, with the same strides, alignment and overlaps, since results depend on those."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+from pyblasdnn._dropins.bound_numpy import np
+
+CACHE_LINE = 64
+
+
+def leaves_of(value: Any) -> Iterator[Any]:
+    if type(value) in (list, tuple, dict):
+        for each in value.values() if type(value) is dict else value:
+            yield from leaves_of(each)
+    else:
+        yield value
+
+
+def _copy_together(arrays: list[NDArray], low: int, high: int) -> Iterator[tuple[int, NDArray]]:
+    buffer = np.empty(high - low + CACHE_LINE, np.uint8)  # gaps are never touched, and so take no memory
+    shift = (low - buffer.ctypes.data) % CACHE_LINE - low
+    for x in arrays:
+        copy = np.ndarray(x.shape, x.dtype, buffer, x.ctypes.data + shift, x.strides)
+        index = tuple(slice(None) if stride else slice(1) for stride in x.strides)
+        copy[*index, ...] = x[*index, ...]
+        copy.flags.writeable = bool(x.flags.num & 0x400)  # reading `writeable` may warn
+        yield id(x), copy
+
+
+def copied(value: Any) -> Any:
+    """Lists, tuples and dicts are copied too."""
+    arrays = {id(x): x for x in leaves_of(value) if type(x) is np.ndarray and x.size}
+    groups: list[tuple[list[NDArray], int, int]] = []
+    for (low, high), x in sorted(((byte_bounds(x), x) for x in arrays.values()), key=lambda pair: pair[0]):
+        if groups and low < groups[-1][2]:
+            members, low, end = groups.pop()
+            groups.append(([*members, x], low, max(end, high)))
+        else:
+            groups.append(([x], low, high))
+    copies = dict(pair for group in groups for pair in _copy_together(*group))
+
+    def replaced(each: Any) -> Any:
+        if type(each) is dict:
+            return {name: replaced(item) for name, item in each.items()}
+        return type(each)(map(replaced, each)) if type(each) in (list, tuple) else copies.get(id(each), each)
+
+    return replaced(value)
