@@ -44,7 +44,7 @@ def array(x: Any, codes: str = "?bBhHiIlLfd", is_written: bool = False) -> NDArr
     if reason := why_unfit(x, is_written):
         raise _Declining(reason)
     require(x.dtype.char in codes, Declined.DTYPE)
-    require(x.size and x.ndim, Declined.SHAPES)
+    require(x.size and x.ndim, Declined.EMPTY)
     return x
 
 
@@ -64,7 +64,7 @@ def number(value: Any) -> float:
 
 
 def require_apart(target: NDArray, *sources: NDArray) -> None:
-    require(not any(np.may_share_memory(target, source) for source in sources), Declined.OUT)
+    require(not any(np.may_share_memory(target, source) for source in sources), Declined.OVERLAP)
 
 
 def are_nans_alike(*arrays: NDArray) -> bool:

@@ -11,8 +11,8 @@ class Declined(Enum):
     DTYPE = "this dtype is not accelerated"
     MIXED_DTYPES = "mixed dtypes"
     UNALIGNED = "unaligned or byte-swapped"
-    ARGUMENTS = "rare or invalid arguments, such as where= or dtype="
-    SHAPES = "empty, scalar or mismatched shapes"
+    ARGUMENTS = "rare or invalid arguments"
+    SHAPES = "shapes that do not match, are empty or have one item"
     EMPTY = "an empty or 0-d array"
     LIMITS = "more axes, operands or items than our kernel takes"
     UNWRITABLE = "the target is read-only, or overlaps itself"
@@ -20,16 +20,16 @@ class Declined(Enum):
     UNSORTED = "the table is not in order, or has NaNs"
     CHANGED = "another thread changed an operand meanwhile"
     LAYOUT = "a rare memory order"
-    OUT = "out does not match the result, or overlaps an operand"
+    OUT = "out differs from the result in dtype, shape or order, or overlaps an operand"
     NO_COPY = "nothing is copied"
     NO_MEMORY = "no memory for the result or for working"
-    SPECIAL_VALUES = "NaN, -0.0 or floating-point errors, which the original handles in its own way"
+    SPECIAL_VALUES = "NaN, -0.0, values out of range or floating-point errors, which the original has its own way with"
     ONE_THREAD = "only one thread is allowed"
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
     NO_FASTER = "the original is as fast for these operands"
     SETTINGS = "the program has changed NumPy's buffer size or loops"
     UNPROVEN = "our bits are not yet shown to be the original's in this process"
-    CONVERSIONS = "operands need SciPy's conversions"
+    CONVERSIONS = "arguments that SciPy must convert or judge"
 
 
 # Python 3.11 finds a member through a descriptor written in Python, which takes longer than a small call.
@@ -40,7 +40,7 @@ for _member in Declined:
 ADVICE = {
     Declined.TOO_SMALL: "batch such calls into larger ones",
     Declined.NOT_NDARRAY: "pass np.asarray() of a subclass or list",
-    Declined.DTYPE: "use float32 or float64",
+    Declined.DTYPE: "see the manual for those that are",
     Declined.MIXED_DTYPES: "cast the operands to one",
     Declined.UNALIGNED: "astype() them to a native dtype once",
     Declined.LAYOUT: "keep the operands in C order",

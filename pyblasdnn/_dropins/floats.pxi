@@ -91,7 +91,7 @@ def floats_in(*arrays):
 
 def why_unfit(x, bint is_written=False):
     """Why this is not a plain array of built-in numbers, or None."""
-    return unfit_operand(x) or (Declined.OUT if is_written and not is_plain_target(x) else None)
+    return unfit_operand(x) or (Declined.UNWRITABLE if is_written and not is_plain_target(x) else None)
 
 
 def empty(shape, dtype element):

@@ -33,8 +33,10 @@ cdef extern from "Python.h":
 
 cdef enum:
     MOST_METHOD_ARGUMENTS = 15
+    MANY_ITEMS = 1 << 15
 
 cdef object declined_type = Declined
+cdef object too_small = Declined.TOO_SMALL
 cdef object rare_arguments = Declined.ARGUMENTS
 cdef pthread_key_t role_key
 if pthread_key_create(&role_key, NULL):
@@ -62,6 +64,14 @@ def unpatched(function, /, *arguments, **keywords):
 
 cdef bint is_declined(outcome) noexcept:
     return type(outcome) is declined_type
+
+
+cdef object why_not_tried(list operands):
+    """A size test says only that it was not worth an attempt."""
+    arrays = [x for x in operands if isinstance(x, cnp.ndarray)]
+    if not arrays or any([type(x) is not cnp.ndarray for x in arrays] + [type(x) is list for x in operands[:2]]):
+        return Declined.NOT_NDARRAY
+    return Declined.NO_FASTER if max([x.size for x in arrays]) >= MANY_ITEMS else too_small
 
 
 @cython.final
@@ -135,6 +145,8 @@ cdef class Interceptor:
             operands.insert(0, <object>first)
         if operands and type(operands[0]) in (list, tuple):
             operands = operands[0][:1]
+        if reason is too_small:
+            reason = why_not_tried(operands)
         dtypes = [(<cnp.ndarray>x).descr for x in operands if isinstance(x, cnp.ndarray)]
         return record(name, self.original_owner, name, 0, reason.value, dtypes[0] if dtypes else None, started)
 

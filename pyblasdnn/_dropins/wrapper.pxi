@@ -1,9 +1,6 @@
 # DropIn: a function that tries our way first, and otherwise is the original.
 
 
-cdef object too_small = Declined.TOO_SMALL
-
-
 cdef extern from "Python.h":
     """
     static void enable_vectorcall(PyTypeObject *type, Py_ssize_t offset) {

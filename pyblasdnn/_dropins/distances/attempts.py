@@ -18,7 +18,8 @@ PAIR_WORK = 4
 def _measure(callee: Any, x: NDArray, y: NDArray, shape: tuple[int, ...], w: Any, out: Any) -> NDArray:
     op, metric = callee.__name__.split("_")
     require(w is None)
-    require(x.shape[1] == y.shape[1] <= native.MOST_FEATURES and min(shape), Declined.SHAPES)
+    require(x.shape[1] == y.shape[1] and min(shape), Declined.SHAPES)
+    require(x.shape[1] <= native.MOST_FEATURES, Declined.LIMITS)
     require_gain(len(x) * len(y) * (x.shape[1] + PAIR_WORK) >= tuned.min_dropin_distance_work * (3 - len(shape)))
     require_gain(min(len(x), len(y)) >= tuned.min_dropin_distance_points, Declined.NO_FASTER)
     # SciPy converts to a common dtype first, which for two kinds of integer may round differently.

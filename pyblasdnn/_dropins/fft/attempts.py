@@ -73,7 +73,7 @@ def _share(name: str, whole: Pass, passes: Callable[[], list[Pass]]) -> NDArray:
     if not _cuts(whole, threads)[1]:
         require(len(whole.axes) > 1, Declined.NO_FASTER)
         require(whole.source.flags.c_contiguous and whole.target.flags.c_contiguous, Declined.LAYOUT)
-        require(min(whole.source.shape + whole.target.shape) > 1, Declined.SHAPES)
+        require(min(whole.source.shape + whole.target.shape) > 1, Declined.NO_FASTER)
         steps = passes()
     for step in steps:
         _run(step, threads)

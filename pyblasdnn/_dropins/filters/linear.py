@@ -62,7 +62,7 @@ def correlate(input: Any, weights: Any, output: Any, mode: Any, cval: Any, origi
 
 def _require_lines(source: NDArray, target: NDArray, axis: int, halo: int) -> None:
     require_gain(source.size // source.shape[axis] >= tuned.min_dropin_filter_lines, Declined.NO_FASTER)
-    require(source.shape[axis] + halo <= LONGEST_LINE, Declined.NO_MEMORY)
+    require(source.shape[axis] + halo <= LONGEST_LINE, Declined.LIMITS)
     require(native.converts(np.dtype(float), target.dtype), Declined.DTYPE)
 
 
@@ -80,7 +80,7 @@ def uniform_filter1d(input: Any, size: Any, axis: Any, output: Any, mode: Any, c
 def spline_filter1d(input: Any, order: Any, axis: Any, output: Any, mode: Any, /) -> None:
     source, target = operands(input, output, may_be_one=True)
     poles, axis, (edge, fill) = POLES[integer(order, 2, 5)], integer(axis, 0, source.ndim - 1), edge_and_fill(mode, 0)
-    require(source.shape[axis] > 1, Declined.SHAPES)
+    require(source.shape[axis] > 1, Declined.NO_FASTER)
     _require_lines(source, target, axis, 0)
     require_alike_nans(source)
     reflected = codes.REFLECTED_SPLINE if scipy_is_from(1, 18) else codes.OLDER_REFLECTED_SPLINE

@@ -28,7 +28,7 @@ def _exactly(values: NDArray, dtype: Any) -> NDArray:
 
 def _comparable(source: NDArray, target: NDArray, mode: Any, cval: Any) -> tuple[int, NDArray]:
     edge, fill = edge_and_fill(mode, cval)
-    require(source.dtype.char not in "lL" or not fill.any(), Declined.SPECIAL_VALUES)
+    require(source.dtype.char not in "lL" or not fill.any(), Declined.DTYPE)
     require_one_order(source, fill)
     # A double and an integer are narrowed differently.
     compute = COMPARED_AS.get(source.dtype.char, "d") if target.dtype == source.dtype else "d"
@@ -77,7 +77,8 @@ def rank_filter(input: Any, rank: Any, footprint: Any, output: Any, mode: Any, c
     source, target = operands(input, output)
     before, places = window_before(source, dense(footprint, "?"), origins), np.argwhere(footprint)
     rank = integer(rank, 0, len(places) - 1)
-    require(len(places) <= tuned.most_ranked_taps and source.dtype.char not in "lL", Declined.NO_FASTER)
+    require(len(places) <= tuned.most_ranked_taps, Declined.LIMITS)
+    require(source.dtype.char not in "lL", Declined.DTYPE)
     edge, fill = _comparable(source, target, mode, cval)
     taps = Taps(codes.RANKED, places, edge, fill, exchanges=selection_network(len(places), (rank,)), rank=rank)
     stencils.apply("ndimage.rank_filter", source, target, footprint.shape, before, taps)

@@ -61,7 +61,8 @@ def convolve2d(image: Any, kernel: Any, flips: Any, mode: Any, boundary: Any, fi
 @attempt
 def correlate(a: Any, v: Any, mode: Any, /) -> NDArray:
     """`np.convolve` has reversed `v`."""
-    require(array(a).ndim == array(v).ndim == 1 and len(v) <= min(len(a), LONGEST_SUM), Declined.SHAPES)
+    require(array(a).ndim == array(v).ndim == 1, Declined.SHAPES)
+    require(len(v) <= min(len(a), LONGEST_SUM), Declined.LIMITS)
     require(type(mode) in (str, int) and mode in ("valid", "same", "full", VALID, SAME, FULL))
     dtype, size = _real_result(a, v), len(v)
     mode = ("valid", "same", "full").index(mode) if type(mode) is str else mode
@@ -86,7 +87,7 @@ def upfirdn(data: Any, weights: Any, out: Any, up: Any, down: Any, axis: Any, mo
     depth, lanes, least = len(weights) // up, native.STRIP // data.itemsize, down // gcd(up, down)
     # A longer block stages fewer items twice, so long as the line fills every lane.
     advance = least * max(1, min(max(4 * depth, 64), data.shape[axis] // lanes) // least)
-    require((2 * (advance + depth) + advance * up // down) * native.STRIP <= native.ROOM, Declined.NO_MEMORY)
+    require((2 * (advance + depth) + advance * up // down) * native.STRIP <= native.ROOM, Declined.LIMITS)
     require_gain(3 * data.shape[axis] >= lanes * advance and 3 * depth * up >= down, Declined.NO_FASTER)
     require_finite(weights)
     require_alike_nans(data, weights)

@@ -75,7 +75,7 @@ def apply(op: str, source: NDArray, target: NDArray, window: Sequence[int], befo
     groups = [[axis] for axis in order]
     if x.flags.c_contiguous and y.flags.c_contiguous:
         groups = [list(each) for _, each in groupby(order, lambda axis: axis if window[axis] > 1 or before[axis] else -1)]
-    require(len(groups) <= 4, Declined.LAYOUT)
+    require(len(groups) <= 4, Declined.LIMITS)
     spare = [1] * (4 - len(groups))
     x, y = (
         view.reshape(spare + [prod(whole.shape[axis] for axis in group) for group in groups])
@@ -85,7 +85,7 @@ def apply(op: str, source: NDArray, target: NDArray, window: Sequence[int], befo
     in_place = np.may_share_memory(source, target)
     tiling = _tiling(y.shape, tuple(halo), compute.itemsize, in_place, get_num_threads(), tuned.stencil_tile_bytes)
     wires = 0 if taps.exchanges is None else len(taps.places) * native.STRIP
-    require(2 * tiling.box_bytes + wires <= native.ROOM, Declined.NO_MEMORY)
+    require(2 * tiling.box_bytes + wires <= native.ROOM, Declined.LIMITS)
     require_gain(tiling.waste < MOST_WASTE, Declined.NO_FASTER)
     steps = [0] * target.ndim
     for group, stride in zip(groups, tiling.strides[len(spare) :], strict=True):

@@ -51,7 +51,8 @@ cdef cnp.dtype requested_dtype(ndarray a, value):
         return a.descr
     if type(value) is str or type(value) is type:
         return PLAIN_DTYPES.get(value)
-    return value if isinstance(value, np.dtype) and value.isbuiltin == 1 and value.char in TYPE_CODES else None
+    is_plain = isinstance(value, np.dtype) and value.char in TYPE_CODES and value.num <= cnp.NPY_FLOAT16
+    return value if is_plain and value.isnative and value.metadata is None and value.names is None else None
 
 
 cdef str TYPE_CODES = "?bBhHiIlLefdFD"
@@ -124,7 +125,7 @@ cdef object copied(op, value, dtype_asked, order, Copying copying):
     if reason is not None:
         return reason
     if numpy_is_as_fast(a, element, plain_order(a, order)):
-        return Declined.TOO_SMALL
+        return Declined.NO_FASTER
     target = new_array_like(a, element, order)
     return write_copy(op, target, a) or target
 
@@ -197,7 +198,7 @@ cdef object flattened(op, value, order, Copying copying):
     if not can_move(a):
         return Declined.DTYPE
     if numpy_is_as_fast(a, a.descr, order):
-        return Declined.TOO_SMALL
+        return Declined.NO_FASTER
     target = new_array(cnp.PyArray_SIZE(a), a.descr)
     source = a if order == "C" else a.T
     return write_copy(op, target.reshape(source.shape), source) or target
@@ -315,7 +316,7 @@ def assign(op, dst, src, casting):
         byte_count(&written) < tuned.min_dropin_contiguous_bytes and read.kind == written.kind
         and same_strides(&written, strides)
     ):
-        return Declined.TOO_SMALL
+        return Declined.NO_FASTER
     read = view_at(read.data, written.ndim, read.kind, read.itemsize, written.shape, strides)
     return write_copy(op, target, array_over(read, src.dtype, src))
 

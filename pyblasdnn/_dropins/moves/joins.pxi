@@ -30,7 +30,7 @@ cdef object unfit(arrays):
     if (type(arrays) is not list and type(arrays) is not tuple) or not arrays or not PyArray_CheckExact(arrays[0]):
         return Declined.NOT_NDARRAY
     if len(arrays) > MOST_PARTS:
-        return Declined.NO_FASTER
+        return Declined.LIMITS
     cdef ndarray first = arrays[0]
     for x in arrays:
         if not PyArray_CheckExact(x):
@@ -40,7 +40,7 @@ cdef object unfit(arrays):
         ):
             return Declined.MIXED_DTYPES
         if cnp.PyArray_NDIM(x) != first.ndim or not 0 < first.ndim < 32:
-            return Declined.SHAPES
+            return Declined.LIMITS if first.ndim >= 32 else Declined.SHAPES
     return None if can_move(first) else Declined.DTYPE
 
 

@@ -68,7 +68,7 @@ cdef object contract_as_dot(op, ndarray a, ndarray b, list a_summed, list b_summ
     if kind == KIND_OTHER or kind == KIND_BOOL:
         return Declined.DTYPE
     if min(cnp.PyArray_SIZE(a), cnp.PyArray_SIZE(b)) <= 1 or ndim > MOST_AXES:
-        return Declined.SHAPES
+        return Declined.LIMITS if ndim > MOST_AXES else Declined.SHAPES
     if [a.shape[axis] for axis in a_summed] != [b.shape[axis] for axis in b_summed]:
         return Declined.SHAPES
     cdef double started = start_time()
@@ -101,7 +101,7 @@ cdef object contract_last_axis(op, a, b, bint with_last_of_b, out):
             out, AS_DOT,
         )
     if out is not None:
-        return Declined.OUT
+        return Declined.ARGUMENTS
     return contract_as_dot(op, a, b, [a.ndim - 1], [b.ndim - (1 if with_last_of_b else 2)])
 
 

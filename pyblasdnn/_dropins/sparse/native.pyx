@@ -16,6 +16,9 @@ cnp.import_array()
 include "_dropins.sparse.tuned.pxi"
 
 
+cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
+    void touch_pages(char* start, size_t size)
+
 cdef enum:
     TERM_WORK = 32  # reaching a term takes as long as this many multiply-adds
     TASK_BYTES = 256 << 10  # of the result, which stays in cache between our looks at it
@@ -59,6 +62,8 @@ cdef Survey look_at(const Job* job, Py_ssize_t first, Py_ssize_t stop) noexcept 
 cdef Status multiply_rows(void* shared, Py_ssize_t index) noexcept nogil:
     cdef Job* job = <Job*>shared
     cdef Py_ssize_t first = first_row(job, index), stop = first_row(job, index + 1)
+    cdef Py_ssize_t row_bytes = job.product.cols * size_of(job.kind)
+    touch_pages(<char*>job.product.target + first * row_bytes, (stop - first) * row_bytes)
     cdef Survey found = look_at(job, first, stop)
     if found.largest or found.nans_or or found.has_negative_zero:
         job.had_values = True
