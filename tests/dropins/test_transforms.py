@@ -7,7 +7,9 @@ import pytest
 from scipy import fft, sparse
 from scipy.spatial import distance
 
+import pyblasdnn as pb
 from calls import assert_same_on_random_calls, assert_small_peak
+from support import taking
 
 NORMS = [None, "ortho", "forward"]
 
@@ -71,3 +73,13 @@ def test_distances_keep_their_bits(level):
 @pytest.mark.parametrize("call", ["fft.irfft2(a + 0j)", "np.fft.fft2(a)", "distance.pdist(a.reshape(6000, -1)[:, :9])"])
 def test_they_need_no_more_memory_than_the_original(call):
     assert_small_peak("from scipy import fft; from scipy.spatial import distance; a = np.ones((3000, 3000))", call)
+
+
+def test_ufuncs_that_share_their_loops_are_hooked_once_and_let_go():
+    x = np.ones((64, 1024), complex)
+    for _ in range(2):
+        with taking(), pb.trace() as calls:
+            np.fft.ifft(np.fft.fft(x))
+        with pb.trace() as later:
+            np.fft.ifft(np.fft.fft(x))
+        assert ([call.op for call in calls].count("fft"), later) == (2, [])

@@ -149,7 +149,9 @@ cdef class LoopHook:
         cdef int index
         for index in self.signatures:
             replaced = self.swap(index, entries[index])
-            if replaced != entries[index]:
+            if any([replaced == entries[other] for other in range(slot_count)]):
+                self.swap(index, replaced)  # ufuncs may share their table of loops, as fft and ifft do
+            else:
                 slots[index].original = <InnerLoop>replaced
 
     def remove(self):
