@@ -13,10 +13,9 @@ from typing import Any as _Any
 
 from scipy.linalg import blas as _scipy
 
-from pyblasdnn._dropins.interceptor import ANY_SIZE as _ANY_SIZE
 from pyblasdnn._dropins.interceptor import DropIn as _DropIn
 from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
-from pyblasdnn._dropins.scipy_blas import Routines as _Routines
+from pyblasdnn._dropins.scipy_blas import attempts as _attempts
 
 __all__ = list(_scipy.__all__)
 
@@ -24,11 +23,12 @@ _ours: dict[int, _DropIn] = {}
 
 
 def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
-    routines = _Routines(prefix, dtype, _scipy)
+    routines = _attempts.Routines(prefix, dtype, _scipy)
     made = []
     for name in ("gemm", "gemv", "axpy"):
         original = getattr(_scipy, prefix + name)
-        interceptor = _Interceptor(prefix + name, getattr(routines, name), _ANY_SIZE, "scipy")
+        size_test = _attempts.AXPY_SIZE if name == "axpy" else _attempts.PRODUCT_SIZE
+        interceptor = _Interceptor(prefix + name, getattr(routines, name), size_test, "scipy")
         made.append(_DropIn(__name__, prefix + name, original, interceptor))
         _ours[id(original)] = made[-1]
     return made
@@ -55,10 +55,5 @@ def get_blas_funcs(names: _Any, *args: _Any, **kwargs: _Any) -> _Any:
 
 get_blas_funcs.__wrapped__ = _get_blas_funcs  # type: ignore[attr-defined]
 
-
-def __getattr__(name: str) -> _Any:
-    return getattr(_scipy, name)
-
-
-def __dir__() -> list[str]:
-    return dir(_scipy)
+# A module with `__getattr__` makes Python look each of its names up the slow way.
+globals().update({name: each for name, each in vars(_scipy).items() if name not in globals() and name[:2] != "__"})

@@ -8,6 +8,7 @@ from scipy.linalg import blas as original
 
 import pyblasdnn as pb
 from pyblasdnn import blas
+from pyblasdnn._engine import tuning
 from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 DTYPES = {"s": "f4", "d": "f8", "c": "c8", "z": "c16"}
@@ -15,7 +16,14 @@ PREFIXES, SIDES = st.sampled_from(list(DTYPES)), st.integers(1, 6)
 SCALARS, FLAGS = (st.sampled_from([0, 1, -1.5, np.float32(2), 1 - 2j]), st.sampled_from([0, 1, 2, 0, 1, 2, 3]))
 OFFSETS, STEPS = st.sampled_from([0, 0, 0, 1, 2, -1]), st.sampled_from([1, 1, 1, 2, -1, -2, 0])
 LAYOUTS = st.sampled_from(["C", "C", "F", "stepped", "reversed", "swapped"])
-thorough = settings(max_examples=800)
+thorough = settings(max_examples=500)
+
+
+@pytest.fixture(autouse=True, params=["as shipped", "ours at any size"], scope="module")
+def sizes(request):
+    names = ("scipy_gemm_work", "scipy_gemv_bytes", "scipy_copied_items") if request.param != "as shipped" else ()
+    with tuning.overridden(**dict.fromkeys(names, 0)):
+        yield
 
 
 def compare(name, make_arguments, target, **keywords):

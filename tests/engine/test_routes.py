@@ -106,3 +106,12 @@ def test_routes_are_as_pinned(level, tmp_path):
     (tmp_path / "routes.txt").write_text("\n".join(found) + "\n")
     pinned = [line for line in PINNED.read_text().splitlines() if line.startswith(f"{level} ")]
     assert found == pinned, f"if that is meant, the new lines are in {tmp_path}"
+
+
+@pytest.mark.parametrize(("shapes", "kernel"), [(((2048, 2048),) * 2, "gemm"), (((4096, 4096), (4096,)), "gemv")])
+def test_auto_takes_blas_where_that_is_level(shapes, kernel):
+    a, b = (values(shape, "f4") for shape in shapes)
+    with pb.trace() as calls:
+        result = getattr(pb, kernel)(a, b)
+    assert (calls[0].backend, calls[0].kernel) == ("blas", kernel)
+    assert_product(result[::500], a[::500], b)

@@ -21,7 +21,9 @@ from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps
 from pyblasdnn._engine.product.building cimport (
     CONJUGATED, FITS, PLAIN, TRANSPOSED, Factor, attach_result, batch_rank, factor_of, result_shape, shape_product,
 )
-from pyblasdnn._engine.product.products cimport Contraction, contract, is_symmetric, multiply_as_numpy, suits_blas
+from pyblasdnn._engine.product.products cimport (
+    Contraction, contract, is_left_untimed, is_symmetric, multiply_as_numpy,
+)
 from pyblasdnn._engine.product.route cimport (
     LEFT, RESULT, RIGHT, Product, Whole, matrix_count, rows_contiguous, total_work,
 )

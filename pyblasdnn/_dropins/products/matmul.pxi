@@ -52,7 +52,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
             return <const char*>"TOO_SMALL" if matrix_count(product) == 1 else <const char*>"NO_FASTER"
-    elif size_of(result) == 2 and work * matrix_count(product) < tuned.min_dropin_narrow_work:
+    elif work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"
     if numpy_is_as_fast(product, result):
         return "NO_FASTER"
@@ -65,7 +65,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     else:
         whole = block[0]
         whole.c.kind = result
-        if suits_blas(&whole):
+        if is_left_untimed(&whole):
             return "NO_FASTER"
     return NULL
 
@@ -221,7 +221,12 @@ cdef inline View loop_operand(
 
 cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
     cdef double work = <double>loop.sizes[0] * loop.sizes[1] * loop.sizes[2] * loop.sizes[3]
-    if work < tuned.min_dropin_work and is_floating(loop.kind) and not full_traces:
+    cdef bint is_small = work < (tuned.min_dropin_work if is_floating(loop.kind) else tuned.min_dropin_narrow_work)
+    cdef bint is_dot = work == loop.sizes[2] and loop.steps[4] == loop.steps[5] == size_of(loop.kind)
+    if not full_traces and (
+        is_small or (loop.kind == KIND_BOOL and loop.sizes[3] < LEAST_BOOL_COLS)
+        or (is_dot and has_blas(loop.kind) and tuned.blas_dot_items <= work <= tuned.blas_dot_bytes // size_of(loop.kind))
+    ):
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
         return
     cdef double started = start_time()

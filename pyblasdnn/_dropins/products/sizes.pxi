@@ -16,6 +16,8 @@ cdef bint is_large_product(const Sizing* _sizing, PyObject* a, PyObject** rest, 
     return (
         pairs > 0 and rank_of(a) > 0 and pairs >= <double>tuned.min_dropin_work * length_along(a, rank_of(a) - 1)
         and not is_middling_dot(a, items, rest[0])
+        and (type_number(a) != cnp.NPY_BOOL or type_number(rest[0]) != cnp.NPY_BOOL
+             or items_in(rest[0]) >= LEAST_BOOL_COLS * length_along(a, rank_of(a) - 1))
     )
 
 

@@ -26,6 +26,24 @@ cdef Staging library_staging(
 
 
 cdef bint suits_blas(const Block* block) noexcept nogil:
+    """Whether SciPy's BLAS, on the team, is within 3% of our kernels or faster."""
+    cdef Kind kind = block.c.kind
+    if is_left_untimed(block):
+        return True
+    if not is_float_or_double(part_kind(kind)):
+        return False
+    if min(block.m, block.n) == 1:
+        return (
+            min(max(block.m, block.n), block.k) >= tuned.blas_gemv_side
+            and <double>block.m * block.n * block.k * size_of(kind) >= tuned.blas_gemv_bytes
+        )
+    return min(block.m, block.n, block.k) >= (
+        tuned.blas_single_side if is_single(kind) else tuned.blas_complex_side if kind == KIND_C128 else tuned.blas_double_side
+    )
+
+
+cdef bint is_left_untimed(const Block* block) noexcept nogil:
+    """Whether it goes to a BLAS because nobody has timed our kernels for it at this level."""
     cdef double work = <double>block.m * block.n * block.k
     if not is_float_or_double(part_kind(block.c.kind)):
         return False
@@ -74,7 +92,8 @@ cdef void stage_for_library(Route* route, const Block* block, Py_ssize_t longest
     if not equals(block.alpha, 1) or not (equals(block.beta, 0) or equals(block.beta, 1)):
         route.total = route.compute
     if is_single(route.compute) and block.m == 1:
-        route.deepest = LONGEST_GEMV_SUM
+        # Along contiguous terms it adds in at least eight lanes.
+        route.deepest = LONGEST_GEMV_SUM * (8 if block.b.row_stride == size_of(route.compute) else 1)
 
 
 cdef Py_ssize_t staged_bytes(const Route* route, const Block* block) noexcept nogil:

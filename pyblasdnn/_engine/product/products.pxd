@@ -19,6 +19,7 @@ cdef Status multiply_each(const Block* blocks, Py_ssize_t count, Call* call) noe
 cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil
 cdef bint is_symmetric(const Product* product) noexcept nogil
 cdef bint suits_blas(const Block* block) noexcept nogil
+cdef bint is_left_untimed(const Block* block) noexcept nogil
 
 # For a layer, which makes its own route.
 cdef void start_route(Route* route, Kind compute) noexcept nogil

@@ -15,6 +15,13 @@ tuned = Table(
     min_blas_side=by_level(NEVER, baseline=8),
     min_blas_work=by_level(NEVER, baseline=48**3),
     min_blas_gemv_items=by_level(NEVER, baseline=1 << 16),
+    # From these sizes both are near the CPU's or the memory's limit, and "auto" takes BLAS. With AVX-512, where the whole
+    # family of large products is known to be level only at its largest, the sides are set to that.
+    blas_single_side=by_level(1024, avx512=2048),
+    blas_double_side=by_level(NEVER, avx512=2048),
+    blas_complex_side=by_level(384, avx512=2048),
+    blas_gemv_bytes=64 << 20,
+    blas_gemv_side=1024,
     # A oneDNN plan takes 0.15 to 0.65 ms to make, and about a microsecond to start.
     min_primitive_work=1 << 22,
     min_primitive_item_work=1 << 18,

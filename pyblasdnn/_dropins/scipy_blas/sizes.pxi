@@ -1,0 +1,59 @@
+# Which calls of `pyblasdnn.blas` go straight to SciPy's routine, which is at least as fast for them.
+
+
+cdef bint means_the_same(PyObject** args, Py_ssize_t count, Py_ssize_t* items, bint* is_copied) noexcept:
+    """Whether SciPy would write in place just what we would. Gives each array's items, and whether SciPy copies one."""
+    cdef PyObject* arrays[3]
+    cdef int i, found = 0
+    cdef View written, other
+    is_copied[0] = False
+    for i in range(count):
+        if items_in(args[i]) and found < 3:
+            arrays[found], items[found] = args[i], items_in(args[i])
+            if not cnp.PyArray_ISWRITEABLE(<ndarray>args[i]) or not is_contiguous(args[i]):
+                return False
+            is_copied[0] |= not is_f_contiguous(args[i])
+            found += 1
+        elif type(<object>args[i]) is not float and type(<object>args[i]) is not int:
+            return False
+    if found < 3:
+        return found == 2
+    written = view_of(<ndarray>arrays[2])
+    for i in range(2):
+        other = view_of(<ndarray>arrays[i])
+        if overlaps(&written, &other):
+            return False
+    return is_f_contiguous(arrays[2]) and is_aligned_native(<ndarray>arrays[2])
+
+
+cdef bint is_our_product(const Sizing* _sizing, PyObject* _alpha, PyObject** rest, Py_ssize_t count) noexcept:
+    cdef Py_ssize_t items[3]
+    cdef bint is_copied
+    if count < 2:
+        return True
+    items[0], items[1] = items_in(rest[0]), items_in(rest[1])
+    if not (items[0] and items[1]):
+        return True
+    is_copied = not (is_f_contiguous(rest[0]) and is_f_contiguous(rest[1]))
+    if count > 2 and not means_the_same(rest, count, items, &is_copied):
+        return True
+    if is_copied:
+        return items[0] + items[1] > tuned.scipy_copied_items
+    if rank_of(rest[1]) == 1:
+        return items[0] * item_bytes(rest[0]) > tuned.scipy_gemv_bytes
+    return <double>items[0] * items[1] > <double>tuned.scipy_gemm_work * length_along(rest[1], 0)
+
+
+cdef bint is_our_axpy(const Sizing* _sizing, PyObject* x, PyObject** rest, Py_ssize_t count) noexcept:
+    """OpenBLAS shares out a shorter one than the team does."""
+    cdef Py_ssize_t items[3]
+    cdef bint is_copied
+    cdef View written, read
+    if not (count and items_in(x) > tuned.scipy_axpy_items and bytes_in(x) < tuned.scipy_axpy_bytes and items_in(rest[0])):
+        return True
+    written, read = view_of(<ndarray>rest[0]), view_of(<ndarray>x)
+    return overlaps(&written, &read) or not means_the_same([x, rest[0]], 2, items, &is_copied)
+
+
+PRODUCT_SIZE = size_test(is_our_product)
+AXPY_SIZE = size_test(is_our_axpy)
