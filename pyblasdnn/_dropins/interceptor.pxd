@@ -33,17 +33,19 @@ cdef extern from "numpy/arrayobject.h":
     bint is_f_contiguous(PyObject*)
     bint is_list_or_tuple(PyObject*)
     const char* ascii_text(PyObject*)  # NULL for anything else
+    long as_long "PyLong_AsLongAndOverflow"(PyObject*, int* overflow)
     Py_ssize_t length_of "PySequence_Fast_GET_SIZE"(PyObject*)
     PyObject** entries_of "PySequence_Fast_ITEMS"(PyObject*)
 
 
 # Most calls are small. A size test turns them away before anything is parsed or allocated.
 cdef struct Sizing:
-    # `rest` holds the `count` arguments after the first, those by keyword too.
+    # `rest` holds the `count` arguments after the first, those by keyword too. It returns -1 if it has raised.
     bint (*is_large)(const Sizing*, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept
     # For that function's own use.
     Py_ssize_t argument, least
     double weight
+    PyObject* predicate
 
 ctypedef bint (*IsLarge)(const Sizing*, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept
 
@@ -60,6 +62,17 @@ cdef SizeTest size_test(IsLarge is_large)
 cdef inline Py_ssize_t bytes_in(PyObject* array) noexcept:
     cdef Py_ssize_t items = items_in(array)
     return items * item_bytes(array) if items else 0
+
+
+cdef inline int axis_among(PyObject* array, PyObject** rest, Py_ssize_t count, Py_ssize_t place, int usual) noexcept:
+    """The axis that this argument names, or -1 for none. Keywords may come in any order, so it is a guess."""
+    cdef int overflow = 0
+    cdef long axis = usual
+    if place < count and type(<object>rest[place]) is not int:
+        return -1
+    if place < count:
+        axis = as_long(rest[place], &overflow)
+    return (axis + rank_of(array)) % rank_of(array) if -rank_of(array) <= axis < rank_of(array) else -1
 
 
 cdef inline bint is_contiguous(PyObject* array) noexcept:

@@ -17,15 +17,28 @@ cdef bint is_any_size(const Sizing* _sizing, PyObject* _first, PyObject** _rest,
     return True
 
 
-cdef bint has_enough_items(const Sizing* sizing, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
+cdef bint has_enough_items(const Sizing* sizing, PyObject* first, PyObject** rest, Py_ssize_t count) except -1:
     if sizing.argument > count:
         return False
-    return items_in(rest[sizing.argument - 1] if sizing.argument else first) >= max(sizing.least, 1)
+    if items_in(rest[sizing.argument - 1] if sizing.argument else first) < max(sizing.least, 1):
+        return False
+    if sizing.predicate == NULL:
+        return True
+    try:
+        return (<object>sizing.predicate)(<object>first, *[<object>rest[i] for i in range(count)])
+    except (AttributeError, LookupError, TypeError, ValueError):  # an invalid call
+        return False
 
 
-def items_of_argument(Py_ssize_t position, str least):
-    """The argument is an ndarray with at least as many items as the tuned number of that name."""
-    cdef SizeTest test = size_test(has_enough_items)
+def items_of_argument(Py_ssize_t position, str least, predicate=None):
+    """The argument is an ndarray with at least as many items as the tuned number of that name.
+
+    If so, `predicate` is given the arguments, without their keywords. It costs a tenth of an attempt in Python.
+    """
+    cdef SizeTest test = size_test(<IsLarge>has_enough_items)
+    if predicate is not None:
+        Py_INCREF(predicate)
+        test.sizing.predicate = <PyObject*>predicate
     test.sizing.argument = position
     mirror(PyMemoryView_FromMemory(<char*>&test.sizing.least, sizeof(Py_ssize_t), PyBUF_WRITE), [least])
     return test

@@ -4,8 +4,9 @@ Each was found by timing the alternatives in turn, on the CPU that its level nam
 Work is in float32 multiply-adds. A name that starts with min_ guards a faster path, and tests set those to 0.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from pyblasdnn._backends.native.kernels import LEVELS, install_kernels
 
@@ -32,11 +33,16 @@ class Table:
     def __init__(self, **numbers: int | dict[str, int]) -> None:
         assert not numbers.keys() & _numbers.keys()
         _numbers.update({name: by_level(each) if isinstance(each, int) else each for name, each in numbers.items()})
+        _publish(numbers)
 
-    def __getattr__(self, name: str) -> int:
-        if name not in _numbers:
-            raise AttributeError(name)
-        return _value(name)
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
+
+
+def _publish(names: Iterable[str]) -> None:
+    for name in names:
+        setattr(Table, name, _value(name))
 
 
 def _fill(items: memoryview, names: Sequence[str]) -> None:
@@ -59,6 +65,7 @@ def use_level(name: str) -> None:
     global _level
     install_kernels(name)
     _level = name
+    _publish(_numbers)
     for each in _mirrors:
         _fill(*each)
 

@@ -129,9 +129,9 @@ def test_large_arrays_are_cut_without_seams():
 
 
 def test_a_subclass_keeps_its_own_subscripts():
-    a = np.ma.masked_less(np.arange(20_000.0), 5)
+    a = np.ma.masked_less(np.arange(200_000.0), 5)
     with taking():
-        chosen = a[np.arange(20_000)[::-1]]
+        chosen = a[np.arange(200_000)[::-1]]
     assert chosen.mask[-5:].all()
 
 
@@ -147,9 +147,11 @@ def test_a_mask_that_another_thread_changes_corrupts_nothing():
 
     thread = threading.Thread(target=flip)
     thread.start()
-    results = [getitem(a, chosen) for _ in range(100)]
-    stop.set()
-    thread.join()
+    try:
+        results = [getitem(a, chosen) for _ in range(100)]
+    finally:
+        stop.set()
+        thread.join()
     assert all(result.name == "CHANGED" if hasattr(result, "name") else (result == 1).all() for result in results)
 
 

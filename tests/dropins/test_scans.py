@@ -16,8 +16,8 @@ def array_and_axis(draw, codes):
     return a, draw.choice([None, *[*range(-a.ndim, a.ndim)] * 3])
 
 
-def scanning(draw, functions):
-    a, axis = array_and_axis(draw, "ddffllihB?LD")
+def scanning(draw, functions, codes="ddffllihB?LD"):
+    a, axis = array_and_axis(draw, codes)
     options = {"axis": axis, "dtype": draw.choice([None] * 6 + [np.float64, np.float32, a.dtype])}
     if draw.random() < 0.2:
         options["out"] = draw.choice([a, draw.array(a.shape, a.dtype.char)])
@@ -29,7 +29,11 @@ def running_totals(draw):
 
 
 def running_extremes(draw):
-    function, arguments, options = scanning(draw, [np.maximum.accumulate, np.minimum.accumulate])
+    ufunc, arguments, options = scanning(draw, [np.maximum, np.minimum], "ddffllihB")
+
+    def function(*arguments, **options):
+        return ufunc.accumulate(*arguments, **options)  # a method that was bound before the patch is not caught
+
     return function, arguments, options | {"axis": options["axis"] or 0} | ({"dtype": None} if draw.random() < 0.8 else {})
 
 

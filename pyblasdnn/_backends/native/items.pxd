@@ -17,7 +17,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/exact/items.h" nogil:
         Py_ssize_t spread_step, first_index
 
     ctypedef struct Pieces:
-        Py_ssize_t target_step, count, size, step
+        Py_ssize_t target_step, count, size, step, scale
 
     ctypedef enum Running:
         pass
@@ -42,6 +42,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/exact/items.h" nogil:
     ctypedef struct Items:
         Py_ssize_t (*count_true)(const char* mask, Py_ssize_t n) noexcept nogil
         Py_ssize_t (*follow_mask)(const Masked*, const char* mask, Py_ssize_t n) noexcept nogil
+        bint (*are_within)(const int64_t* indices, Py_ssize_t n, Py_ssize_t length) noexcept nogil
         bint (*add_offsets)(
             int64_t* offsets, const int64_t* indices, Py_ssize_t n, Py_ssize_t length, Py_ssize_t stride
         ) noexcept nogil

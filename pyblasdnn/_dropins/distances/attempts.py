@@ -5,14 +5,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pyblasdnn._dropins.bound_numpy import np
-from pyblasdnn._dropins.checks import array, attempt, dense, require, require_apart, require_finite, require_gain
+from pyblasdnn._dropins.checks import array, attempt, dense, require, require_apart, require_finite
 from pyblasdnn._dropins.common import empty
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.distances import native
 from pyblasdnn._dropins.distances.rows import METRICS
-from pyblasdnn._dropins.distances.tuned import tuned
-
-PAIR_WORK = 4
 
 
 def _measure(callee: Any, x: NDArray, y: NDArray, shape: tuple[int, ...], w: Any, out: Any) -> NDArray:
@@ -20,8 +17,6 @@ def _measure(callee: Any, x: NDArray, y: NDArray, shape: tuple[int, ...], w: Any
     require(w is None)
     require(x.shape[1] == y.shape[1] and min(shape), Declined.SHAPES)
     require(x.shape[1] <= native.MOST_FEATURES, Declined.LIMITS)
-    require_gain(len(x) * len(y) * (x.shape[1] + PAIR_WORK) >= tuned.min_dropin_distance_work * (3 - len(shape)))
-    require_gain(min(len(x), len(y)) >= tuned.min_dropin_distance_points, Declined.NO_FASTER)
     # SciPy converts to a common dtype first, which for two kinds of integer may round differently.
     require(x.dtype == y.dtype or "l" not in (x.dtype.char + y.dtype.char).lower(), Declined.MIXED_DTYPES)
     require_finite(x, y)

@@ -24,9 +24,10 @@ from pyblasdnn._ops.arrays cimport (
 )
 from pyblasdnn._runtime.operands cimport (
     KIND_BOOL, KIND_F16, MAX_DIMS, NO_MEMORY, OK, Kind, Matrix, Status, View, ceil_div, corner, dense_matrix, even_part,
-    is_complex, is_floating, round_up, transposed, view_at,
+    is_complex, is_floating, magnitude, round_up, size_of, transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._runtime.scratch cimport Slot, slot_of, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks, team_member, team_size
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 

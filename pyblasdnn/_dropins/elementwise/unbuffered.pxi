@@ -5,10 +5,12 @@
 
 cdef enum:
     MOST_TILED = 4
-    STAGED_ITEMS = 1024
+    STAGED_BYTES = 8 << 10
     TILE_ITEMS = 8192
-    LONG_ROW = 40  # a call of the loop costs as much as staging about this many items
-    CROSSED_COLS = 64
+    LONG_ROW_BYTES = 320  # of results. A shorter row is mostly the start and the scalar end of the loop.
+    FEW_COLS = 20
+    CROSSED_COLS = 256
+    CROSSED_ROWS = 16
 
 cdef struct Tiled:
     BoundLoop loop
@@ -22,21 +24,24 @@ cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
     cdef Matrix operands[MOST_TILED]
     cdef char* data[MOST_TILED]
     cdef Py_ssize_t strides[MOST_TILED]
-    cdef double staged[MOST_TILED - 1][2 * STAGED_ITEMS]
     cdef Py_ssize_t rows = tile.rows, cols = tile.cols, row
-    cdef Matrix x
+    cdef char* scratch = thread_scratch()
     cdef int i
     for i in range(job.count):
         operands[i] = tile_of(&job.views[i], &job.grid, tile)
-    x = operands[job.count - 1]
-    if cols < LONG_ROW and cols < rows * cols <= STAGED_ITEMS and x.row_stride == cols * x.col_stride:
-        for i in range(job.count - 1):
-            x = operands[i]
-            if x.row_stride != cols * x.col_stride:
-                operands[i] = dense_matrix(<char*>staged[i], cols, x.kind)
-                copy_matrix(operands[i], x, rows, cols)
+    cdef Matrix x = operands[job.count - 1]
+    cdef bint joins_rows = scratch != NULL and rows > 1 and cols * size_of(x.kind) < LONG_ROW_BYTES and x.row_stride == cols * x.col_stride
+    for i in range(job.count - 1):
+        x = operands[i]
+        if (
+            x.row_stride != cols * x.col_stride if joins_rows
+            else scratch != NULL and job.grid.crossed and 0 < magnitude(x.row_stride) < magnitude(x.col_stride)
+        ):
+            operands[i] = dense_matrix(slot_of(scratch, <Slot>i), cols if joins_rows else cols + 16, x.kind)
+            copy_matrix(operands[i], x, rows, cols)
+    if joins_rows:
         rows, cols = 1, rows * cols
-    elif cols < min(rows, LONG_ROW // 2):
+    elif cols < min(rows, <Py_ssize_t>FEW_COLS):
         for i in range(job.count):
             operands[i] = transposed(operands[i])
         rows, cols = cols, rows
@@ -75,10 +80,12 @@ cdef bint run_unbuffered(BoundLoop loop, list operands, int threads) noexcept:
         job.views[i] = view_at(own.data, result.ndim, own.kind, own.itemsize, result.shape, strides[i])
     merge_axes(&job.grid.axes, &result, job.views, job.count - 1)
     choose_plane(&job.grid, job.views, job.count - 1)
-    cdef bint is_short = job.grid.axes.shape[job.grid.axes.ndim - 1] < LONG_ROW
-    if job.grid.crossed and job.grid.axes.shape[job.grid.row_axis] < 8:
-        job.grid.crossed = False
-    cut_tiles(&job.grid, STAGED_ITEMS if is_short or job.grid.crossed else TILE_ITEMS, CROSSED_COLS)
+    if job.grid.crossed:
+        cut_tiles(&job.grid, CROSSED_ROWS * CROSSED_COLS, CROSSED_COLS)
+    elif job.grid.axes.shape[job.grid.axes.ndim - 1] * result.itemsize < LONG_ROW_BYTES:
+        cut_tiles(&job.grid, STAGED_BYTES // max(result.itemsize, job.views[0].itemsize), 0)
+    else:
+        cut_tiles(&job.grid, TILE_ITEMS, 0)
     with nogil:
         for_each_tile(&job.grid, run_tile, &job, threads)
     return True

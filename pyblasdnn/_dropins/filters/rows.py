@@ -1,5 +1,7 @@
+from collections.abc import Callable
+
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.filters import tuned  # noqa: F401  (for the size tests)
+from pyblasdnn._dropins.filters.tuned import tuned
 from pyblasdnn._dropins.hooks.catching import calls
 from pyblasdnn._dropins.interceptor import items_of_argument
 from pyblasdnn._dropins.row import Row, Through
@@ -7,6 +9,10 @@ from pyblasdnn._dropins.row import Row, Through
 HERE = "pyblasdnn._dropins.filters"
 IMAGE, WINDOW, LINES = (19, 23), (3, 5), (6, 300)
 SECTIONS = "np.array([[0.3, 0.7, 0.1, 1, -0.3, 0.2], [1.1, -0.9, 0.3, 1, 0.1, 0.6], [1, 0.3, 0.7, 1, 0.3, 0.1]], a.dtype)"
+HAS_LINES: dict[str, Callable[..., bool]] = {
+    "sosfilt": lambda _sections, x, _state: len(x) >= tuned.min_dropin_filter_lines,
+    "lfilter": lambda _b, _a, x, axis, *_: x.size >= tuned.min_dropin_filter_lines * x.shape[axis],
+}
 
 
 def _ndimage(name: str, module: str, least: str, *uses: str, dtypes: str = "dfB", sized: int = 0) -> Row:
@@ -17,7 +23,7 @@ def _ndimage(name: str, module: str, least: str, *uses: str, dtypes: str = "dfB"
 
 
 def _signal(name: str, target: str, least: str, sized: int, *examples: Example) -> Row:
-    size_test = items_of_argument(sized, f"min_dropin_{least}_items")
+    size_test = items_of_argument(sized, f"min_dropin_{least}_items", HAS_LINES.get(name))
     return Row(f"signal.{name}", f"scipy.signal.{target}", examples, f"{HERE}.signals:{name}", size_test, proves_bits=True)
 
 

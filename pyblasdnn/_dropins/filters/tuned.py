@@ -4,7 +4,7 @@ from pyblasdnn._engine.tuning import Table
 
 tuned = Table(
     # Planning a call takes about 30 microseconds.
-    min_dropin_line_filter_items=24_000,
+    min_dropin_line_filter_items=48_000,
     min_dropin_filter_items=12_000,
     min_dropin_correlate_items=100_000,
     min_dropin_rank_items=4000,

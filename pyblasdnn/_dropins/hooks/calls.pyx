@@ -138,13 +138,17 @@ cdef inline PyObject* serve(
     cdef PyObject** args = given + skipped
     cdef PyObject* leader
     cdef const Sizing* test
+    cdef bint is_large
     while caught and count >= 0:
         leader = leader_of(caught, callee, instance)
         test = (<Interceptor>caught.interceptor).sizing
-        if (
+        is_large = (
             test.is_large(test, leader, args, total) if leader
-            else count > 0 and test.is_large(test, args[0], args + 1, total - 1)
-        ):
+            else test.is_large(test, args[0], args + 1, total - 1) if count else False
+        )
+        if <int>is_large < 0:
+            return NULL
+        if is_large:
             break
         noting = caught if caught.notes_small and full_traces else noting
         caught = catch_from(caught.next, instance)

@@ -4,7 +4,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.math cimport log2
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
 from pyblasdnn._backends.native.items cimport (
@@ -14,7 +14,7 @@ from pyblasdnn._backends.native.kernels cimport MAXIMUM, can_convert, copy_matri
 from pyblasdnn._dropins.common cimport as_scalar, can_move, is_plain_target, may_hold_nan, unfit_operand
 from pyblasdnn._dropins.interceptor cimport (
     Sizing, bytes_in, entries_of, is_declined, item_bytes, items_in, length_along, length_of, rank_of, size_test,
-    type_number,
+    stride_along, type_number,
 )
 from pyblasdnn._engine.geometry cimport Axes, append_merged, overlaps, pad_axes, stride_of, threads_for, threads_for_bytes
 from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, reduce_axes

@@ -3,7 +3,7 @@
 
 cdef enum:
     MOST_INDEX_ARRAYS = 8
-    SPREAD_PIECES = 16  # that lie far apart, so that as many rows of the source are in use at once
+    SPREAD_BYTES = 64  # of pieces that lie far apart, each of which keeps a row of the source in use
     TASK_BYTES = 128 << 10
     INDEX_BYTES = 16  # following an index takes as long as moving this many
 
@@ -29,18 +29,26 @@ cdef Status gather_tile(void* shared, Py_ssize_t task) noexcept nogil:
     cdef Py_ssize_t rows = min(job.tile_rows, job.rows - top), cols = min(job.tile_cols, job.cols - left)
     cdef Py_ssize_t repeat = task // tiles * job.task_repeats, stop = min(repeat + job.task_repeats, job.repeats)
     cdef Pieces pieces = job.pieces
-    cdef char* indices
+    cdef int64_t* places = offsets
+    cdef int64_t* indices
     cdef int i
-    memset(offsets, 0, rows * cols * sizeof(int64_t))
+    pieces.scale = 1
     for i in range(job.count):
-        indices = as_dense(staged, KIND_I64, corner(job.indices[i], top, left), rows, cols)
-        if not items().add_offsets(offsets, <int64_t*>indices, rows * cols, job.lengths[i], job.strides[i]):
+        indices = <int64_t*>as_dense(staged, KIND_I64, corner(job.indices[i], top, left), rows, cols)
+        if job.count == 1 and indices != staged:  # another thread could change them after their check
+            indices = <int64_t*>memcpy(staged, indices, rows * cols * sizeof(int64_t))
+        if job.count == 1 and items().are_within(indices, rows * cols, job.lengths[0]):
+            places, pieces.scale = indices, job.strides[0]
+            break
+        if i == 0:
+            memset(offsets, 0, rows * cols * sizeof(int64_t))
+        if not items().add_offsets(offsets, indices, rows * cols, job.lengths[i], job.strides[i]):
             return BAD_ARGUMENT
     while repeat < stop:
         pieces.count = min(pieces.count, stop - repeat)
         items().gather(
             job.target + (top * job.cols + left) * pieces.target_step + repeat * job.repeat_step,
-            job.source + repeat * pieces.step, offsets, rows * cols, &pieces,
+            job.source + repeat * pieces.step, places, rows * cols, &pieces,
         )
         repeat += pieces.count
     return OK
@@ -108,7 +116,7 @@ cdef bint lay_out_pieces(Gathering* job, const View* rest) noexcept:
     cdef bint is_run = stride_of(rest, &axes, 1) == rest.itemsize
     job.pieces.size = rest.itemsize * (axes.shape[1] if is_run else 1)
     job.repeats, job.pieces.step = axes.shape[not is_run], stride_of(rest, &axes, not is_run)
-    job.pieces.count = min(job.repeats, max(1, 8 * SPREAD_PIECES // job.pieces.size), 4 * SPREAD_PIECES)
+    job.pieces.count = min(job.repeats, max(1, SPREAD_BYTES // job.pieces.size), SPREAD_BYTES // 2)
     job.pieces.target_step, job.repeat_step = job.repeats * job.pieces.size, job.pieces.size
     return is_run or axes.shape[0] == 1
 

@@ -7,9 +7,10 @@ cdef extern from "Python.h":
     #define is_tuple(object) PyTuple_CheckExact(object)
     #define is_int(object) PyLong_CheckExact(object)
     #define is_ellipsis(object) ((object) == Py_Ellipsis)
-    /* 1 for anything but a slice. It runs no code of the program's. */
+    #define is_array(object) PyArray_CheckExact(object)
+    #define is_slice(object) PySlice_Check(object)
+    /* It runs no code of the program's. */
     static inline Py_ssize_t items_sliced(PyObject *entry, Py_ssize_t length) {
-        if (!PySlice_Check(entry)) return 1;
         PySliceObject *slice = (PySliceObject *)entry;
         PyObject *ends[] = {slice->start, slice->stop, slice->step};
         Py_ssize_t start, stop, step;
@@ -22,6 +23,8 @@ cdef extern from "Python.h":
     """
     bint is_tuple(PyObject*)
     bint is_int(PyObject*)
+    bint is_array(PyObject*)
+    bint is_slice(PyObject*)
     bint is_ellipsis(PyObject*)
     Py_ssize_t items_sliced(PyObject* entry, Py_ssize_t length)
 
@@ -32,8 +35,8 @@ cdef inline int axes_taken(PyObject* entry) noexcept:
     return rank_of(entry) if items_in(entry) and type_number(entry) == cnp.NPY_BOOL else 1
 
 
-cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count) noexcept:
-    """What they select, if an array among them counts as one item."""
+cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count, bint reads_slices) noexcept:
+    """What they select, if an array among them counts as one item, and a slice that is not read as whole."""
     cdef double selected = 1
     cdef Py_ssize_t i, later
     cdef int axis = 0, stop
@@ -46,7 +49,8 @@ cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count) n
                 selected *= length_along(a, axis)
                 axis += 1
         elif axis < rank_of(a):
-            selected *= items_sliced(entries[i], length_along(a, axis))
+            if is_slice(entries[i]):
+                selected *= items_sliced(entries[i], length_along(a, axis)) if reads_slices else length_along(a, axis)
             axis += axes_taken(entries[i])
     for axis in range(axis, rank_of(a)):
         selected *= length_along(a, axis)
@@ -56,37 +60,73 @@ cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count) n
 cdef inline bint repays_gather(PyObject* a, double indices, double each) noexcept:
     if indices < tuned.min_dropin_gathered_rows:
         return indices * each * item_bytes(a) >= tuned.min_dropin_assigned_bytes
-    return indices * min(each, 8) >= tuned.min_dropin_gathered_items
+    # Lone items are what NumPy is best at, so there only threads gain.
+    return indices * min(each, 8) >= tuned.min_dropin_gathered_items * (6 if each == 1 and rank_of(a) == 1 else 1)
 
 
-cdef bint is_large_read(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t _count) noexcept:
+cdef inline Py_ssize_t items_chosen(PyObject* key) noexcept:
+    """At most, for a long mask."""
+    cdef Py_ssize_t i, count = items_in(key)
+    if count < tuned.min_dropin_gathered_rows and type_number(key) == cnp.NPY_BOOL and rank_of(key) == 1:
+        for i in range(count):
+            count -= not (<ndarray>key).data[i * stride_along(key, 0)]
+    return count
+
+
+cdef bint reads_many(PyObject* a, PyObject** rest) noexcept:
     cdef PyObject** entries = entries_of(rest[0]) if is_tuple(rest[0]) else rest
     cdef Py_ssize_t i, indices = 0, count = length_of(rest[0]) if is_tuple(rest[0]) else 1
     cdef double crossed = 1
     for i in range(count):
         if items_in(entries[i]):
-            indices = max(indices, items_in(entries[i]))
+            indices = max(indices, items_chosen(entries[i]))
             crossed *= items_in(entries[i]) if rank_of(entries[i]) > 1 and length_along(entries[i], 0) == 1 else 1
     if indices == 0 or items_in(a) == 0:
         return False
     if count == 1 and indices == items_in(a) and type_number(entries[0]) == cnp.NPY_BOOL:
         return indices >= tuned.min_dropin_mask_items
-    return repays_gather(a, indices * (crossed if count > 1 else 1), items_by_basics(a, entries, count))
+    return repays_gather(a, indices * (crossed if count > 1 else 1), items_by_basics(a, entries, count, True))
 
 
-cdef bint is_large_write(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t _count) noexcept:
+cdef bint writes_many(PyObject* a, PyObject** rest) noexcept:
     cdef PyObject* key = rest[0]
     cdef PyObject** entries = entries_of(key) if is_tuple(key) else rest
-    cdef Py_ssize_t i, count = length_of(key) if is_tuple(key) else 1, integers = 0
+    cdef Py_ssize_t i, count = length_of(key) if is_tuple(key) else 1, least = max(1, tuned.min_dropin_assigned_bytes)
     if items_in(key):
         return type_number(key) == cnp.NPY_BOOL and items_in(a) == items_in(key) >= tuned.min_dropin_mask_items
-    if bytes_in(a) < max(1, tuned.min_dropin_assigned_bytes):
+    # Reading a slice takes longer than all the rest.
+    if bytes_in(a) < least or items_by_basics(a, entries, count, False) * item_bytes(a) < least:
         return False
     for i in range(count):
         if items_in(entries[i]):
             return False
-        integers += is_int(entries[i])
-    return integers < rank_of(a) and items_by_basics(a, entries, count) * item_bytes(a) >= tuned.min_dropin_assigned_bytes
+    return items_by_basics(a, entries, count, True) * item_bytes(a) >= least
+
+
+ctypedef bint (*Judge)(PyObject*, PyObject**) noexcept
+
+# Through pointers, so that their frames are not made for a key of integers.
+cdef Judge judge_read = reads_many, judge_write = writes_many
+
+
+cdef bint is_large_read(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t _count) noexcept:
+    cdef Py_ssize_t i
+    if not is_tuple(rest[0]):
+        return is_array(rest[0]) and judge_read(a, rest)
+    for i in range(length_of(rest[0])):
+        if is_array(entries_of(rest[0])[i]):
+            return judge_read(a, rest)
+    return False
+
+
+cdef bint is_large_write(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t _count) noexcept:
+    cdef Py_ssize_t i
+    if not is_tuple(rest[0]):
+        return not (is_int(rest[0]) and rank_of(a) == 1) and judge_write(a, rest)
+    for i in range(length_of(rest[0])):
+        if not is_int(entries_of(rest[0])[i]):
+            return judge_write(a, rest)
+    return length_of(rest[0]) < rank_of(a) and judge_write(a, rest)
 
 
 cdef bint is_large_take(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:

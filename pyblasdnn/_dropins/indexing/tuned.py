@@ -9,7 +9,7 @@ tuned = Table(
     min_dropin_gathered_rows=256,
     min_dropin_assigned_bytes=512 << 10,
     min_dropin_counted_items=8192,
-    min_dropin_searched_keys=512,
+    min_dropin_searched_keys=1024,
     # Seeing that a table is in order takes as long as NumPy's search for one key in this many of its items.
-    table_items_a_key=32,
+    table_items_a_key=8,
 )

@@ -1,6 +1,5 @@
 """Attempts at the methods that sort and partition. Ties keep NumPy's order, unless no program can tell them apart."""
 
-from _thread import get_native_id
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -15,6 +14,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.sorting import groups, networks
 from pyblasdnn._dropins.sorting.tuned import tuned
 from pyblasdnn._runtime.team import get_num_threads
+from pyblasdnn._runtime.tracing import current_thread
 
 NUMBERS = "?bBhHiIlLefdFD"
 EXCHANGED = "bBhHiIlfd"
@@ -101,10 +101,13 @@ def sort(
 
 
 @attempt
-def partition(self: Any, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None) -> None:
-    started, a = clock_if_traced(), array(self, NUMBERS, is_written=True)
+def partition(self: Any, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None) -> Any:
+    started, is_free = clock_if_traced(), current_thread() in reading_ranks
+    if not is_free and (self.ndim == 1 or self.size < tuned.min_dropin_shared_partition_items):
+        return Declined.NO_FASTER
+    a = array(self, NUMBERS, is_written=True)
     axis, how = _axis(a, axis), SELECTION
-    length, is_free = a.shape[axis], get_native_id() in reading_ranks
+    length = a.shape[axis]
     ranks = _ranks(kth, length, kind, order)
     is_short = _suits_network(a, axis, tuned.longest_ranked_by_network)
     is_free = is_free and (is_short or (a.dtype.char in IN_VECTORS and len(ranks) > 1)) and _has_one_order(a)
@@ -119,6 +122,7 @@ def partition(self: Any, /, kth: Any, axis: Any = -1, kind: Any = "introselect",
     else:
         groups.on_groups(lambda lines: _place(lines, ranks, 0, length), a, axis)
     record_taken("partition", *how, a.dtype, started)
+    return None
 
 
 def _places(op: str, routine: Callable[[NDArray], NDArray], a: NDArray, axis: int) -> NDArray:

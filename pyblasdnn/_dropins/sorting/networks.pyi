@@ -1,3 +1,6 @@
 from numpy.typing import NDArray
 
+from pyblasdnn._dropins.interceptor import SizeTest
+
 def exchange(a: NDArray, axis: int, pairs: NDArray) -> None: ...
+def sort_size(axis_place: int) -> SizeTest: ...

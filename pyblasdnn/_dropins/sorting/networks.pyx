@@ -1,6 +1,7 @@
 """Puts short lines through a network of exchanges, one in each lane. They hold no NaN and no -0.0."""
 
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 from numpy cimport ndarray
@@ -8,6 +9,7 @@ from numpy cimport ndarray
 from pyblasdnn._backends.native.exact cimport STRIP_BYTES
 from pyblasdnn._backends.native.items cimport ordered_as, ordering
 from pyblasdnn._backends.native.kernels cimport copy_matrix
+from pyblasdnn._dropins.interceptor cimport SizeTest, Sizing, axis_among, items_in, length_along, size_test
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._engine.lines cimport Group, Lines, end_with_a_long_axis, for_each_group, lines_along
 from pyblasdnn._ops.arrays cimport view_of
@@ -53,3 +55,6 @@ def exchange(ndarray a not None, int axis, ndarray pairs not None):
         status = for_each_group(&lines, STRIP_BYTES // size_of(job.compute), exchange_group, &job, threads)
     if status != OK:
         raise MemoryError
+
+
+include "sizes.pxi"

@@ -1,6 +1,5 @@
 """Attempts at medians and quantiles. NumPy's own code does their arithmetic."""
 
-from _thread import get_native_id
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -14,7 +13,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.sorting import groups
 from pyblasdnn._dropins.sorting.attempts import EXCHANGED, reading_ranks
 from pyblasdnn._dropins.sorting.tuned import tuned
-from pyblasdnn._runtime.tracing import diverted
+from pyblasdnn._runtime.tracing import current_thread, diverted
 
 _NAN_FORMS = import_module("numpy.lib._nanfunctions_impl")
 _PLAIN_FORMS = import_module("numpy.lib._function_base_impl")
@@ -22,11 +21,11 @@ LEAST_LINES = 8
 
 
 def _reading_ranks(function: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
-    reading_ranks.add(get_native_id())
+    reading_ranks.add(current_thread())
     try:
         return function(*arguments, **keywords)
     finally:
-        reading_ranks.discard(get_native_id())
+        reading_ranks.discard(current_thread())
 
 
 def _on_a_copy(function: Any, a: Any, out: Any, overwrite_input: Any, *arguments: object, **keywords: object) -> Any:

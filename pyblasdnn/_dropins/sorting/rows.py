@@ -1,10 +1,9 @@
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.interceptor import items_of_argument
 from pyblasdnn._dropins.row import Row, Through
-from pyblasdnn._dropins.sorting import tuned  # noqa: F401  (for the size tests)
+from pyblasdnn._dropins.sorting.networks import sort_size
 
 HERE = "pyblasdnn._dropins.sorting"
-SIZE = items_of_argument(0, "min_dropin_sorted_items")
 SHARED_SIZE = items_of_argument(0, "min_dropin_shared_sort_items")
 GAPS = "np.where(a > 2.9, np.nan, a)"
 
@@ -15,9 +14,10 @@ def _examples(function: str, arguments: str = "a", dtypes: str = "fdlB") -> list
 
 ROWS = [
     *(Row(f"ndarray.{name}", f"numpy:ndarray.{name}", _examples(name, arguments), f"{HERE}.attempts:{name}",
-          SHARED_SIZE if name.startswith("arg") else SIZE)
+          SHARED_SIZE if name.startswith("arg") else sort_size(arguments != "a"))
       for name, arguments in (("sort", "a"), ("argsort", "a"), ("partition", "a, 3"), ("argpartition", "a, [3, -2]"))),
-    *(Row(name, f"numpy:{name}", _examples(name, arguments), f"{HERE}.quantiles:{name}", SIZE, traces_declined="none")
+    *(Row(name, f"numpy:{name}", _examples(name, arguments), f"{HERE}.quantiles:{name}", sort_size(arguments != "a"),
+          traces_declined="none")
       for name, arguments in (("median", "a"), ("quantile", "a, [0.1, 0.5]"), ("percentile", "a, 30"))),
     Row("nanquantile", "numpy:apply_along_axis",
         [Example(f"np.nanquantile({GAPS}, {q}, 1)", (12, 30)) for q in ("0.3", "[0.1, 0.7]")],

@@ -5,7 +5,8 @@ from pyblasdnn._engine.tuning import Table
 tuned = Table(
     min_dropin_sorted_items=8192,
     # Sharing out NumPy's routine costs about 30 microseconds.
-    min_dropin_shared_sort_items=40_000,
+    min_dropin_shared_sort_items=50_000,
+    min_dropin_shared_partition_items=160_000,
     min_dropin_nan_form_items=256,
     min_dropin_network_lines=24,
     # The longest lines that a network of exchanges sorts, and in which it finds a few ranks.

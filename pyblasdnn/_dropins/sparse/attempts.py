@@ -5,7 +5,6 @@ from typing import Any
 from pyblasdnn._dropins.checks import are_nans_alike, attempt, dense, integer, require, require_apart, require_gain
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.sparse import native
-from pyblasdnn._dropins.sparse.tuned import tuned
 from pyblasdnn._runtime.team import get_num_threads
 
 
@@ -18,7 +17,6 @@ def _multiply(op: str, rows: Any, depth: Any, cols: Any, starts: Any, indices: A
     require(x.shape == (depth * cols,) and y.shape == (rows * cols,), Declined.SHAPES)
     require_apart(y, x, values, starts, indices)
     require_gain(cols > 1 or get_num_threads() > 1, Declined.ONE_THREAD)
-    require_gain(not is_by_columns or cols * y.itemsize >= tuned.min_dropin_by_columns_bytes, Declined.NO_FASTER)
     terms = values[: starts[-1]]
 
     def are_nans_right() -> bool:

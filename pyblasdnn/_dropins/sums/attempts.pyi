@@ -5,6 +5,7 @@ from pyblasdnn._dropins.interceptor import SizeTest
 SUM_SIZE: SizeTest
 EXTREME_SIZE: SizeTest
 PLACE_SIZE: SizeTest
+SCAN_SIZE: SizeTest
 TRUTH_SIZE: SizeTest
 
 # An attempt is given whatever the program passed, and returns the result or a `Declined`.

@@ -1,10 +1,7 @@
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.interceptor import items_of_argument
 from pyblasdnn._dropins.row import Row, Through
 from pyblasdnn._dropins.sums import attempts
-from pyblasdnn._dropins.sums.attempts import EXTREME_SIZE, PLACE_SIZE, SUM_SIZE, TRUTH_SIZE
-
-SCAN_SIZE = items_of_argument(0, "min_dropin_scanned_items")
+from pyblasdnn._dropins.sums.attempts import EXTREME_SIZE, PLACE_SIZE, SCAN_SIZE, SUM_SIZE, TRUTH_SIZE
 
 
 def _along_each_axis(function: str, dtypes: str = "fdl") -> list[Example]:

@@ -15,28 +15,44 @@ cdef bint is_large_extreme(const Sizing* _sizing, PyObject* a, PyObject** rest, 
     return not (is_whole and is_contiguous(a)) or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
 
 
+cdef inline bint is_long_row(PyObject* a, int axis, Py_ssize_t longest_short) noexcept:
+    return stride_along(a, axis) == item_bytes(a) and length_along(a, axis) > longest_short
+
+
 cdef bint is_large_place(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
     """Along long contiguous rows, only threads gain."""
     if items_in(a) < max(tuned.min_dropin_placed_items, 2):
         return False
-    cdef int last = rank_of(a) - 1
-    if last == 0 or count == 0 or rest[0] == <PyObject*>None:
+    cdef int axis = axis_among(a, rest, count, 0, rank_of(a))
+    if axis < 0 or rank_of(a) == 1:
         return bytes_in(a) >= 2 * tuned.min_dropin_whole_extreme_bytes
-    cdef bint is_last = type(<object>rest[0]) is int and <object>rest[0] in (-1, last)
-    return (
-        not is_last or length_along(a, last) <= tuned.longest_placed_across or not is_contiguous(a)
-        or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
-    )
+    return not is_long_row(a, axis, tuned.longest_placed_across) or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
 
 
 cdef bint is_large_truth(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
-    if items_in(a) < max(tuned.min_dropin_any_sum_items, 2) or rank_of(a) == 1 or (count and rest[0] == <PyObject*>None):
+    """Along a long row NumPy stops at the first that decides, and down long rows it has vectors too."""
+    if items_in(a) < max(tuned.min_dropin_any_sum_items, 2) or rank_of(a) == 1 or type_number(a) != cnp.NPY_BOOL:
         return False
-    return type_number(a) == cnp.NPY_BOOL and (
-        length_along(a, rank_of(a) - 1) <= tuned.longest_truth_row or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
+    cdef int axis = axis_among(a, rest, count, 0, 0), inner = 0 if is_f_contiguous(a) else rank_of(a) - 1
+    if count and rest[0] == <PyObject*>None:
+        return False
+    return length_along(a, inner) <= tuned.longest_truth_row or (
+        axis != inner and bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
     )
 
 
+cdef bint is_large_scan(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
+    """NumPy adds a long row of int64 as fast as one thread of ours."""
+    if items_in(a) < max(tuned.min_dropin_scanned_items, 2):
+        return False
+    cdef int axis = axis_among(a, rest, count, 0, 0)
+    return not (
+        type_number(a) == cnp.NPY_LONG and axis >= 0 and is_long_row(a, axis, tuned.longest_truth_row)
+        and bytes_in(a) < tuned.min_dropin_whole_extreme_bytes
+    )
+
+
+SCAN_SIZE = size_test(is_large_scan)
 PLACE_SIZE = size_test(is_large_place)
 TRUTH_SIZE = size_test(is_large_truth)
 SUM_SIZE = size_test(is_large_sum)

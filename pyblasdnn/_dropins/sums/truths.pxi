@@ -23,10 +23,8 @@ cdef object truth(op, ufunc, Reducer reducer, a, axis, dtype, out, keepdims, whe
     iterator_order(&source, order)
     cdef View planned = lay_out_result(&job, keepdims, strides, result_shape, result_strides)
     cdef int inner = order[source.ndim - 1]
-    # Along a long row NumPy stops at the first that decides, and down long rows it has vectors too.
-    if item_count(&planned) in (1, item_count(&source)) or source.shape[inner] > tuned.longest_truth_row and (
-        job.axes >> inner & 1 or byte_count(&source) < tuned.min_dropin_whole_extreme_bytes
-    ):
+    cdef bint is_along_long_rows = source.shape[inner] > tuned.longest_truth_row and job.axes >> inner & 1
+    if item_count(&planned) in (1, item_count(&source)) or is_along_long_rows:
         return Declined.NO_FASTER
     cdef ndarray result = allocate(planned.ndim, result_shape, result_strides, (<ndarray>a).descr)
     if result.ndim > 1 and not can_receive(result, a, job.axes):

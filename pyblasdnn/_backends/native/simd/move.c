@@ -72,15 +72,27 @@ static void fence(void)
 #endif
 }
 
-/* `size` divides a vector, and the row holds at least one. */
+/* `size` divides a vector. */
+INLINE bytes repeated(const char *item, ptrdiff_t size)
+{
+    typedef uint64_t pairs VECTOR(VECTOR_BYTES);
+    uint64_t halves[2] = {0};
+#define SIZE_CASE(bytes, ones) if (size == bytes) memcpy(halves, item, bytes), halves[0] *= UINT64_C(ones);
+    SIZE_CASE(1, 0x0101010101010101) SIZE_CASE(2, 0x0001000100010001) SIZE_CASE(4, 0x100000001) SIZE_CASE(8, 1)
+    if (size < 16) return (bytes)(halves[0] + (pairs){0});
+    pairs pattern;
+    memcpy(halves, item, 16);
+    UNROLL for (int i = 0; i < VECTOR_BYTES / 8; i++) pattern[i] = halves[i % 2];
+    return (bytes)pattern;
+}
+
+/* The row holds at least a vector. */
 static void fill_row(char *to, const char *item, ptrdiff_t size, ptrdiff_t width)
 {
-    char repeated[VECTOR_BYTES];
-    UNROLL for (int at = 0; at < VECTOR_BYTES; at++) repeated[at] = item[at & (size - 1)];
-    const bytes pattern = *(const bytes *)repeated;
+    const bytes pattern = repeated(item, size);
     *(bytes *)to = pattern;
     /* Aligned stores, if that keeps the pattern in phase. */
-    const ptrdiff_t start = (uintptr_t)to % size ? 0 : -(uintptr_t)to % VECTOR_BYTES;
+    const ptrdiff_t start = (uintptr_t)to & (size - 1) ? 0 : -(uintptr_t)to % VECTOR_BYTES;
     /* Where stores are prefetched, a second stream loses 25% on Zen 4. */
     const ptrdiff_t half = VECTOR_BYTES == CACHE_LINE ? 0 : second_stream(width - start);
     _Pragma("GCC unroll 2")
@@ -132,6 +144,11 @@ static void move(char *to, ptrdiff_t to_row, ptrdiff_t to_col, const char *from,
     if (to_col == size) {
         const int divides_vector = size <= 16 && !(size & (size - 1));
         if (from_col == size) return copy_rows(to, to_row, from, from_row, rows, cols * size);
+        if (from_col == 0 && divides_vector && VECTOR_BYTES <= cols * size && cols * size <= 2 * VECTOR_BYTES) {
+            for (ptrdiff_t i = 0; i < rows; i++, to += to_row, from += from_row)
+                *(bytes *)to = repeated(from, size), *(bytes *)(to + cols * size - VECTOR_BYTES) = repeated(from, size);
+            return;
+        }
         if (from_col == 0 && divides_vector && cols * size >= VECTOR_BYTES) {
             for (ptrdiff_t i = 0; i < rows; i++) fill_row(to + i * to_row, from + i * from_row, size, cols * size);
             return;

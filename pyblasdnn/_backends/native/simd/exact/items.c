@@ -40,35 +40,47 @@ static int add_offsets(int64_t *restrict offsets, const int64_t *restrict indice
     return !is_outside;
 }
 
+static int are_within(const int64_t *indices, ptrdiff_t n, ptrdiff_t length)
+{
+    uint64_t signs = 0;
+    for (ptrdiff_t i = 0; i < n; i++) signs |= indices[i] | (length - 1 - (uint64_t)indices[i]);
+    return !(signs >> 63);
+}
+
 enum { PIECES_AHEAD = 12 };
 
 /* A piece of `least` to twice as many bytes is two moves that may overlap. With 0, it has any size. */
 INLINE void gather_by(char *to, const char *source, const int64_t *offsets, ptrdiff_t n, const Pieces *given,
-                      const ptrdiff_t least)
+                      const ptrdiff_t least, const int is_exact)
 {
     const Pieces shape = *given;
-    if (shape.size == least && shape.count == 1) {
+    const ptrdiff_t size = is_exact ? least : shape.size;
+    if (is_exact && shape.count == 1) {
         _Pragma("GCC unroll 4")
-        for (ptrdiff_t i = 0; i < n; i++) memcpy(to + i * shape.target_step, source + offsets[i], least);
+        for (ptrdiff_t i = 0; i < n; i++) memcpy(to + i * shape.target_step, source + offsets[i] * shape.scale, least);
         return;
     }
     for (ptrdiff_t i = 0; i < n; i++, to += shape.target_step) {
-        const char *from = source + offsets[i], *next = source + offsets[i + PIECES_AHEAD < n ? i + PIECES_AHEAD : i];
-        __builtin_prefetch(next), __builtin_prefetch(next + shape.size - 1);
+        const char *from = source + offsets[i] * shape.scale;
+        const char *next = source + offsets[i + PIECES_AHEAD < n ? i + PIECES_AHEAD : i] * shape.scale;
+        __builtin_prefetch(next), __builtin_prefetch(next + size - 1);
+        _Pragma("GCC unroll 4")
         for (ptrdiff_t j = 0; j < shape.count; j++, from += shape.step) {
-            char *piece = to + j * shape.size;
-            memcpy(piece, from, least ? least : shape.size);
-            if (least && shape.size > least) memcpy(piece + shape.size - least, from + shape.size - least, least);
+            memcpy(to + j * size, from, least ? least : size);
+            if (least && !is_exact) memcpy(to + (j + 1) * size - least, from + size - least, least);
         }
     }
 }
 
 static void gather(char *target, const char *source, const int64_t *offsets, ptrdiff_t n, const Pieces *shape)
 {
-#define CASE(least) if (shape->size < 2 * least) return gather_by(target, source, offsets, n, shape, least);
-    EACH_SIZE(CASE) CASE(32) CASE(64)
+#define CASE(least) if (shape->size == least) return gather_by(target, source, offsets, n, shape, least, 1);
+    EACH_SIZE(CASE)
 #undef CASE
-    gather_by(target, source, offsets, n, shape, 0);
+#define CASE(least) if (shape->size <= 2 * least) return gather_by(target, source, offsets, n, shape, least, 0);
+    CASE(2) CASE(4) CASE(8) CASE(16) CASE(32) CASE(64)
+#undef CASE
+    gather_by(target, source, offsets, n, shape, 0, 0);
 }
 
 static int interpolate(double *values, const double *keys, const int64_t *places, ptrdiff_t n, const Polyline *given)
@@ -94,7 +106,7 @@ static int interpolate(double *values, const double *keys, const int64_t *places
 #define ORDER(type) {exchange_##type, is_sorted_##type, search_##type, scan_##type, lead_##type}
 
 static const Items items = {
-    count_true, follow_mask, add_offsets, gather, interpolate,
+    count_true, follow_mask, are_within, add_offsets, gather, interpolate,
     {[KIND_I32] = ORDER(int32_t), [KIND_I64] = ORDER(int64_t), [KIND_F32] = ORDER(float), [KIND_F64] = ORDER(double)},
 };
 

@@ -16,9 +16,9 @@ typedef struct {
     ptrdiff_t spread_step, first_index;
 } Masked;
 
-/* target[i] is `count` pieces of `size` bytes, which lie `step` apart from source + offsets[i] on. */
+/* target[i] is `count` pieces of `size` bytes, which lie `step` apart from source + offsets[i] * scale on. */
 typedef struct {
-    ptrdiff_t target_step, count, size, step;
+    ptrdiff_t target_step, count, size, step, scale;
 } Pieces;
 
 typedef enum { RUNNING_SUM, RUNNING_PRODUCT, RUNNING_LEAST, RUNNING_GREATEST } Running;
@@ -45,6 +45,7 @@ typedef struct {
     ptrdiff_t (*count_true)(const char *mask, ptrdiff_t n);
     /* Returns how many, or -1 if there is no room for them, as when another thread changes the mask. */
     ptrdiff_t (*follow_mask)(const Masked *, const char *mask, ptrdiff_t n);
+    int (*are_within)(const int64_t *indices, ptrdiff_t n, ptrdiff_t length); /* and not negative */
     /* Adds index * stride, counting a negative index from the end. Returns whether all are in range. */
     int (*add_offsets)(int64_t *offsets, const int64_t *indices, ptrdiff_t n, ptrdiff_t length, ptrdiff_t stride);
     void (*gather)(char *target, const char *source, const int64_t *offsets, ptrdiff_t n, const Pieces *);

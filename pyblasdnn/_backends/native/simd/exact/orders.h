@@ -38,12 +38,17 @@ INLINE void TYPED(bisect)(int64_t *restrict places, const ITEM *keys, ptrdiff_t 
 
 static void TYPED(search)(int64_t *places, const void *given, ptrdiff_t n, const void *table, ptrdiff_t length, int is_right)
 {
-    const ITEM *keys = given, ends[2] = {keys[0], keys[n - 1]};
+    const ITEM *keys = given;
+    ITEM least = keys[0], most = keys[0];
     int64_t range[2] = {0, length};
-    PLACE strays = 0;
-    for (ptrdiff_t i = 0; i < n; i++) strays |= !(ends[0] <= keys[i]) | !(keys[i] <= ends[1]);
-    /* Keys in order need only a part of the table. */
-    if (!strays && n > 2) TYPED(search)(range, ends, 2, table, length, is_right);
+    PLACE has_nan = 0;
+    _Pragma("omp simd reduction(min: least) reduction(max: most) reduction(|: has_nan)")
+    for (ptrdiff_t i = 0; i < n; i++) {
+        least = keys[i] < least ? keys[i] : least, most = keys[i] > most ? keys[i] : most;
+        has_nan |= IS_NAN(keys[i]);
+    }
+    /* Keys that lie close together need only a part of the table. */
+    if (!has_nan && n > 2) TYPED(search)(range, (ITEM[]){least, most}, 2, table, length, is_right);
     if (is_right) TYPED(bisect)(places, keys, n, table, range[0], range[1] - range[0], 1);
     else TYPED(bisect)(places, keys, n, table, range[0], range[1] - range[0], 0);
 }
@@ -66,6 +71,7 @@ INLINE void TYPED(scan_chains)(Matrix to, Matrix from, ptrdiff_t rows, ptrdiff_t
         ITEM last[4];
         UNROLL for (int c = 0; c < chains; c++) col[c] = left + c < cols ? left + c : cols - 1;
         UNROLL for (int c = 0; c < chains; c++) ITEM_AT(to, 0, col[c]) = last[c] = ITEM_AT(from, 0, col[c]);
+        _Pragma("GCC unroll 2")
         for (ptrdiff_t i = 1; i < rows; i++) {
             UNROLL for (int c = 0; c < chains; c++) last[c] = TYPED(next)(last[c], ITEM_AT(from, i, col[c]), running);
             UNROLL for (int c = 0; c < chains; c++) ITEM_AT(to, i, col[c]) = last[c];
