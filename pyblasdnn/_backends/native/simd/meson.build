@@ -51,8 +51,11 @@ level_flags = get_option('emulate_avx512') ? ['-DEMULATE_AVX512'] : []
 foreach level, level_args : simd_levels
   level_flags += '-DHAS_' + level.to_upper()
   # On x86 the baseline serves only CPUs without AVX2, and would be the slowest level to optimise fully.
-  is_quick = get_option('optimization') in ['0', '1'] or (level == 'baseline' and simd_levels.has_key('avx2'))
-  optimization = ['optimization=' + (is_quick ? '1' : '3')]
+  # At -O1, GCC 12.2 vectorises a loop that is meant to be unrolled, and reads a row too far.
+  is_quick = get_option('optimization') in ['0', '1']
+  is_spare = level == 'baseline' and simd_levels.has_key('avx2')
+  full = is_spare ? '2' : '3'
+  optimization = ['optimization=' + (is_quick ? '1' : full)]
   simd_libraries += static_library(
     'exact_' + level,
     ['exact/exact.c', 'exact/items.c'],
@@ -64,7 +67,7 @@ foreach level, level_args : simd_levels
   simd_libraries += static_library(
     level,
     units,
-    c_args: simd_args + level_args + ['-DLEVEL=' + level],
+    c_args: simd_args + level_args + ['-DLEVEL=' + level] + (is_quick ? ['-fno-tree-vectorize'] : []),
     c_pch: 'pch/system_headers.h',  # reading the intrinsics takes longer than compiling most files
     include_directories: project_root,
     gnu_symbol_visibility: 'hidden',
