@@ -1,7 +1,7 @@
 """A stand-in for `scipy.linalg.blas`, with faster gemm, gemv and axpy.
 
 Signatures, values and Fortran-ordered results are SciPy's, and every other name is SciPy's own.
-Three things differ: C-ordered inputs are not copied, ``overwrite_c=1`` and ``overwrite_y=1``
+Three things differ: large C-ordered inputs are not copied, ``overwrite_c=1`` and ``overwrite_y=1``
 write in place in any layout, and a read-only target is copied, never written.
 
 >>> blas.dgemm(2.0, np.eye(2), np.ones((2, 2)))
@@ -13,6 +13,7 @@ from typing import Any as _Any
 
 from scipy.linalg import blas as _scipy
 
+from pyblasdnn._dropins.interceptor import ANY_SIZE as _ANY_SIZE
 from pyblasdnn._dropins.interceptor import DropIn as _DropIn
 from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
 from pyblasdnn._dropins.scipy_blas import attempts as _attempts
@@ -27,7 +28,7 @@ def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
     made = []
     for name in ("gemm", "gemv", "axpy"):
         original = getattr(_scipy, prefix + name)
-        size_test = _attempts.AXPY_SIZE if name == "axpy" else _attempts.PRODUCT_SIZE
+        size_test = _ANY_SIZE if name == "axpy" else _attempts.PRODUCT_SIZE
         interceptor = _Interceptor(prefix + name, getattr(routines, name), size_test, "scipy")
         made.append(_DropIn(__name__, prefix + name, original, interceptor))
         _ours[id(original)] = made[-1]

@@ -76,16 +76,23 @@ cdef object why_not_tried(list operands):
 
 @cython.final
 cdef class Interceptor:
-    """`attempt` returns a result or a `Declined`. It sees only calls that fit its own signature."""
+    """`attempt` returns a result or a `Declined`. It sees only calls that fit its own signature.
+
+    If it is None, the gate must `adopt` one before it lets a call through.
+    """
 
     def __init__(self, name, attempt, SizeTest size_test not None, owner, traces_declined="large"):
         self.name = name
-        self.attempt = attempt
         self.size_test = size_test
         self.sizing = &size_test.sizing
         self.original_owner = owner
         self.notes_declined = traces_declined != "none"
         self.notes_small = traces_declined == "all"
+        if attempt is not None:
+            self.adopt(attempt)
+
+    def adopt(self, attempt):
+        self.attempt = attempt
         found = signature(attempt).parameters.values()
         named = [each for each in found if each.kind != Parameter.VAR_POSITIONAL]
         self.parameters = tuple([intern(each.name) for each in named])
@@ -128,11 +135,11 @@ cdef class Interceptor:
                 memcpy(joined + 1, args, total * sizeof(PyObject*))
             args = joined
             count += 1
-        if not self.fits(count, keywords):
-            return rare_arguments
         gate = self.gate
         if gate is not None and not gate(self):
             return Declined.UNPROVEN
+        if not self.fits(count, keywords):
+            return rare_arguments
         return PyObject_Vectorcall(self.attempt, args, count, keywords)
 
     cdef int note_declined(

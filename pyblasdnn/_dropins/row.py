@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import Catcher, calls, resolve
+from pyblasdnn._dropins.hooks.catching import Catcher, calls
 from pyblasdnn._dropins.interceptor import ANY_SIZE, Interceptor, SizeTest
 from pyblasdnn._dropins.proof import Proof
 
@@ -39,9 +39,8 @@ class Row(NamedTuple):
         return calls(self.caught) if isinstance(self.caught, str) else self.caught
 
     def interceptor(self, owner: str = "numpy", on_failed_proof: Callable[[str], None] = print) -> Interceptor:
-        attempt = resolve(self.attempt) if isinstance(self.attempt, str) else self.attempt
-        assert attempt
-        made = Interceptor(self.op, attempt, self.size_test, owner, self.traces_declined)
-        if self.proves_bits:
-            made.gate = Proof(self.examples, on_failed_proof)
+        given = self.attempt
+        made = Interceptor(self.op, None if isinstance(given, str) else given, self.size_test, owner, self.traces_declined)
+        if self.proves_bits or isinstance(given, str):
+            made.gate = Proof(given, self.examples if self.proves_bits else (), on_failed_proof)
         return made

@@ -5,11 +5,9 @@ from typing import final
 from numpy.typing import NDArray
 
 from pyblasdnn._dropins.declined import Declined
-
 from pyblasdnn._dropins.interceptor import SizeTest
 
 PRODUCT_SIZE: SizeTest
-AXPY_SIZE: SizeTest
 
 @final
 class Routines:

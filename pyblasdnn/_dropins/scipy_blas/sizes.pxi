@@ -44,16 +44,4 @@ cdef bint is_our_product(const Sizing* _sizing, PyObject* _alpha, PyObject** res
     return <double>items[0] * items[1] > <double>tuned.scipy_gemm_work * length_along(rest[1], 0)
 
 
-cdef bint is_our_axpy(const Sizing* _sizing, PyObject* x, PyObject** rest, Py_ssize_t count) noexcept:
-    """OpenBLAS shares out a shorter one than the team does."""
-    cdef Py_ssize_t items[3]
-    cdef bint is_copied
-    cdef View written, read
-    if not (count and items_in(x) > tuned.scipy_axpy_items and bytes_in(x) < tuned.scipy_axpy_bytes and items_in(rest[0])):
-        return True
-    written, read = view_of(<ndarray>rest[0]), view_of(<ndarray>x)
-    return overlaps(&written, &read) or not means_the_same([x, rest[0]], 2, items, &is_copied)
-
-
 PRODUCT_SIZE = size_test(is_our_product)
-AXPY_SIZE = size_test(is_our_axpy)

@@ -7,7 +7,4 @@ tuned = Table(
     scipy_gemm_work=by_level(0, avx512=1_000_000),
     scipy_gemv_bytes=768 << 10,
     scipy_copied_items=by_level(600, avx512=4096),  # where SciPy must first copy an operand
-    # For axpy it is between these two.
-    scipy_axpy_items=10_000,
-    scipy_axpy_bytes=384 << 10,
 )

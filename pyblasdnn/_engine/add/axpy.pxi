@@ -8,6 +8,35 @@ cdef void axpy_run(Kind kind, Py_ssize_t n, Scalar alpha, char* x, char* y) noex
     add_runs(kind, y, NULL, [<const char*>y, <const char*>x], scales, &imaginary[0] if alpha.imag else NULL, 2, n)
 
 
+cdef struct Parts:
+    Scalar alpha
+    const View* x
+    const View* y
+    Py_ssize_t items
+
+
+cdef Status axpy_part(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef const Parts* job = <Parts*>shared
+    cdef Py_ssize_t first = index * job.items, at = first * job.y.itemsize
+    axpy_run(job.y.kind, min(job.items, job.y.shape[0] - first), job.alpha, job.x.data + at, job.y.data + at)
+    return OK
+
+
+cdef bint is_one_run_each(const View* x, const View* y) noexcept nogil:
+    """And short enough that cutting tiles would show."""
+    return (
+        y.ndim == 1 and x.strides[0] == y.strides[0] == y.itemsize and x.kind == y.kind and not is_half(y.kind)
+        and not overlaps(x, y) and y.shape[0] * y.itemsize <= tuned.piece_bytes
+    )
+
+
+cdef Status axpy_in_parts(Scalar alpha, const View* x, const View* y, Call* call) noexcept nogil:
+    cdef int threads = threads_for(y.shape[0] * y.itemsize, tuned.min_parallel_axpy_bytes)
+    cdef Parts job = Parts(alpha, x, y, round_up(ceil_div(y.shape[0], threads), 16))
+    chose(call, NATIVE, "add", "one pass over memory")
+    return run_tasks(axpy_part, &job, ceil_div(y.shape[0], job.items), threads)
+
+
 cdef struct Axpy:
     Grid grid
     View x, y
@@ -67,6 +96,8 @@ cdef Status axpy(Scalar alpha, const View* x, const View* y, Call* call) noexcep
         return check_onednn(call)
     if call.requested == BLAS:
         return axpy_on_blas(alpha, x, y, call) if blas.is_usable() else NO_MEMORY
+    if call.requested != ONEDNN and is_one_run_each(x, y):
+        return axpy_in_parts(alpha, x, y, call)
     views[0] = y[0]
     views[1] = x[0]
     cdef Addends addends = Addends(&views[0], 2, &scales[0], NULL)

@@ -38,7 +38,8 @@ cdef bint suits_blas(const Block* block) noexcept nogil:
             and <double>block.m * block.n * block.k * size_of(kind) >= tuned.blas_gemv_bytes
         )
     return min(block.m, block.n, block.k) >= (
-        tuned.blas_single_side if is_single(kind) else tuned.blas_complex_side if kind == KIND_C128 else tuned.blas_double_side
+        tuned.blas_single_side if is_single(kind)
+        else tuned.blas_complex_side if kind == KIND_C128 else tuned.blas_double_side
     )
 
 
@@ -92,8 +93,7 @@ cdef void stage_for_library(Route* route, const Block* block, Py_ssize_t longest
     if not equals(block.alpha, 1) or not (equals(block.beta, 0) or equals(block.beta, 1)):
         route.total = route.compute
     if is_single(route.compute) and block.m == 1:
-        # Along contiguous terms it adds in at least eight lanes.
-        route.deepest = LONGEST_GEMV_SUM * (8 if block.b.row_stride == size_of(route.compute) else 1)
+        route.deepest = LONGEST_GEMV_SUM
 
 
 cdef Py_ssize_t staged_bytes(const Route* route, const Block* block) noexcept nogil:

@@ -15,8 +15,8 @@ tuned = Table(
     min_blas_side=by_level(NEVER, baseline=8),
     min_blas_work=by_level(NEVER, baseline=48**3),
     min_blas_gemv_items=by_level(NEVER, baseline=1 << 16),
-    # From these sizes both are near the CPU's or the memory's limit, and "auto" takes BLAS. With AVX-512, where the whole
-    # family of large products is known to be level only at its largest, the sides are set to that.
+    # From these sizes both are near the CPU's or the memory's limit, and "auto" takes BLAS.
+    # With AVX-512: only the largest products are known to be level, on AMD Zen 5.
     blas_single_side=by_level(1024, avx512=2048),
     blas_double_side=by_level(NEVER, avx512=2048),
     blas_complex_side=by_level(384, avx512=2048),
