@@ -121,7 +121,9 @@ def small_call_rows(rounds: int) -> Rows:
 def subscript_rows(rounds: int) -> Rows:
     for name, statement in mixed_loops.SUBSCRIPTS.items():
         with ExitStack() as stack:
-            workers = [_started(stack, side, mixed_loops.__file__, "subscripts", name)[0] for side in ("patched", "plain")]
+            workers = [
+                _started(stack, side, mixed_loops.__file__, "subscripts", name)[0] for side in ("patched", "plain")
+            ]
             seconds, ratios = race(workers, 3 * rounds, "seconds")
         more = seconds["plain"] * (1 / ratios["plain"] - 1) / mixed_loops.SUBSCRIPT_COUNT
         yield f"`{statement}` under patch(), nanoseconds more", 1e9 * more, "<= 10"

@@ -35,7 +35,13 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
         if find_spec(rival) and is_chosen(f"scenarios {rival}_first"):
             beside = evaluate("scenarios", "thread_pools()", first=rival)
             yield f"the worst alternation, with {rival} imported first", max(row[1] for row in beside), beside[0][2]
-    for program_rows in (programs.mixed_loop_rows, programs.small_call_rows, programs.subscript_rows, programs.startup_rows, programs.report_rows):
+    for program_rows in (
+        programs.mixed_loop_rows,
+        programs.small_call_rows,
+        programs.subscript_rows,
+        programs.startup_rows,
+        programs.report_rows,
+    ):
         if is_chosen(f"scenarios {program_rows.__name__}"):
             yield from program_rows(options.rounds)
     for rows in (programs.example_rows, programs.minilm_rows, programs.resnet_rows):
@@ -65,7 +71,9 @@ def main() -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
     results = measure(options) | {"jobs": list(measure_jobs(options)), "scenarios": list(measure_scenarios(options))}
     results["drop_ins"] = list(drop_ins.measure(options.filter, options.rounds))
-    print(tables(kernel_tables(results) | targets.judged(results)))
+    results["backends"] = evaluate("backends", f"measure({options.filter!r}, {options.rounds})")
+    by_backend = {("Call", "Auto takes", "BLAS", "oneDNN"): results["backends"]}
+    print(tables(kernel_tables(results) | by_backend | targets.judged(results)))
     if options.json:
         Path(options.json).write_text(json.dumps(results, indent=1))
     if options.charts and results["cases"]:

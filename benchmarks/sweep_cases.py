@@ -303,7 +303,8 @@ def mode(draw: Draw) -> str:
 def linear_filters(draw: Draw) -> Case:
     x, side = image(draw, 1e6), draw.choice([2, 3, 3, 5, 7])
     call = draw.choice([
-        f"gaussian_filter(a, {draw.uniform(0.5, 5):.1f}", "sobel(a", "laplace(a", f"uniform_filter(a, {side}", "correlate(a, b",
+        f"gaussian_filter(a, {draw.uniform(0.5, 5):.1f}", "sobel(a", "laplace(a", f"uniform_filter(a, {side}",
+        "correlate(a, b",
     ])  # fmt: skip
     if len(x[0]) == 2 and draw.random() < 0.2:
         return exact("signal.convolve2d(a, b, 'same')", x, ((side, side), "float64", "C"))
@@ -346,7 +347,9 @@ def sparse_products(draw: Draw) -> Case:
     rows, terms, cols = draw.sizes((500, 3e5), (2, 100), (1, 64), most=2e7)
     shape, terms = draw.choice([(rows,), (rows, cols)]), min(terms, 3_000_000 // rows)
     places = f"np.random.default_rng(0).integers({rows}, size=(2, {rows * terms}))"
-    setup = f"m = sparse.{draw.choice(['csr', 'csr', 'csc'])}_array((np.resize(a, {rows * terms}), {places}), [{rows}] * 2)"
+    setup = (
+        f"m = sparse.{draw.choice(['csr', 'csr', 'csc'])}_array((np.resize(a, {rows * terms}), {places}), [{rows}] * 2)"
+    )
     return exact("m @ a", (shape, draw.choice(REALS), "C"), setup=setup)
 
 
@@ -382,7 +385,9 @@ def sorting(draw: Draw) -> Case:
 @family(3)
 def scans(draw: Draw) -> Case:
     x, axis = table(draw)
-    call = draw.choice(["a.cumsum(", "a.cumsum(", "np.maximum.accumulate(a, ", "a.argmax(", "a.argmin(", "m.any(", "m.all("])
+    call = draw.choice(
+        ["a.cumsum(", "a.cumsum(", "np.maximum.accumulate(a, ", "a.argmax(", "a.argmin(", "m.any(", "m.all("]
+    )
     return exact(f"{call}{axis})", x, setup=f"m = a > a.max() * {draw.choice([0.01, 0.5, 0.99])}")
 
 
@@ -390,7 +395,8 @@ def scans(draw: Draw) -> Case:
 def slices(draw: Draw) -> Case:
     points = ((draw.size(100, 1e6), draw.choice([2, 3, 4, 6])), draw.choice(REALS), "C")
     return draw.choice([
-        exact(draw.choice(["a[1:, 1:] + a[:-1, :-1]", "2 * a[1:-1, 1:-1]", "a[..., 1:] - a[..., :-1]"]), image(draw, 2e6)),
+        exact(draw.choice(["a[1:, 1:] + a[:-1, :-1]", "2 * a[1:-1, 1:-1]", "a[..., 1:] - a[..., :-1]"]),
+              image(draw, 2e6)),
         exact(draw.choice(["a - a[0]", "a / a[:, :1]", "a[:300, None] * a[:400]"]), points),
     ])  # fmt: skip
 

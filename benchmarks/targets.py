@@ -90,7 +90,9 @@ def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
                 rows.append(_job_row(f"{group}, median", median(j["gain"] for j in members), parts, JOB_MEDIANS[group]))
     if gains := [job["gain"] for job in jobs if job["job"] != INTEGER_JOB]:
         spare = [""] * (len(rows[0]) - 2)
-        rows += [[f"all but the integer job, {f.__name__}", f"{f(gains):.2f}", *spare] for f in (geometric_mean, median)]
+        rows += [
+            [f"all but the integer job, {f.__name__}", f"{f(gains):.2f}", *spare] for f in (geometric_mean, median)
+        ]
     return rows
 
 
@@ -104,7 +106,13 @@ def _drop_in_row(cases: list[Case]) -> list[str]:
     peers = [case["ratios"]["opencv"] for case in cases if "opencv" in case["ratios"]]
     is_met = geometric_mean(gains) >= target and min(gains) >= DROP_IN_FLOOR
     figures = [f"{each:.2f}" for each in (geometric_mean(gains), min(gains), max(gains))]
-    return [name, *figures, f"{geometric_mean(peers):.2f}" if peers else "", f"{target:.2g}", "met" if is_met else "MISSED"]
+    return [
+        name,
+        *figures,
+        f"{geometric_mean(peers):.2f}" if peers else "",
+        f"{target:.2g}",
+        "met" if is_met else "MISSED",
+    ]
 
 
 def _drop_in_case_row(case: Case) -> list[str]:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyblasdnn._ops import linear_layer as _packed
+from pyblasdnn._ops import parameters as _parameters
 from pyblasdnn._ops.arrays import parse_dtype as _parse_dtype
 from pyblasdnn._ops.layers import gelu, layer_norm, softmax
 from pyblasdnn._ops.pickling import check_format as _check_format
-from pyblasdnn._ops import parameters as _parameters
 from pyblasdnn._ops.windows.convolution import Conv
 from pyblasdnn._ops.windows.pooling import avg_pool, max_pool
 
@@ -65,7 +65,9 @@ class Linear:
         if weight.ndim != 2:
             raise ValueError(f"weight must have shape (out, in), not {weight.shape}")
         scales = _parameters.per_channel(scales, "scales", weight.shape)
-        self._layer = _packed.PackedLayer(weight, scales, _parameters.per_channel(bias, "bias", weight.shape), activation)
+        self._layer = _packed.PackedLayer(
+            weight, scales, _parameters.per_channel(bias, "bias", weight.shape), activation
+        )
 
     def __call__(
         self, x: ArrayLike, *, residual: ArrayLike | None = None, out: NDArray | None = None

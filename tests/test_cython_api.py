@@ -116,7 +116,8 @@ def test_cython_blas_calls_scipys_routines(by_name):
             api.PyCapsule_SetPointer(capsule, kept[-1])
         import by_name
         a, c, y = np.arange(9.0).reshape(3, 3), np.empty((2, 3, 3)), np.empty(3)
-        print(by_name.gemm(a, a, c[0]), by_name.cblas_gemm(a, a, c[1]), by_name.gemv(a, a[0], y), by_name.axpy(2, a[1], y))
+        print(by_name.gemm(a, a, c[0]), by_name.cblas_gemm(a, a, c[1]), by_name.gemv(a, a[0], y),
+              by_name.axpy(2, a[1], y))
         print(*seen, (c == a @ a).all(), (y == a @ a[0] + 2 * a[1]).all())
     """
     assert script(code, first=by_name) == "0 0 0 0\ndgemm dgemm dgemv daxpy True True\n"

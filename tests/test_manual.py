@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,9 +17,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.parts import PARTS
 from pyblasdnn._dropins.row import Through
 from pyblasdnn._runtime import team
-from pathlib import Path
-from support import needs_onednn
-from support import ROOT, cython_module, python
+from support import ROOT, cython_module, needs_onednn, python
 
 
 def test_the_manuals_table_follows_from_the_registry():
@@ -97,7 +96,9 @@ def test_minilm_agrees_with_plain_numpy(monkeypatch):
 
 @pytest.mark.slow
 @needs_onednn
-@pytest.mark.skipif(not all(map(find_spec, ["torch", "safetensors", "PIL"])), reason="needs PyTorch and the resnet extra")
+@pytest.mark.skipif(
+    not all(map(find_spec, ["torch", "safetensors", "PIL"])), reason="needs PyTorch and the resnet extra"
+)
 def test_resnet_agrees_with_pytorch(monkeypatch):
     from sklearn import datasets
 

@@ -1,6 +1,6 @@
-"""Runs SciPy's and scikit-learn's own installed tests under `pyblasdnn run`. None may fail only under the patch.
+"""Runs SciPy's and scikit-learn's own installed tests under `pyblasdnn run --verify`.
 
-Arguments replace the modules below.
+None may fail only under the patch, and no call may mismatch. Arguments replace the modules below.
 """
 
 import os
@@ -32,8 +32,10 @@ def outcomes(launcher: list[str], *arguments: str) -> dict[str, bool]:
         results = Path(folder, "results.xml")
         options = ["-q", "--tb=line", "-c", os.devnull, "--rootdir=/", "-p", "no:cacheprovider", "-W", "ignore"]
         options += ["-m", "not slow and not xslow", f"--junitxml={results}"]
-        subprocess.run([sys.executable, *launcher, "-m", "pytest", *options, *arguments], cwd=folder)
-        return {
+        command = [sys.executable, *launcher, "-m", "pytest", *options, *arguments]
+        errors = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True).stderr
+        print(errors, end="", flush=True)
+        return {f"{arguments[-1]}::verification": False} if "MISMATCH" in errors else {
             f"{case.get('classname')}::{case.get('name')}": case.find("failure") is case.find("error") is None
             for case in ElementTree.parse(results).iter("testcase")
             if case.find("skipped") is None
@@ -43,7 +45,7 @@ def outcomes(launcher: list[str], *arguments: str) -> dict[str, bool]:
 def main() -> None:
     count, broken = 0, []
     for module in sys.argv[1:] or MODULES:
-        patched = outcomes(["-m", "pyblasdnn", "run"], "--pyargs", module)
+        patched = outcomes(["-m", "pyblasdnn", "run", "--verify"], "--pyargs", module)
         failed = [test for test, has_passed in patched.items() if not has_passed]
         names = {test.rpartition("::")[2].partition("[")[0] for test in failed}
         plain = outcomes([], "-k", " or ".join(names), "--pyargs", module) if failed else {}

@@ -122,7 +122,9 @@ def compare(program: Program, rounds: int, json_path: str | None) -> int:
     end_progress()
     results: dict[str, Any] = {"program": program.words, "parts": sorted(program.parts), "failure": failure}
     for side, each in runs.items():
-        results[side] = {name: [getattr(run, name) for run in each] for name in ("seconds", "cpu_seconds", "peak_bytes")}
+        results[side] = {
+            name: [getattr(run, name) for run in each] for name in ("seconds", "cpu_seconds", "peak_bytes")
+        }
     if failure:
         print(*run.errors.splitlines()[-20:], sep="\n", file=sys.stderr)
         print(failure)

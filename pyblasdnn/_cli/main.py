@@ -91,7 +91,9 @@ def _check_program(words: list[str]) -> None:
 def main() -> None:
     parser, arguments = _parser(), sys.argv[1:]
     first = arguments[0] if arguments else ""
-    if first not in ("run", "compare", "bench") and (first.endswith(".py") or first in ("-m", "-c") or os.path.isfile(first)):
+    if first not in ("run", "compare", "bench") and (
+        first.endswith(".py") or first in ("-m", "-c") or os.path.isfile(first)
+    ):
         parser.error(f"to run a program, use `pyblasdnn run {' '.join(arguments[: 1 + first.startswith('-')])}`")
     ours, words = _split(arguments) if arguments[:1] in (["run"], ["compare"]) else (arguments, [])
     options = parser.parse_args(ours)

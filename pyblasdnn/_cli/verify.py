@@ -32,7 +32,8 @@ def _summary(log: Iterable[str]) -> tuple[str, bool]:
         + f", {skipped:,} too large to copy" * bool(skipped),
         fill(", ".join(f"{op}:{count:,}" for op, count in checked.most_common()), 100, initial_indent="  ",
              subsequent_indent="  ").replace(":", " "),
-        *(f"MISMATCH at {call}: {examples[call]}" + f" ({count:,} calls)" * (count > 1) for call, count in mismatches.items()),
+        *(f"MISMATCH at {call}: {examples[call]}" + f" ({count:,} calls)" * (count > 1)
+          for call, count in mismatches.items()),
     ]  # fmt: skip
     return "\n".join(filter(None, lines)), bool(mismatches)
 

@@ -19,7 +19,7 @@ def _values(shape: tuple[int, ...], code: str, seed: int) -> Any:
 
 
 class Example:
-    """`call` is an expression in `np`, `scipy`, `setitem` and the operands a, b and c, of these shapes and one dtype."""
+    """`call` is an expression in `np`, `scipy`, `setitem` and operands a, b and c, of these shapes and one dtype."""
 
     def __init__(self, call: str, *shapes: tuple[int, ...], dtypes: str = "fd") -> None:
         self.call, self.shapes, self.dtypes = call, shapes, dtypes

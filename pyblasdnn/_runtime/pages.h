@@ -40,5 +40,6 @@ static inline void *clear_pages(void *start, size_t size)
 /* A fresh page that is read before it is written faults twice, and the second time interrupts the other cores. */
 static inline void touch_pages(char *start, size_t size)
 {
-    for (size_t at = 0; at < size; at += 4096) __asm__ volatile("" : : "r"(__atomic_fetch_add(start + at, 0, __ATOMIC_RELAXED)));
+    for (size_t at = 0; at < size; at += 4096)
+        __asm__ volatile("" : : "r"(__atomic_fetch_add(start + at, 0, __ATOMIC_RELAXED)));
 }

@@ -128,7 +128,9 @@ def test_compare(tmp_path, code, status, printed):
 
 def test_compare_draws_its_progress_on_a_terminal():
     reader, terminal = os.openpty()
-    subprocess.run([sys.executable, "-Pm", "pyblasdnn", "compare", "--rounds=1", "-c", "1"], stderr=terminal, check=True)
+    subprocess.run(
+        [sys.executable, "-Pm", "pyblasdnn", "compare", "--rounds=1", "-c", "1"], stderr=terminal, check=True
+    )
     assert b"1/2 plain" in os.read(reader, 4096)
     os.close(reader)
     os.close(terminal)

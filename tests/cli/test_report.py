@@ -57,7 +57,9 @@ def test_it_says_what_memory_saved(tmp_path):
 
 
 def test_many_brief_calls_are_counted_from_a_sample(tmp_path):
-    done = report(tmp_path, "import numpy as np\nx = np.ones((100, 2, 4))\ny = np.ones((4, 8))\nfor _ in range(50_000): x @ y")
+    done = report(
+        tmp_path, "import numpy as np\nx = np.ones((100, 2, 4))\ny = np.ones((4, 8))\nfor _ in range(50_000): x @ y"
+    )
     assert 45_000 < int(re.search(r"in ([\d,]+) calls", done.stderr)[1].replace(",", "")) < 55_000
 
 

@@ -39,7 +39,17 @@ with threads(3), without_thresholds(*PATCH_THRESHOLDS):
 """
     done = verify(tmp_path, code, PYTHONPATH=str(ROOT / "tests"))
     assert done.returncode == 0, done.stderr
-    for op in ("matmul", "einsum", "inv", "fft", "setitem", "sort", "cumsum", "ndimage.correlate1d", "sparse.csr_matvec"):
+    for op in (
+        "matmul",
+        "einsum",
+        "inv",
+        "fft",
+        "setitem",
+        "sort",
+        "cumsum",
+        "ndimage.correlate1d",
+        "sparse.csr_matvec",
+    ):
         assert re.search(rf"\s{op} \d", done.stderr), op
 
 
@@ -69,7 +79,9 @@ sys.exit(7)"""
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
-@pytest.mark.parametrize("fault", [lambda x: 1.001 * x, lambda x: 0 * x, lambda x: np.nan * x], ids=["0.1%", "0", "NaN"])
+@pytest.mark.parametrize(
+    "fault", [lambda x: 1.001 * x, lambda x: 0 * x, lambda x: np.nan * x], ids=["0.1%", "0", "NaN"]
+)
 def test_rounding_is_allowed_but_no_more(dtype, fault):
     a, b = abs(values((9, 300), dtype)).astype(dtype), abs(values((300, 9), dtype, 1)).astype(dtype)
     stack = values((5, 3, 3), dtype) + 9 * np.eye(3, dtype=dtype)

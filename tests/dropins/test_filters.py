@@ -35,7 +35,11 @@ def along_a_line(draw):
     weights += draw.choice([0, 1, -1]) * weights[::-1]
     if draw.random() < 0.5:
         return draw.choice([ndimage.correlate1d, ndimage.convolve1d]), [x, weights], options
-    return draw.choice([ndimage.uniform_filter1d, ndimage.minimum_filter1d, ndimage.maximum_filter1d]), [x, size], options
+    return (
+        draw.choice([ndimage.uniform_filter1d, ndimage.minimum_filter1d, ndimage.maximum_filter1d]),
+        [x, size],
+        options,
+    )
 
 
 def separable(draw):
@@ -99,7 +103,9 @@ def spline(draw):
 
 
 def convolution(draw):
-    x, kernel = (draw.array(shape, draw.choice("ffddB")) for shape in (draw.shape(2, 2), draw.choices(range(1, 12), k=2)))
+    x, kernel = (
+        draw.array(shape, draw.choice("ffddB")) for shape in (draw.shape(2, 2), draw.choices(range(1, 12), k=2))
+    )
     options = [draw.choice(["full", "same", "valid"]), draw.choice(["fill", "wrap", "symm"]), draw.choice([0, 1.7])]
     return draw.choice([signal.convolve2d, signal.correlate2d]), [x, kernel, *options], {}
 
@@ -140,7 +146,13 @@ def test_tiles_meet_without_seams(maker):
 @pytest.mark.measures_memory
 @pytest.mark.parametrize(
     "call",
-    ["gaussian_filter(a, 3)", "median_filter(a, 3)", "uniform_filter(a.T, 5)", "rotate(a, 10, order=1)", "binary_opening(a)"],
+    [
+        "gaussian_filter(a, 3)",
+        "median_filter(a, 3)",
+        "uniform_filter(a.T, 5)",
+        "rotate(a, 10, order=1)",
+        "binary_opening(a)",
+    ],
 )
 def test_a_filter_needs_no_more_memory_than_scipys(call):
     assert_small_peak("from scipy import ndimage; a = np.ones((3000, 3000), 'f')", f"ndimage.{call}")

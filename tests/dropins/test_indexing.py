@@ -11,6 +11,7 @@ from calls import assert_same_on_random_calls, assert_small_peak
 from support import taking, threads
 
 CODES = "ddffBhlD?"
+MODES = ["raise", "raise", "clip"]
 
 
 def indices(draw, length, shape):
@@ -48,7 +49,10 @@ def reading(draw):
         a = np.zeros(a.shape, draw.choice(["U3", "M8[s]", "O", "i2,f4"]))
     if draw.random() < 0.25:
         return operator.getitem, [a, mask(draw, a.shape[: draw.choice([None, None, 1, 2])])], {}
-    entries, shape = [basic(draw, length) for length in a.shape], draw.choice([[0], *(draw.shape(1, 2) for _ in range(20))])
+    entries, shape = (
+        [basic(draw, length) for length in a.shape],
+        draw.choice([[0], *(draw.shape(1, 2) for _ in range(20))]),
+    )
     first = draw.randrange(a.ndim)
     for axis in {first, draw.choice([first, first, min(first + 1, a.ndim - 1), draw.randrange(a.ndim)])}:
         sides = [draw.choice([side, side, side, 1]) for side in shape]
@@ -82,7 +86,7 @@ def taking_and_listing(draw):
     axis = draw.choice([None, *range(-a.ndim, a.ndim)])
     length = a.size if axis is None else a.shape[axis]
     return draw.choice([
-        (np.take, [a, indices(draw, length, draw.shape(1, 2)), axis], {"mode": draw.choice(["raise", "raise", "clip"])}),
+        (np.take, [a, indices(draw, length, draw.shape(1, 2)), axis], {"mode": draw.choice(MODES)}),
         (np.take, [a, draw.numbers.integers(-length, length + draw.randrange(2), 50), axis], {"mode": "wrap"}),
         (np.compress, [mask(draw, [length - (draw.random() < 0.2)]), a, axis], {}),
         (draw.choice([np.nonzero, np.where, np.argwhere]), [draw.choice([a, mask(draw, a.shape)])], {}),
@@ -91,7 +95,9 @@ def taking_and_listing(draw):
 
 def counting(draw):
     n = draw.choice([*draw.shape(1, 1), 40_000])
-    bins = draw.numbers.integers(-(draw.random() < 0.05), draw.choice([2, 100, 5000]), n).astype(draw.choice("llihBHb?"))
+    bins = draw.numbers.integers(-(draw.random() < 0.05), draw.choice([2, 100, 5000]), n).astype(
+        draw.choice("llihBHb?")
+    )
     weights = draw.choice([None, draw.array([n + (draw.random() < 0.05)], draw.choice("ddfl"))])
     return np.bincount, [draw.hold(bins), weights, draw.choice([0, 0, 0, 7, 9000, -1])], {}
 
@@ -156,6 +162,8 @@ def test_a_mask_that_another_thread_changes_corrupts_nothing():
 
 
 @pytest.mark.measures_memory
-@pytest.mark.parametrize("call", ["a[a > 0]", "a[:, np.arange(4000)]", "np.nonzero(a)", "np.interp(a, [0.0, 2], [1.0, 2])"])
+@pytest.mark.parametrize(
+    "call", ["a[a > 0]", "a[:, np.arange(4000)]", "np.nonzero(a)", "np.interp(a, [0.0, 2], [1.0, 2])"]
+)
 def test_indexing_needs_no_more_memory_than_numpys(call):
     assert_small_peak("a = np.ones((4000, 4000), 'f')", call)

@@ -34,7 +34,11 @@ def running_extremes(draw):
     def function(*arguments, **options):
         return ufunc.accumulate(*arguments, **options)  # a method that was bound before the patch is not caught
 
-    return function, arguments, options | {"axis": options["axis"] or 0} | ({"dtype": None} if draw.random() < 0.8 else {})
+    return (
+        function,
+        arguments,
+        options | {"axis": options["axis"] or 0} | ({"dtype": None} if draw.random() < 0.8 else {}),
+    )
 
 
 def places(draw):

@@ -44,9 +44,10 @@ def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames)
         x = pixels[..., channels]
         with without_thresholds(), pb.trace() as calls:
             result = getattr(fast, name)(x, 0)
-        (call,) = calls
-        is_left = frames < 19 and x.dtype.kind in "fc" and call.reason == Declined.NO_FASTER.value
-        assert name == "max" or is_left or call.kernel in ("column_sums", "columns_in_order")
+        if name != "max":  # which is NumPy's own here
+            (call,) = calls
+            is_left = frames < 19 and x.dtype.kind in "fc" and call.reason == Declined.NO_FASTER.value
+            assert is_left or call.kernel in ("column_sums", "columns_in_order")
         assert_same_bits(result, getattr(x, name)(0))
 
 

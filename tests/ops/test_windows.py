@@ -16,7 +16,17 @@ import pyblasdnn as pb
 from pyblasdnn import nn
 from pyblasdnn._engine import tuning
 from pyblasdnn._runtime import scratch
-from support import LAYOUTS, WRITEABLE_LAYOUTS, assert_guards_intact, bfloat16, held, needs, needs_onednn, threads, values
+from support import (
+    LAYOUTS,
+    WRITEABLE_LAYOUTS,
+    assert_guards_intact,
+    bfloat16,
+    held,
+    needs,
+    needs_onednn,
+    threads,
+    values,
+)
 
 pytestmark = needs_onednn
 EPS = np.finfo("f4").eps
@@ -63,7 +73,9 @@ def test_convolution(seed):
         draw.choices(each, k=rank) for each in ([1, 2, 3, 3, 5], [1, 1, 2, 3], [1, 1, 1, 2], [0, 0, 1, 1, 2, 4])
     )
     spans = [(size - 1) * step + 1 for size, step in zip(sizes, dilations, strict=True)]
-    space = [max(1, span - 2 * pad) + draw.randrange([0, 90, 22, 7][rank]) for span, pad in zip(spans, pads, strict=True)]
+    space = [
+        max(1, span - 2 * pad) + draw.randrange([0, 90, 22, 7][rank]) for span, pad in zip(spans, pads, strict=True)
+    ]
     padding, edges = pads, [(pad, pad) for pad in pads]
     if draw.random() < 0.15:
         padding, strides, edges = "same", [1] * rank, [((span - 1) // 2, span // 2) for span in spans]
@@ -129,7 +141,10 @@ def test_the_reference_is_pytorchs():
     x[0, 0, 0, :3], x[1, 1, :3, :3] = (np.nan, np.inf, 0), -np.inf
     tensor = torch.from_numpy(x)
     for ours, theirs in [
-        (nn.Conv(weight, padding="same", groups=2)(x), functional.conv2d(tensor, torch.tensor(weight), None, 1, "same", 1, 2)),
+        (
+            nn.Conv(weight, padding="same", groups=2)(x),
+            functional.conv2d(tensor, torch.tensor(weight), None, 1, "same", 1, 2),
+        ),
         (nn.max_pool(x, 3, stride=2, padding=1), functional.max_pool2d(tensor, 3, 2, 1)),
         (nn.avg_pool(x, (3, 2), padding=1), functional.avg_pool2d(tensor, (3, 2), padding=1)),
     ]:

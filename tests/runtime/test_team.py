@@ -228,7 +228,8 @@ def test_a_call_wakes_only_the_workers_that_it_repays(count):
 
         def switches():
             time.sleep(0.3)
-            paths = (f"/proc/self/task/{{task}}/status" for task in os.listdir("/proc/self/task") if int(task) != os.getpid())
+            tasks = set(os.listdir("/proc/self/task")) - {{str(os.getpid())}}
+            paths = (f"/proc/self/task/{{task}}/status" for task in tasks)
             return {{path: [line for line in open(path) if "ctxt" in line] for path in paths}}
 
         def woken(call):

@@ -25,4 +25,6 @@ def memory_saved() -> str:
     if sum(sizes) < PROBE_BYTES:
         return ""
     seconds = sum(size * _seconds_a_fresh_byte(bool(is_large)) for is_large, size in enumerate(sizes) if size)
-    return f"`memory` reused {sum(sizes) / 1e9:.3g} GB of freed arrays, which saved up to {seconds:.2f} s of page faults."
+    return (
+        f"`memory` reused {sum(sizes) / 1e9:.3g} GB of freed arrays, which saved up to {seconds:.2f} s of page faults."
+    )

@@ -98,7 +98,9 @@ class Report:
         sites = self._largest(True, True)
 
         def top(found: Counter[tuple[str, ...]]) -> list[tuple[str, ...]]:
-            return [(f"{each / elapsed:.1%}", *key) for key, each in found.most_common() if each > LEAST_SHARE * elapsed]
+            return [
+                (f"{each / elapsed:.1%}", *key) for key, each in found.most_common() if each > LEAST_SHARE * elapsed
+            ]
 
         def kinds(is_ours: bool) -> list[tuple[str, ...]]:
             return [

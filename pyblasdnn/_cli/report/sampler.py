@@ -1,7 +1,7 @@
 """Samples where the main thread is, or the others while it waits.
 
-A sample needs the GIL. It is exact if the GIL was free, or was given up on request. If the program let go of it by itself
-a little later, the sample falls on the call that did, and tells only which function was running.
+A sample needs the GIL. It is exact if the GIL was free, or was given up on request. If the program let go of it by
+itself a little later, the sample falls on the call that did, and tells only which function was running.
 """
 
 import os

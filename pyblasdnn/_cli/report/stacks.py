@@ -26,7 +26,9 @@ class Place(NamedTuple):
 
     @property
     def site(self) -> str:
-        path = self.code.co_filename.rpartition(INSTALLED)[2].removeprefix(STANDARD[0]).removeprefix(os.getcwd() + os.sep)
+        path = (
+            self.code.co_filename.rpartition(INSTALLED)[2].removeprefix(STANDARD[0]).removeprefix(os.getcwd() + os.sep)
+        )
         return f"{path}:{self.positions[0] or self.code.co_firstlineno}"
 
     @property

@@ -84,7 +84,8 @@ def measure(op, ndarray a not None, ndarray b not None, ndarray target not None,
     cdef Call call = new_call(AUTO)
     cdef Status status
     cdef Job job = Job(
-        points_in(a), points_in(b), a.shape[0], b.shape[0], a.shape[1], 0, 0, metric, target.ndim == 1, <double*>target.data
+        points_in(a), points_in(b), a.shape[0], b.shape[0], a.shape[1], 0, 0, metric, target.ndim == 1,
+        <double*>target.data,
     )
     cdef int threads = threads_for(6.0 * cnp.PyArray_SIZE(target) * (job.depth + 8), tuned.min_parallel_work)
     cdef Py_ssize_t most = min(<Py_ssize_t>MOST_COLS, max(1, tuned.distance_columns_bytes // (8 * job.depth)))

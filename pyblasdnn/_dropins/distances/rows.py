@@ -13,7 +13,9 @@ PAIR_WORK = 4
 def _has_many_pairs(_callee: object, x: Any, y: Any = None, *_: object) -> bool:
     (m, depth), is_condensed = x.shape, type(y) is not type(x) or y.ndim < 2
     n = m // 2 if is_condensed else len(y)
-    return min(m, n) >= tuned.min_dropin_distance_points and m * n * (depth + PAIR_WORK) >= tuned.min_dropin_distance_work
+    return (
+        min(m, n) >= tuned.min_dropin_distance_points and m * n * (depth + PAIR_WORK) >= tuned.min_dropin_distance_work
+    )
 
 
 SIZE = items_of_argument(1, "min_dropin_points_items", _has_many_pairs)

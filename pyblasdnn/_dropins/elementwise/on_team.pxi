@@ -196,7 +196,7 @@ cdef int run_iterator(BoundLoop loop, it.NpyIter* first, double nanoseconds, int
 
 cdef bint may_meet_nans(ndarray x, ndarray y) noexcept:
     """Which of two NaNs a sum or a product passes on differs between the parts of NumPy's loop."""
-    if cnp.PyArray_SIZE(y) < cnp.PyArray_SIZE(x) or not (cnp.PyArray_SIZE(x) < cnp.PyArray_SIZE(y) or cnp.PyArray_ISONESEGMENT(x)):
+    if (cnp.PyArray_SIZE(y), not cnp.PyArray_ISONESEGMENT(y)) < (cnp.PyArray_SIZE(x), not cnp.PyArray_ISONESEGMENT(x)):
         x, y = y, x
     return may_hold_nan(x) and may_hold_nan(y)
 

@@ -149,7 +149,9 @@ def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", wh
     if ufunc is power and loop.dtypes[1].kind == "i" and (operands[1].size > 1 or operands[1].item() < 0):
         return Declined.NOT_THREAD_SAFE
     cast_small_inputs(operands, inputs, loop.dtypes)
-    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, placement_of(ufunc, loop.dtypes[0]), nanoseconds, &flags)
+    reason = run_loop(
+        loop.bound, operands, inputs, loop.dtypes, placement_of(ufunc, loop.dtypes[0]), nanoseconds, &flags
+    )
     if reason is not None:
         return reason
     if open_traces:

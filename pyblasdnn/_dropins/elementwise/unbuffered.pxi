@@ -30,7 +30,9 @@ cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
     for i in range(job.count):
         operands[i] = tile_of(&job.views[i], &job.grid, tile)
     cdef Matrix x = operands[job.count - 1]
-    cdef bint joins_rows = scratch != NULL and rows > 1 and cols * size_of(x.kind) < LONG_ROW_BYTES and x.row_stride == cols * x.col_stride
+    cdef bint joins_rows = (
+        scratch != NULL and rows > 1 and cols * size_of(x.kind) < LONG_ROW_BYTES and x.row_stride == cols * x.col_stride
+    )
     for i in range(job.count - 1):
         x = operands[i]
         if (

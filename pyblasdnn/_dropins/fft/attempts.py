@@ -1,8 +1,8 @@
-"""Attempts at the compiled transforms behind scipy.fft. Each calls the original on slices, without its count of threads.
+"""Attempts at the compiled transforms behind scipy.fft. Each calls the original on slices.
 
-With an axis that is not transformed, each slice has the whole transform. Otherwise the axes are taken one by one, in the
-original's order. ducc, from SciPy 1.18, rounds the lines that are left over after whole vectors differently. So only the
-last slice has any.
+With an axis that is not transformed, each slice has the whole transform. Otherwise the axes are taken one by one, in
+the original's order. ducc, from SciPy 1.18, rounds the lines that are left over after whole vectors differently. So
+only the last slice has any.
 """
 
 from collections.abc import Callable, Sequence
@@ -39,7 +39,9 @@ def _cuts(step: Pass, threads: int) -> tuple[int, list[int]]:
     shape = step.target.shape
     for axis in (each for each in range(len(shape)) if each not in step.axes):
         lines = (
-            each.size // each.shape[axis] // each.shape[along] for each in (step.source, step.target) for along in step.axes
+            each.size // each.shape[axis] // each.shape[along]
+            for each in (step.source, step.target)
+            for along in step.axes
         )
         unit = MOST_LANES // gcd(MOST_LANES, *lines)
         unit = max(unit, LEAST_WIDTH) if unit > 1 else 1
@@ -157,7 +159,10 @@ def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, work
     def passes() -> list[Pass]:
         between = empty(a.shape, a.dtype)
         last = Pass(lambda x, y: module.c2r(x, axes[-1:], length, forward, 0, y), axes[-1:], between, result)
-        return [*_complex_passes(module, axes[:-1], forward, a, between), last._replace(scale=_scale(norm, result, axes))]
+        return [
+            *_complex_passes(module, axes[:-1], forward, a, between),
+            last._replace(scale=_scale(norm, result, axes)),
+        ]
 
     return _share("c2r", Pass(lambda x, y: module.c2r(x, axes, length, forward, norm, y), axes, a, result), passes)
 

@@ -21,7 +21,8 @@ ROWS = [
     Row("NumPy's transforms",
         [inner_loops(f"numpy.fft._pocketfft_umath:{name}", "fdFD", f"{HERE}.sharing:LOOP")
          for name in ("fft", "ifft", "rfft_n_even", "rfft_n_odd", "irfft")],
-        [Example(f"np.fft.{use}", (37, 42)) for use in ("fft2(a)", "ifft(a, 50, 0)", "rfftn(a)", "irfft(a, norm='ortho')")]),
+        [Example(f"np.fft.{use}", (37, 42))
+         for use in ("fft2(a)", "ifft(a, 50, 0)", "rfftn(a)", "irfft(a, norm='ortho')")]),
     _scipy("c2c", "DF", "fft(a)", "ifft2(a)"),
     _scipy("r2c", "df", "rfft(a)", "rfft2(a, norm='ortho')"),
     _scipy("c2r", "DF", "irfft(a)", "irfft2(a)"),

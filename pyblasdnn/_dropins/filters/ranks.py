@@ -5,7 +5,16 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pyblasdnn._dropins.bound_numpy import np
-from pyblasdnn._dropins.checks import array, attempt, dense, integer, require, require_apart, require_finite, require_one_order
+from pyblasdnn._dropins.checks import (
+    array,
+    attempt,
+    dense,
+    integer,
+    require,
+    require_apart,
+    require_finite,
+    require_one_order,
+)
 from pyblasdnn._dropins.common import selection_network
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.filters import codes, stencils
@@ -102,9 +111,17 @@ def binary_erosion(
     stencils.apply("ndimage.binary_erosion", source, output, structure.shape, before, taps)
     has_changed = False
     flags = [["readwrite"], *[["readonly"]] * (1 + len(others))]
-    with np.errstate(all="ignore"), np.nditer(
-        [output, source, *others], ["external_loop", "buffered"], flags, ["?"] * len(flags), casting="unsafe", buffersize=PIECE_ITEMS
-    ) as pieces:
+    with (
+        np.errstate(all="ignore"),
+        np.nditer(
+            [output, source, *others],
+            ["external_loop", "buffered"],
+            flags,
+            ["?"] * len(flags),
+            casting="unsafe",
+            buffersize=PIECE_ITEMS,
+        ) as pieces,
+    ):
         for new, old, *allowed in pieces:
             if allowed:
                 new ^= (new ^ old) & ~allowed[0]

@@ -26,13 +26,18 @@ cdef Status recur_on_group(void* shared, const Group* group) noexcept nogil:
     cdef const Recurring* job = <Recurring*>shared
     cdef Py_ssize_t vector = exact().vector_bytes, pitch = round_up(group.count * size_of(job.compute), vector)
     cdef bint has_state = job.filter.recursion >= SECTIONS
-    cdef Py_ssize_t chunk = max(1, tuned.recurrence_chunk_bytes // pitch) if has_state else job.length, top = 0, rows, at
+    cdef Py_ssize_t chunk = max(1, tuned.recurrence_chunk_bytes // pitch) if has_state else job.length
+    cdef Py_ssize_t top = 0, rows, at
     cdef Matrix state = matrix_at(thread_scratch(), pitch, size_of(job.compute), job.compute)
     if state.data == NULL:
         return NO_MEMORY
     cdef Matrix items = corner(state, job.filter.order if has_state else 0, 0)
-    cdef Matrix source = matrix_at(job.source.data + group.first.source, job.along.source, group.step.source, job.source.kind)
-    cdef Matrix target = matrix_at(job.target.data + group.first.target, job.along.target, group.step.target, job.target.kind)
+    cdef Matrix source = matrix_at(
+        job.source.data + group.first.source, job.along.source, group.step.source, job.source.kind
+    )
+    cdef Matrix target = matrix_at(
+        job.target.data + group.first.target, job.along.target, group.step.target, job.target.kind
+    )
     memset(state.data, 0, items.data - state.data)
     if pitch > group.count * size_of(job.compute):  # idle lanes would hold anything, and subnormal numbers are slow
         memset(items.data, 0, (min(chunk, job.length) + job.halo) * pitch)
@@ -42,7 +47,9 @@ cdef Status recur_on_group(void* shared, const Group* group) noexcept nogil:
         rows = min(chunk, job.length - top)
         stage_rows(items, source, top - job.before, rows + job.halo, job.length, group.count, job.edge, job.fill)
         for at in range(pitch // vector):
-            exact().recur[<int>job.compute](items.data + at * vector, rows, pitch, state.data + at * vector, &job.filter)
+            exact().recur[<int>job.compute](
+                items.data + at * vector, rows, pitch, state.data + at * vector, &job.filter
+            )
         copy_matrix(corner(target, top, 0), items, rows, group.count)
         top += rows
     if job.state:
@@ -70,7 +77,9 @@ def recur(
     cdef int threads = threads_for(4.0 * ITEM_WORK * item_count(&job.source), tuned.min_parallel_work)
     cdef Py_ssize_t held = order + (0 if recursion >= SECTIONS else job.length)
     if lines.steps[lines.ndim - 1].source == job.source.itemsize or recursion >= SECTIONS:
-        vectors = min(STRIP_BYTES // vector, tuned.recurrence_group_bytes // (held * vector), lines.count // (lanes * threads))
+        vectors = min(
+            STRIP_BYTES // vector, tuned.recurrence_group_bytes // (held * vector), lines.count // (lanes * threads)
+        )
     invariant(held * vector + tuned.recurrence_chunk_bytes <= ROOM_BYTES)
     with nogil:
         status = for_each_group(&lines, max(1, vectors) * lanes, recur_on_group, &job, threads)

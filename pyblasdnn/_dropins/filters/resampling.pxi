@@ -36,8 +36,11 @@ cdef Status resample_chunk(void* shared, Py_ssize_t index) noexcept nogil:
             corner(results, r, 0).data, corner(staged, r * job.down // job.up, 0).data, STRIP_BYTES, &taps, NULL
         )
     step = job.along.target
-    cdef Matrix target = matrix_at(job.target.data + cursor.place.target + written * step, step, job.period * step, kind)
-    cdef Py_ssize_t whole = min(lanes, (job.outputs - written) // job.period), rest = (job.outputs - written) % job.period
+    cdef Matrix target = matrix_at(
+        job.target.data + cursor.place.target + written * step, step, job.period * step, kind
+    )
+    cdef Py_ssize_t whole = min(lanes, (job.outputs - written) // job.period)
+    cdef Py_ssize_t rest = (job.outputs - written) % job.period
     if whole:
         copy_matrix(target, results, job.period, whole)
     if whole < lanes and rest:
@@ -62,5 +65,7 @@ def resample(
     lines_along(&job.lines, &job.source, &job.target, axis)
     cdef double work = (ITEM_WORK + 2.0 * job.taps.count) * item_count(&job.target)
     with nogil:
-        status = run_tasks(resample_chunk, &job, job.lines.count * job.chunks, threads_for(work, tuned.min_parallel_work))
+        status = run_tasks(
+            resample_chunk, &job, job.lines.count * job.chunks, threads_for(work, tuned.min_parallel_work)
+        )
     finish(op, status, "polyphase", "each lane takes a block of the line", source, started)

@@ -8,7 +8,9 @@ from pyblasdnn._dropins.row import Row, Through
 
 HERE = "pyblasdnn._dropins.filters"
 IMAGE, WINDOW, LINES = (19, 23), (3, 5), (6, 300)
-SECTIONS = "np.array([[0.3, 0.7, 0.1, 1, -0.3, 0.2], [1.1, -0.9, 0.3, 1, 0.1, 0.6], [1, 0.3, 0.7, 1, 0.3, 0.1]], a.dtype)"
+SECTIONS = (
+    "np.array([[0.3, 0.7, 0.1, 1, -0.3, 0.2], [1.1, -0.9, 0.3, 1, 0.1, 0.6], [1, 0.3, 0.7, 1, 0.3, 0.1]], a.dtype)"
+)
 HAS_LINES: dict[str, Callable[..., bool]] = {
     "sosfilt": lambda _sections, x, _state: len(x) >= tuned.min_dropin_filter_lines,
     "lfilter": lambda _b, _a, x, axis, *_: x.size >= tuned.min_dropin_filter_lines * x.shape[axis],
@@ -24,7 +26,9 @@ def _ndimage(name: str, module: str, least: str, *uses: str, dtypes: str = "dfB"
 
 def _signal(name: str, target: str, least: str, sized: int, *examples: Example) -> Row:
     size_test = items_of_argument(sized, f"min_dropin_{least}_items", HAS_LINES.get(name))
-    return Row(f"signal.{name}", f"scipy.signal.{target}", examples, f"{HERE}.signals:{name}", size_test, proves_bits=True)
+    return Row(
+        f"signal.{name}", f"scipy.signal.{target}", examples, f"{HERE}.signals:{name}", size_test, proves_bits=True
+    )
 
 
 def _through(name: str, row: str, use: str) -> Row:
@@ -36,7 +40,8 @@ ROWS = [
     _ndimage("correlate", "linear", "filter", "correlate(a, b, mode='constant', cval=1)"),
     _ndimage("uniform_filter1d", "linear", "line_filter", "uniform_filter(a, (3, 6))"),
     _ndimage("spline_filter1d", "linear", "line_filter",
-             *(f"spline_filter(a[:9, :7], {use}')" for use in ("3, mode='reflect", "4, mode='grid-wrap", "5, mode='mirror")),
+             *(f"spline_filter(a[:9, :7], {use}')"
+               for use in ("3, mode='reflect", "4, mode='grid-wrap", "5, mode='mirror")),
              "spline_filter(a, 2)", dtypes="d"),
     _ndimage("min_or_max_filter1d", "ranks", "line_filter", "maximum_filter(a, (3, 17))", "grey_erosion(a, 5)"),
     _ndimage("min_or_max_filter", "ranks", "filter", "minimum_filter(a, footprint=b > b.mean())"),
@@ -45,7 +50,8 @@ ROWS = [
              dtypes="?"),
     _ndimage("zoom_shift", "warps", "warp", "zoom(a, 1.3)", "shift(a, 2.7, order=1, mode='reflect')", dtypes="dB",
              sized=3),
-    _ndimage("geometric_transform", "warps", "warp", "affine_transform(a, [[0.9, 0.3], [-0.3, 1.1]], 0.7, mode='mirror')",
+    _ndimage("geometric_transform", "warps", "warp",
+             "affine_transform(a, [[0.9, 0.3], [-0.3, 1.1]], 0.7, mode='mirror')",
              "map_coordinates(a, 7 * a[:2], order=1, mode='wrap')", dtypes="df", sized=5),
     _signal("convolve2d", "_sigtools:_convolve2d", "rank", 0, Example("scipy.signal.convolve2d(a, b)", IMAGE, WINDOW)),
     _signal("upfirdn", "_upfirdn_apply:_apply", "filter", 0, Example("scipy.signal.upfirdn(b, a, 3, 2)", LINES, (20,))),

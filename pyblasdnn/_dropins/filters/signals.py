@@ -52,7 +52,9 @@ def convolve2d(image: Any, kernel: Any, flips: Any, mode: Any, boundary: Any, fi
     places = np.indices(kernel.shape).reshape(2, -1).T
     combining = codes.WEIGHED_IN_FOURS if scipy_is_from(1, 16) else codes.WEIGHED
     weights = kernel.astype(dtype).astype(float).ravel()
-    taps = Taps(combining, places[:: -1 if flips else 1], BOUNDARIES[boundary], fill.astype(dtype), weights, row=kernel.shape[1])
+    taps = Taps(
+        combining, places[:: -1 if flips else 1], BOUNDARIES[boundary], fill.astype(dtype), weights, row=kernel.shape[1]
+    )
     result = empty(shape, dtype)
     stencils.apply("signal.convolve2d", image, result, kernel.shape, before, taps)
     return result

@@ -15,7 +15,9 @@ cdef struct Stencil:
     Taps taps
 
 
-cdef void stage_plane(const Stencil* job, char* box, char* plane, const Py_ssize_t* first, const Py_ssize_t* sides) noexcept nogil:
+cdef void stage_plane(
+    const Stencil* job, char* box, char* plane, const Py_ssize_t* first, const Py_ssize_t* sides
+) noexcept nogil:
     """The last two axes. `plane` is NULL if it lies in the fill."""
     cdef const View* x = &job.source
     cdef Matrix target = matrix_at(box, job.strides[2], job.strides[3], job.compute)
@@ -86,7 +88,9 @@ cdef Status combine_tile(void* shared, Py_ssize_t index) noexcept nogil:
         for j in range(sides[1]):
             copy_matrix(
                 matrix_at(target + i * y.strides[0] + j * y.strides[1], y.strides[2], y.strides[3], y.kind),
-                matrix_at(results + i * job.strides[0] + j * job.strides[1], job.strides[2], job.strides[3], job.compute),
+                matrix_at(
+                    results + i * job.strides[0] + j * job.strides[1], job.strides[2], job.strides[3], job.compute
+                ),
                 sides[2], sides[3],
             )
     return OK
@@ -115,5 +119,7 @@ def combine(op, ndarray source not None, ndarray target not None, tiling, before
     invariant(2 * job.box_bytes + (job.taps.combining == RANKED) * job.taps.count * STRIP_BYTES <= ROOM_BYTES)
     cdef double work = size_of(job.compute) / 4.0 * (ITEM_WORK + 2 * job.taps.count + 4 * job.taps.exchange_count)
     with nogil:
-        status = run_tasks(combine_tile, &job, tiles, threads_for(work * item_count(&job.target), tuned.min_parallel_work))
+        status = run_tasks(
+            combine_tile, &job, tiles, threads_for(work * item_count(&job.target), tuned.min_parallel_work)
+        )
     finish(op, status, "stencil", "each lane takes a neighbouring result", source, started)

@@ -41,7 +41,9 @@ class Tiling(NamedTuple):
 
 
 @lru_cache(256)
-def _tiling(shape: tuple[int, ...], halo: tuple[int, ...], size: int, in_place: bool, pieces: int, budget: int) -> Tiling:
+def _tiling(
+    shape: tuple[int, ...], halo: tuple[int, ...], size: int, in_place: bool, pieces: int, budget: int
+) -> Tiling:
     """Cuts whichever axis adds the least halo. In place, a tile holds whole lines."""
     cuts, tile = [1] * 4, list(shape)
 
@@ -52,7 +54,9 @@ def _tiling(shape: tuple[int, ...], halo: tuple[int, ...], size: int, in_place: 
 
     while size * prod(side + more for side, more in zip(tile, halo, strict=True)) > budget or prod(cuts) < pieces:
         axis = max(range(4), key=worth_of_cutting)
-        if worth_of_cutting(axis) < (0.5 if 4 * size * prod(map(sum, zip(tile, halo, strict=True))) > native.ROOM else 2):
+        if worth_of_cutting(axis) < (
+            0.5 if 4 * size * prod(map(sum, zip(tile, halo, strict=True))) > native.ROOM else 2
+        ):
             break
         cuts[axis] *= 2
         tile[axis] = -(-shape[axis] // cuts[axis])
@@ -70,18 +74,24 @@ def apply(op: str, source: NDArray, target: NDArray, window: Sequence[int], befo
     """Item i of the target is of the source's items from i - before on. It may be the source if a window is a line."""
     compute = taps.fill.dtype
     require(native.converts(source.dtype, compute) and native.converts(compute, target.dtype), Declined.DTYPE)
-    order = sorted(range(target.ndim), key=lambda axis: -abs(target.strides[axis]) if target.shape[axis] > 1 else -np.inf)
+    order = sorted(
+        range(target.ndim), key=lambda axis: -abs(target.strides[axis]) if target.shape[axis] > 1 else -np.inf
+    )
     x, y = source.transpose(order), target.transpose(order)
     groups = [[axis] for axis in order]
     if x.flags.c_contiguous and y.flags.c_contiguous:
-        groups = [list(each) for _, each in groupby(order, lambda axis: axis if window[axis] > 1 or before[axis] else -1)]
+        groups = [
+            list(each) for _, each in groupby(order, lambda axis: axis if window[axis] > 1 or before[axis] else -1)
+        ]
     require(len(groups) <= 4, Declined.LIMITS)
     spare = [1] * (4 - len(groups))
     x, y = (
         view.reshape(spare + [prod(whole.shape[axis] for axis in group) for group in groups])
         for view, whole in ((x, source), (y, target))
     )
-    halo, leads = ([0] * len(spare) + [each[group[0]] - less for group in groups] for each, less in ((window, 1), (before, 0)))
+    halo, leads = (
+        [0] * len(spare) + [each[group[0]] - less for group in groups] for each, less in ((window, 1), (before, 0))
+    )
     in_place = np.may_share_memory(source, target)
     tiling = _tiling(y.shape, tuple(halo), compute.itemsize, in_place, get_num_threads(), tuned.stencil_tile_bytes)
     wires = 0 if taps.exchanges is None else len(taps.places) * native.STRIP

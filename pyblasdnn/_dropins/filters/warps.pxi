@@ -55,7 +55,9 @@ cdef void warp_points(const Warp* job, Py_ssize_t first, int count) noexcept nog
     cdef Py_ssize_t at[3]
     cdef int axis, i, run, done = 0
     if job.mapping == LISTED:
-        copy_matrix(dense_matrix(<char*>coordinates, WARP_POINTS, KIND_F64), corner(job.listed, 0, first), job.image.rank, count)
+        copy_matrix(
+            dense_matrix(<char*>coordinates, WARP_POINTS, KIND_F64), corner(job.listed, 0, first), job.image.rank, count
+        )
         for axis in range(job.image.rank if job.padding else 0):
             for i in range(count):
                 coordinates[axis * WARP_POINTS + i] += job.padding
@@ -66,13 +68,18 @@ cdef void warp_points(const Warp* job, Py_ssize_t first, int count) noexcept nog
         done += run
     exact().interpolate(values, coordinates, count, &job.image)
     if job.is_dense:
-        copy_matrix(dense_matrix(y.data + first * y.itemsize, count, y.kind), dense_matrix(<char*>values, count, KIND_F64), 1, count)
+        copy_matrix(
+            dense_matrix(y.data + first * y.itemsize, count, y.kind), dense_matrix(<char*>values, count, KIND_F64), 1,
+            count,
+        )
         return
     done = 0
     while done < count:
         run = rest_of_row(job, at, -1 if done else first, count - done)
         copy_matrix(
-            matrix_at(y.data + at[0] * y.strides[0] + at[1] * y.strides[1] + at[2] * y.strides[2], 0, y.strides[2], y.kind),
+            matrix_at(
+                y.data + at[0] * y.strides[0] + at[1] * y.strides[1] + at[2] * y.strides[2], 0, y.strides[2], y.kind
+            ),
             dense_matrix(<char*>(values + done), run, KIND_F64), 1, run,
         )
         done += run
@@ -109,7 +116,9 @@ def warp(
     job.target, job.is_dense = view_of(target), cnp.PyArray_IS_C_CONTIGUOUS(target)
     job.mapping, job.half, job.padding = mapping, half, padding
     cdef Py_ssize_t points = item_count(&job.target)
-    cdef int threads = threads_for(<double>ITEM_WORK * points * (4 + (order + 1) * source.ndim), tuned.min_parallel_work)
+    cdef int threads = threads_for(
+        <double>ITEM_WORK * points * (4 + (order + 1) * source.ndim), tuned.min_parallel_work
+    )
     with nogil:
         status = run_tasks(warp_some, &job, ceil_div(points, TASK_POINTS), threads)
     finish(op, status, "spline", "weights in vectors, and no walk through tables", source, started)

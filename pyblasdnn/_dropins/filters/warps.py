@@ -30,7 +30,9 @@ def _warp(
     coordinates: NDArray | None = None, matrix: Any = (), shift: Any = (), half: float = 0,
 ) -> None:  # fmt: skip
     source, order, padding = as_stored(input), integer(order, 0, 3), integer(padding, 0, FARTHEST)
-    require(order != 2 and max(source.ndim, output.ndim) <= 3 and order < min(source.shape) <= max(source.shape) < FARTHEST)
+    require(
+        order != 2 and max(source.ndim, output.ndim) <= 3 and order < min(source.shape) <= max(source.shape) < FARTHEST
+    )
     require(source.dtype.char in ("d" if order == 3 else "BHfd"), Declined.DTYPE)
     require_gain(source.dtype.kind != "f" or source.size < MOST_ITEMS_A_POINT * output.size, Declined.NO_FASTER)
     require_apart(output, source)
@@ -43,7 +45,9 @@ def _warp(
     limits = (np.iinfo(output.dtype).min, np.iinfo(output.dtype).max) if output.dtype.kind in "iu" else None
     target = as_stored(output)[(None,) * (3 - output.ndim)]
     # A reflected coordinate just below 0 can round to -1, which takes the fill in any mode.
-    native.warp(op, source, target, order, edge, float(cval), limits, mapping, coordinates, matrix, shift, half, padding)
+    native.warp(
+        op, source, target, order, edge, float(cval), limits, mapping, coordinates, matrix, shift, half, padding
+    )
 
 
 @attempt

@@ -12,7 +12,9 @@ cdef object verified(const Catch* caught, const Arguments* call):
     names = <tuple>call.names if call.names else ()
     arguments = [<object>call.args[i] for i in range(call.count + len(names))]
     keywords = dict(zip(names, arguments[call.count:]))
-    leaders = [<object>call.leader] if caught.leader == INSTANCE else [<object>caught.receiver] if caught.receiver else []
+    leaders = (
+        [<object>call.leader] if caught.leader == INSTANCE else [<object>caught.receiver] if caught.receiver else []
+    )
     original = <object>caught.target
     if caught.receiver == caught.target:
         leaders = []

@@ -16,7 +16,9 @@ from pyblasdnn._dropins.interceptor cimport (
     Sizing, bytes_in, entries_of, is_declined, item_bytes, items_in, length_along, length_of, rank_of, size_test,
     stride_along, type_number,
 )
-from pyblasdnn._engine.geometry cimport Axes, append_merged, overlaps, pad_axes, stride_of, threads_for, threads_for_bytes
+from pyblasdnn._engine.geometry cimport (
+    Axes, append_merged, overlaps, pad_axes, stride_of, threads_for, threads_for_bytes,
+)
 from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, reduce_axes
 from pyblasdnn._ops.arrays cimport PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, view_of
 from pyblasdnn._ops.options cimport release_gil_for_bytes, release_gil_for_work, retake_gil

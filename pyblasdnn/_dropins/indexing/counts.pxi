@@ -16,7 +16,9 @@ cdef Status count_some(void* shared, Py_ssize_t task) noexcept nogil:
     cdef const Counting* job = <Counting*>shared
     cdef int64_t staged[BLOCK]
     cdef double staged_weights[BLOCK]
-    cdef int64_t* counts = job.others + (team_member() - 1) * job.pitch if job.others and team_member() else <int64_t*>job.totals
+    cdef int64_t* counts = (
+        job.others + (team_member() - 1) * job.pitch if job.others and team_member() else <int64_t*>job.totals
+    )
     cdef double* sums = <double*>job.totals
     cdef Py_ssize_t at = task * COUNTED_ITEMS, stop = min(at + COUNTED_ITEMS, job.n), i, n
     cdef uint64_t place, last = job.length - 1  # another thread may change a bin meanwhile

@@ -15,7 +15,8 @@ def _examples(*uses: str, dtypes: str = "dfBD") -> list[Example]:
 
 ROWS = [
     Row("ndarray.__getitem__", "numpy:ndarray.__getitem__",
-        _examples("a[a > b]", f"a[{INDICES}]", f"a[::2, {INDICES}]", f"a[{INDICES}, -({INDICES})]", "a[:, a[0] > b[0]]"),
+        _examples("a[a > b]", f"a[{INDICES}]", f"a[::2, {INDICES}]", f"a[{INDICES}, -({INDICES})]",
+                  "a[:, a[0] > b[0]]"),
         attempts.getitem, READ_SIZE, traced_as="getitem"),
     Row("ndarray.__setitem__", "numpy:ndarray.__setitem__",
         _examples("setitem(a, a > b, 1)", "setitem(a, a > b, b[a > b])", "setitem(a, np.s_[1:, ::2], b[1:, :35])"),

@@ -52,7 +52,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
             return <const char*>"TOO_SMALL" if matrix_count(product) == 1 else <const char*>"NO_FASTER"
-    elif work * matrix_count(product) < tuned.min_dropin_narrow_work:
+    elif not is_floating(result) and work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"
     if numpy_is_as_fast(product, result):
         return "NO_FASTER"
@@ -225,7 +225,10 @@ cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
     cdef bint is_dot = work == loop.sizes[2] and loop.steps[4] == loop.steps[5] == size_of(loop.kind)
     if not full_traces and (
         is_small or (loop.kind == KIND_BOOL and loop.sizes[3] < LEAST_BOOL_COLS)
-        or (is_dot and has_blas(loop.kind) and tuned.blas_dot_items <= work <= tuned.blas_dot_bytes // size_of(loop.kind))
+        or (
+            is_dot and has_blas(loop.kind)
+            and tuned.blas_dot_items <= work <= tuned.blas_dot_bytes // size_of(loop.kind)
+        )
     ):
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
         return

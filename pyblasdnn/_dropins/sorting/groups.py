@@ -34,7 +34,9 @@ def threads_for(a: NDArray) -> int:
     return threads_worth(a.size, tuned.min_dropin_shared_sort_items)
 
 
-def on_groups(routine: Callable[[NDArray], NDArray | None], a: NDArray, axis: int, result: NDArray | None = None) -> None:
+def on_groups(
+    routine: Callable[[NDArray], NDArray | None], a: NDArray, axis: int, result: NDArray | None = None
+) -> None:
     """`routine` works along the last axis: in place, or else it returns its part of the result."""
     lines, targets = as_lines(axis, a, a if result is None else result)
     threads, length = threads_for(a), a.shape[axis]

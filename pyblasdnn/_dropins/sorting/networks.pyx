@@ -45,7 +45,9 @@ cdef Status exchange_group(void* shared, const Group* group) noexcept nogil:
 
 def exchange(ndarray a not None, int axis, ndarray pairs not None):
     cdef View view = view_of(a)
-    cdef Job job = Job(view, ordered_as(view.kind), a.shape[axis], a.strides[axis], pairs.shape[0], <int32_t*>pairs.data)
+    cdef Job job = Job(
+        view, ordered_as(view.kind), a.shape[axis], a.strides[axis], pairs.shape[0], <int32_t*>pairs.data
+    )
     cdef Lines lines
     cdef Status status
     lines_along(&lines, &view, &view, axis)

@@ -8,7 +8,9 @@ from pyblasdnn._dropins.sparse import native
 from pyblasdnn._runtime.team import get_num_threads
 
 
-def _multiply(op: str, rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any) -> None:
+def _multiply(
+    op: str, rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any
+) -> None:
     is_by_columns, code = "csc" in op, dense(y, "fdFD", is_written=True).dtype.char
     rows, depth, cols = (integer(each, 1, 2**62) for each in (rows, depth, cols))
     require(dense(starts, "il").shape == ((depth if is_by_columns else rows) + 1,), Declined.SHAPES)

@@ -86,8 +86,12 @@ def multiply(
         cnp.PyArray_ITEMSIZE(starts) == 8, is_by_columns,
     )
     cdef Py_ssize_t row_bytes = cols * size_of(job.kind)
-    cdef int threads = threads_for(<double>(values.shape[0] + job.rows) * (TERM_WORK + row_bytes), tuned.min_parallel_work)
-    job.tasks = min(threads, row_bytes // 16 + 1) if is_by_columns else max(4 * threads, job.rows * row_bytes // TASK_BYTES)
+    cdef int threads = threads_for(
+        <double>(values.shape[0] + job.rows) * (TERM_WORK + row_bytes), tuned.min_parallel_work
+    )
+    job.tasks = (
+        min(threads, row_bytes // 16 + 1) if is_by_columns else max(4 * threads, job.rows * row_bytes // TASK_BYTES)
+    )
     with nogil:
         run_tasks(multiply_rows, &job, job.tasks, threads)
     if job.has_nan and not job.had_values and not are_nans_right():

@@ -60,5 +60,21 @@ def maximum_accumulate(array: object, axis: object = 0, dtype: object = None, ou
 def minimum_accumulate(array: object, axis: object = 0, dtype: object = None, out: object = None) -> Any: ...
 def argmax(self: object, /, axis: object = None, out: object = None, *, keepdims: object = False) -> Any: ...
 def argmin(self: object, /, axis: object = None, out: object = None, *, keepdims: object = False) -> Any: ...
-def any_reduce(array: object, axis: object = 0, dtype: object = None, out: object = None, keepdims: object = False, *, where: object = True) -> Any: ...
-def all_reduce(array: object, axis: object = 0, dtype: object = None, out: object = None, keepdims: object = False, *, where: object = True) -> Any: ...
+def any_reduce(
+    array: object,
+    axis: object = 0,
+    dtype: object = None,
+    out: object = None,
+    keepdims: object = False,
+    *,
+    where: object = True,
+) -> Any: ...
+def all_reduce(
+    array: object,
+    axis: object = 0,
+    dtype: object = None,
+    out: object = None,
+    keepdims: object = False,
+    *,
+    where: object = True,
+) -> Any: ...

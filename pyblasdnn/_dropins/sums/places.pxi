@@ -30,7 +30,9 @@ cdef Status place_across(void* shared, const Group* group) noexcept nogil:
     cdef bint is_staged = x.kind != kind or x.col_stride != size_of(kind)
     if leaders.data == NULL:
         return NO_MEMORY
-    cdef Matrix places = dense_matrix(corner(leaders, 1, 0).data, group.count, KIND_I32 if size_of(kind) == 4 else KIND_I64)
+    cdef Matrix places = dense_matrix(
+        corner(leaders, 1, 0).data, group.count, KIND_I32 if size_of(kind) == 4 else KIND_I64
+    )
     while top < job.length:
         part = corner(x, top, 0)
         if is_staged:
@@ -94,11 +96,15 @@ cdef ndarray places_along(ndarray a, int axis, bint is_least, bint keepdims):
     cdef bint goes_across = (
         ordered_as(job.source.kind) != KIND_OTHER and job.length < 2 ** 31
         and lines.shape[lines.ndim - 1] * min(job.source.itemsize, 4) >= 4 * LEAST_LINES_ACROSS
-        and (job.length <= tuned.longest_placed_across or magnitude(lines.steps[lines.ndim - 1].source) < magnitude(job.step))
+        and (
+            job.length <= tuned.longest_placed_across
+            or magnitude(lines.steps[lines.ndim - 1].source) < magnitude(job.step)
+        )
     )
     state = release_gil_for_bytes(byte_count(&job.source))
     cdef Status status = for_each_group(
-        &lines, lines_in_a_group(&lines, job.length, job.step, threads) if goes_across else ceil_div(SCANNED_ITEMS, job.length),
+        &lines,
+        lines_in_a_group(&lines, job.length, job.step, threads) if goes_across else ceil_div(SCANNED_ITEMS, job.length),
         place_across if goes_across else place_along, &job, threads,
     )
     retake_gil(state)
@@ -108,7 +114,8 @@ cdef ndarray places_along(ndarray a, int axis, bint is_least, bint keepdims):
 
 cdef object place_in_line(ndarray line, bint is_least):
     """Its parts are the rows of a matrix, and then what is left."""
-    cdef Py_ssize_t parts = min(len(line), tuned.tasks_per_thread * threads_for_bytes(line.nbytes)), side = len(line) // parts
+    cdef Py_ssize_t parts = min(len(line), tuned.tasks_per_thread * threads_for_bytes(line.nbytes))
+    cdef Py_ssize_t side = len(line) // parts
     places = places_along(line[:parts * side].reshape(parts, side), 1, is_least, False)
     if places is None:
         return None

@@ -14,15 +14,21 @@ cdef struct Scanning:
 
 cdef Status scan_group(void* shared, const Group* group) noexcept nogil:
     cdef const Scanning* job = <Scanning*>shared
-    cdef Matrix x = matrix_at(job.source.data + group.first.source, job.along.source, group.step.source, job.source.kind)
-    cdef Matrix y = matrix_at(job.target.data + group.first.target, job.along.target, group.step.target, job.target.kind)
+    cdef Matrix x = matrix_at(
+        job.source.data + group.first.source, job.along.source, group.step.source, job.source.kind
+    )
+    cdef Matrix y = matrix_at(
+        job.target.data + group.first.target, job.along.target, group.step.target, job.target.kind
+    )
     cdef Py_ssize_t top = 0, rows, back
     if x.kind == y.kind:
         ordering(job.compute).scan(y, x, job.length, group.count, job.running)
     while x.kind != y.kind and top < job.length:
         rows, back = min(job.length - top, max(1, SCANNED_ITEMS // group.count)), top > 0
         copy_matrix(corner(y, top, 0), corner(x, top, 0), rows, group.count)
-        ordering(job.compute).scan(corner(y, top - back, 0), corner(y, top - back, 0), rows + back, group.count, job.running)
+        ordering(job.compute).scan(
+            corner(y, top - back, 0), corner(y, top - back, 0), rows + back, group.count, job.running
+        )
         top += rows
     return OK
 
@@ -30,7 +36,9 @@ cdef Status scan_group(void* shared, const Group* group) noexcept nogil:
 cdef Py_ssize_t lines_in_a_group(const Lines* lines, Py_ssize_t length, Py_ssize_t step, int threads) noexcept nogil:
     """Wide if they lie side by side, so that long runs are read. Otherwise as many as stay in L1."""
     if magnitude(lines.steps[lines.ndim - 1].source) < magnitude(step):
-        return round_up(even_part(lines.shape[lines.ndim - 1], min(tuned.scanned_width, ceil_div(lines.count, threads))), 16)
+        return round_up(
+            even_part(lines.shape[lines.ndim - 1], min(tuned.scanned_width, ceil_div(lines.count, threads))), 16
+        )
     return min(round_up(ceil_div(SCANNED_ITEMS, length), 4), ceil_div(lines.count, threads))
 
 

@@ -117,7 +117,7 @@ def _is_named(wanted: str) -> Callable[[str, Any], bool]:
 
 
 def verify_calls(path: str, parts: list[str]) -> None:
-    """Call it before the patch. Inner loops are checked by the whole call of their ufunc, which gets a hook for that."""
+    """Call it before the patch. Inner loops are checked by their ufunc's whole call, which gets a hook for that."""
     for row in ROWS:
         for catcher in row.catchers():
             if catcher.loops_of and row.part in parts:

@@ -28,7 +28,9 @@ def difference(ours: Any, theirs: Any, bound: Bound | None = None) -> str:
         is_wrong = np.isfinite(theirs) & np.isfinite(allowed) & ~(abs(ours - theirs) <= allowed)
         is_wrong |= np.isnan(allowed) & np.isfinite(ours) & ~np.isfinite(theirs)
     else:
-        is_wrong = np.frombuffer(ours.tobytes(), f"V{ours.itemsize}") != np.frombuffer(theirs.tobytes(), f"V{ours.itemsize}")
+        is_wrong = np.frombuffer(ours.tobytes(), f"V{ours.itemsize}") != np.frombuffer(
+            theirs.tobytes(), f"V{ours.itemsize}"
+        )
     wrong = np.flatnonzero(is_wrong)
     if not len(wrong):
         return ""

@@ -81,7 +81,9 @@ class Conv:
         self._dtype = parse_dtype(storage_name(dtype, STORAGE))
         values = as_float32(weight, "weight").astype(self._dtype)
         if not 3 <= values.ndim <= 5 or values.size == 0:
-            raise ValueError(f"weight has shape {values.shape}, but must be (out, in // groups, *kernel), and not empty")
+            raise ValueError(
+                f"weight has shape {values.shape}, but must be (out, in // groups, *kernel), and not empty"
+            )
         if index(groups) < 1 or len(values) % index(groups):
             raise ValueError(f"groups is {groups}, which must divide the first axis of weight's shape {values.shape}")
         windows = _windows(values.shape[2:], stride, padding, dilation)
@@ -115,7 +117,7 @@ class Conv:
         residual: ArrayLike | None = None,
         out: NDArray | None = None,
     ) -> NDArray[np.float32]:
-        """`x` is (batch, channels, *space), in any order. The others have the result's shape, which lies channels-last."""
+        """`x` is (batch, channels, *space), in any order. The others have the shape of the channels-last result."""
         return self._slider(x, self._plan_for, shortcut, residual, out)
 
     def __repr__(self) -> str:

@@ -85,7 +85,9 @@ def cut(
         most_read = tuned.window_staged_bytes if is_staged or not is_dense else MOST_ITEMS
         count = prod(-(-length // side) for length, side in zip(result, sides, strict=True))
         is_unshared = count < threads or (count % threads and count < 4 * threads)
-        return bool(4 * prod(sides) > tuned.window_piece_bytes or 4 * prod(reach) * source[4] > most_read or is_unshared)
+        return bool(
+            4 * prod(sides) > tuned.window_piece_bytes or 4 * prod(reach) * source[4] > most_read or is_unshared
+        )
 
     for axis in range(4):
         while sides[axis] > 1 and is_too_large():

@@ -77,8 +77,8 @@ INLINE bytes repeated(const char *item, ptrdiff_t size)
 {
     typedef uint64_t pairs VECTOR(VECTOR_BYTES);
     uint64_t halves[2] = {0};
-#define SIZE_CASE(bytes, ones) if (size == bytes) memcpy(halves, item, bytes), halves[0] *= UINT64_C(ones);
-    SIZE_CASE(1, 0x0101010101010101) SIZE_CASE(2, 0x0001000100010001) SIZE_CASE(4, 0x100000001) SIZE_CASE(8, 1)
+#define REPEAT_CASE(bytes, ones) if (size == bytes) memcpy(halves, item, bytes), halves[0] *= UINT64_C(ones);
+    REPEAT_CASE(1, 0x0101010101010101) REPEAT_CASE(2, 0x0001000100010001) REPEAT_CASE(4, 0x100000001) REPEAT_CASE(8, 1)
     if (size < 16) return (bytes)(halves[0] + (pairs){0});
     pairs pattern;
     memcpy(halves, item, 16);

@@ -1,4 +1,5 @@
-/* Kernels that give SciPy's bits. Each result is computed in SciPy's order with nothing fused, and the lanes of a vector
+/* Kernels that give SciPy's bits. Each result is computed in SciPy's order with nothing fused, and the lanes
+ * of a vector
  * hold neighbouring results or lines. */
 #ifndef PYBLASDNN_EXACT_H
 #define PYBLASDNN_EXACT_H
@@ -97,7 +98,8 @@ typedef struct {
     void (*interpolate)(double *values, double *coordinates, int count, const Image *);
     void (*multiply_sparse[KIND_COUNT])(const Sparse *, ptrdiff_t first, ptrdiff_t stop);
     /* From DISTANCE_ROWS points in rows to a strip of points in columns, into rows that lie `pitch` apart. */
-    void (*distances)(char *target, ptrdiff_t pitch, const double *rows, const double *columns, ptrdiff_t depth, Metric);
+    void (*distances)(char *target, ptrdiff_t pitch, const double *rows, const double *columns, ptrdiff_t depth,
+                      Metric);
     /* Adds a contiguous run to what was found before. */
     void (*survey[KIND_COUNT])(Survey *, const void *items, ptrdiff_t n);
 } Exact;

@@ -32,7 +32,8 @@ typedef struct {
     /* Down each column. The target may be the source. */
     void (*scan)(Matrix target, Matrix source, ptrdiff_t rows, ptrdiff_t cols, Running);
     /* Keeps each column's first extreme or NaN, and its row as an integer of the item's size. Rows are contiguous. */
-    void (*lead)(void *leaders, void *places, Matrix source, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t cols, int is_least);
+    void (*lead)(void *leaders, void *places, Matrix source, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t cols,
+                 int is_least);
 } OrderKernels;
 
 typedef struct {

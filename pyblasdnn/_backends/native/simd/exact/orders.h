@@ -1,4 +1,5 @@
-/* Kernels that compare or accumulate. Included once for each ITEM, which computes as WRAPPING and is as wide as PLACE. */
+/* Kernels that compare or accumulate. Included once for each ITEM, which computes as WRAPPING and is as wide
+ * as PLACE. */
 
 static void TYPED(exchange)(char *strips, const int32_t *pair, ptrdiff_t count)
 {
@@ -36,7 +37,8 @@ INLINE void TYPED(bisect)(int64_t *restrict places, const ITEM *keys, ptrdiff_t 
     }
 }
 
-static void TYPED(search)(int64_t *places, const void *given, ptrdiff_t n, const void *table, ptrdiff_t length, int is_right)
+static void TYPED(search)(int64_t *places, const void *given, ptrdiff_t n, const void *table, ptrdiff_t length,
+                          int is_right)
 {
     const ITEM *keys = given;
     ITEM least = keys[0], most = keys[0];
@@ -64,7 +66,8 @@ INLINE ITEM TYPED(next)(ITEM last, ITEM x, const Running running)
 #define ITEM_AT(x, i, j) (*(ITEM *)((x).data + (i) * (x).row_stride + (j) * (x).col_stride))
 
 /* Several chains hide each other's latency. Beyond the last column, they repeat it. */
-INLINE void TYPED(scan_chains)(Matrix to, Matrix from, ptrdiff_t rows, ptrdiff_t cols, const int chains, const Running running)
+INLINE void TYPED(scan_chains)(Matrix to, Matrix from, ptrdiff_t rows, ptrdiff_t cols, const int chains,
+                               const Running running)
 {
     for (ptrdiff_t left = 0; left < cols; left += chains) {
         ptrdiff_t col[4];
@@ -101,7 +104,8 @@ static void TYPED(scan)(Matrix to, Matrix from, ptrdiff_t rows, ptrdiff_t cols, 
     else TYPED(scan_by)(to, from, rows, cols, RUNNING_GREATEST);
 }
 
-INLINE void TYPED(lead_by)(ITEM *restrict leaders, PLACE *restrict places, const ITEM *restrict x, PLACE row, ptrdiff_t cols,
+INLINE void TYPED(lead_by)(ITEM *restrict leaders, PLACE *restrict places, const ITEM *restrict x, PLACE row,
+                           ptrdiff_t cols,
                            const int is_least)
 {
     for (ptrdiff_t j = 0; j < cols; j++) {
@@ -112,7 +116,8 @@ INLINE void TYPED(lead_by)(ITEM *restrict leaders, PLACE *restrict places, const
     }
 }
 
-static void TYPED(lead)(void *leaders, void *places, Matrix from, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t cols, int is_least)
+static void TYPED(lead)(void *leaders, void *places, Matrix from, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t cols,
+                        int is_least)
 {
     if (!top) memcpy(leaders, from.data, cols * sizeof(ITEM)), memset(places, 0, cols * sizeof(PLACE));
     for (ptrdiff_t i = !top; i < rows; i++) {

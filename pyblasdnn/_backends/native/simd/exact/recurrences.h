@@ -1,4 +1,5 @@
-/* Filters in which each result needs the one before, so that each lane takes a line. Included once for each real ITEM. */
+/* Filters in which each result needs the one before, so that each lane takes a line. Included once for each
+ * real ITEM. */
 
 #define X(i) (*(vec *)(items + (i) * pitch))
 #define STATE(i) (*(vec *)(state + (i) * pitch))
@@ -56,7 +57,8 @@ static void TYPED(spline)(char *items, ptrdiff_t n, ptrdiff_t pitch, const Recur
 }
 
 /* One or two sections, whose state stays in registers. */
-INLINE void TYPED(sections)(char *items, ptrdiff_t n, ptrdiff_t pitch, char *state, const double *given, const int count)
+INLINE void TYPED(sections)(char *items, ptrdiff_t n, ptrdiff_t pitch, char *state, const double *given,
+                            const int count)
 {
     vec delays[4];
     ITEM c[12];
@@ -100,7 +102,8 @@ static void TYPED(recur)(char *items, ptrdiff_t n, ptrdiff_t pitch, char *state,
         ptrdiff_t done = 0;
         for (; done + 4 <= filter->order; done += 4)
             TYPED(sections)(items, n, pitch, state + done * pitch, filter->coefficients + 3 * done, 2);
-        if (done < filter->order) TYPED(sections)(items, n, pitch, state + done * pitch, filter->coefficients + 3 * done, 1);
+        if (done < filter->order)
+            TYPED(sections)(items, n, pitch, state + done * pitch, filter->coefficients + 3 * done, 1);
     } else {
         TYPED(spline)(items, n, pitch, filter);
     }

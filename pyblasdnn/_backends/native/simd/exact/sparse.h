@@ -111,7 +111,10 @@ INLINE void TYPED(multiply)(const Sparse *given, ptrdiff_t first, ptrdiff_t stop
     }
 }
 
-static void TYPED(multiply_real)(const Sparse *job, ptrdiff_t first, ptrdiff_t stop) { TYPED(multiply)(job, first, stop, 1); }
+static void TYPED(multiply_real)(const Sparse *job, ptrdiff_t first, ptrdiff_t stop)
+{
+    TYPED(multiply)(job, first, stop, 1);
+}
 
 static void TYPED(multiply_complex)(const Sparse *job, ptrdiff_t first, ptrdiff_t stop)
 {

@@ -57,7 +57,8 @@ INLINE void TYPED(weigh)(vec *held, const char *source, const Taps *taps, const 
     if (combining == WEIGHED_EVEN || combining == WEIGHED_ODD) {
         EACH_HELD held[v] = TERM(0);
         for (t = 1; t < count; t += 2)
-            EACH_HELD held[v] += (combining == WEIGHED_EVEN ? TAP(t) + TAP(t + 1) : TAP(t) - TAP(t + 1)) * (ITEM)weights[t];
+            EACH_HELD held[v] +=
+                (combining == WEIGHED_EVEN ? TAP(t) + TAP(t + 1) : TAP(t) - TAP(t + 1)) * (ITEM)weights[t];
         return;
     }
     EACH_HELD held[v] = (ITEM)taps->start - (vec){0};

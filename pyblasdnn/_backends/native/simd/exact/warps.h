@@ -1,4 +1,5 @@
-/* Spline interpolation of orders 0, 1 and 3. Weights are found in vectors, and then each point gathers its own items. */
+/* Spline interpolation of orders 0, 1 and 3. Weights are found in vectors, and then each point gathers its
+ * own items. */
 
 /* Where the points lie along one axis. */
 typedef struct {
@@ -16,7 +17,8 @@ static double moved_inside(double at, ptrdiff_t length, Edge edge)
         at -= period * (ptrdiff_t)(at / period);
         return at < length ? at : edge == MIRROR ? period - at : period - at - 1;
     }
-    if (edge == WRAP || edge == GRID_WRAP) return at + period * ((ptrdiff_t)((edge == WRAP ? -at : -1 - at) / period) + 1);
+    if (edge == WRAP || edge == GRID_WRAP)
+        return at + period * ((ptrdiff_t)((edge == WRAP ? -at : -1 - at) / period) + 1);
     if (edge == MIRROR || at < -period) at += period * (ptrdiff_t)(-at / period);
     if (edge == MIRROR) return at <= 1 - length ? at + period : -at;
     return at < -length ? at + period : (at > -1e-15 ? 1e-15 : -at) - 1;
@@ -78,7 +80,8 @@ static double value_at_edge(const Stances *stances, int point, const Image *imag
             for (int k = 0; k < (rank > 2 ? side : 1); k++) {
                 const ptrdiff_t a = indices[0][i], b = indices[1][j], c = indices[2][k], *step = image->strides;
                 double term = image->fill;
-                if ((a | b | c) >= 0) term = item_of(image->data + a * step[0] + b * step[1] + c * step[2], image->kind);
+                if ((a | b | c) >= 0)
+                    term = item_of(image->data + a * step[0] + b * step[1] + c * step[2], image->kind);
                 if (side > 1) term *= stances[0].weights[i][point];
                 if (side > 1 && rank > 1) term *= stances[1].weights[j][point];
                 if (side > 1 && rank > 2) term *= stances[2].weights[k][point];
@@ -88,7 +91,8 @@ static double value_at_edge(const Stances *stances, int point, const Image *imag
 }
 
 /* A few points make one vector. One at an edge reads the image's corner, and is done again. */
-INLINE void gather(double *restrict values, const Stances *stances, const ptrdiff_t *offsets, int count, const Image *image,
+INLINE void gather(double *restrict values, const Stances *stances, const ptrdiff_t *offsets, int count,
+                   const Image *image,
                    const int rank, const int side, const Kind kind)
 {
     enum { POINTS = VECTOR_BYTES > 16 ? 4 : 2 };
