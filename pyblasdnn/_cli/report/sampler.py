@@ -1,7 +1,7 @@
 """Samples where the main thread is, or the others while it waits.
 
-A sample needs the GIL. It is exact if the GIL was free, or was given up on request. If the program let go of it by
-itself a little later, the sample falls on the call that did, and tells only which function was running.
+A sample needs the GIL. It names the call that is running if the GIL was free, or was held for long. Otherwise the
+program is taking small steps, and the sample falls on whichever comes next.
 """
 
 import os
@@ -14,9 +14,10 @@ from types import FrameType
 from pyblasdnn._cli.report import ticker
 from pyblasdnn._cli.report.stacks import Activity, activity_of, outside_us
 
-INTERVAL_SECONDS = 0.004
-SWITCH_SECONDS = 0.0002
-AT_ONCE_SECONDS = 0.00004
+INTERVAL_SECONDS = 0.005
+SWITCH_SECONDS = 0.000002  # or else a program that lets go of the GIL for moments would never be asked for it
+AT_ONCE_SECONDS = 0.000005
+LONG_SECONDS = 0.0003
 WAITING = ("threading.py", "selectors.py", "queue.py", "connection.py", "futures/thread.py")
 
 
@@ -52,12 +53,12 @@ class Sampler:
         chosen = [main] if main and (main in busy or not busy) else busy
         for frame in chosen:
             # Compiled code that holds the GIL lets go of it when it first calls Python.
-            if waited > self._switch and frame.f_code.co_code[frame.f_lasti] == opmap["RESUME"]:
+            if waited > LONG_SECONDS and frame.f_code.co_code[frame.f_lasti] == opmap["RESUME"]:
                 frame = outside_us(frame.f_back) or frame
-            is_exact = not AT_ONCE_SECONDS < waited < self._switch or len(busy) > 1
+            is_exact = not AT_ONCE_SECONDS < waited < LONG_SECONDS or len(frames) > 1
             self.seconds[activity_of(frame), is_exact] += (now - self._last) / len(chosen)
         # Threads that compete for the GIL would be slowed by quick turns.
-        self._switch_after(self._usual_switch if len(busy) > 1 else SWITCH_SECONDS)
+        self._switch_after(self._usual_switch if len(frames) > 1 else SWITCH_SECONDS)
         self._last = now
 
     def _leave(self) -> None:

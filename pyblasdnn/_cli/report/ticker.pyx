@@ -4,20 +4,37 @@ from posix.time cimport nanosleep, timespec
 
 from pyblasdnn._runtime.posix cimport clock, pthread_join, pthread_t, start_quiet_thread
 
+
+cdef extern from * nogil:
+    """
+    #ifdef __linux__
+    #include <sys/prctl.h>
+    #define wake_on_time() prctl(PR_SET_TIMERSLACK, 1)
+    #else
+    #define wake_on_time()
+    #endif
+    """
+    void wake_on_time()
+
 cdef pthread_t thread
 cdef bint is_running = False
 cdef timespec interval
 cdef object callback
 
 
-cdef void call_back(double due) noexcept with gil:
-    callback(clock() - due)
+cdef void keep_ticking() noexcept with gil:
+    """With one thread state, since making one maps memory."""
+    cdef double due
+    while is_running:
+        with nogil:
+            nanosleep(&interval, NULL)
+            due = clock()
+        callback(clock() - due)
 
 
 cdef void* tick(void* _argument) noexcept nogil:
-    while is_running:
-        nanosleep(&interval, NULL)
-        call_back(clock())
+    wake_on_time()  # when the wait for the GIL runs out
+    keep_ticking()
     return NULL
 
 
