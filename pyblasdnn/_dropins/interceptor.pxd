@@ -8,8 +8,12 @@ cdef extern from "numpy/arrayobject.h":
     static inline Py_ssize_t items_in(PyObject *object) {
         if (!PyArray_CheckExact(object)) return 0;
         const npy_intp *length = PyArray_DIMS(AS_ARRAY(object));
-        size_t count = 1;
-        for (int left = PyArray_NDIM(AS_ARRAY(object)); left; left--) count *= *length++;
+        const int rank = PyArray_NDIM(AS_ARRAY(object));
+        if (!rank) return 1;
+        /* With no branch on the usual ranks, which a program mixes. */
+        size_t count = length[0] * (1 + ((length[rank > 1] - 1) & -(rank > 1)));
+        count *= 1 + ((length[2 * (rank > 2)] - 1) & -(rank > 2));
+        for (int axis = 3; __builtin_expect(axis < rank, 0); axis++) count *= length[axis];
         return count;
     }
     #define item_bytes(object) PyArray_ITEMSIZE(AS_ARRAY(object))
@@ -34,7 +38,7 @@ cdef extern from "numpy/arrayobject.h":
     bint is_list_or_tuple(PyObject*)
     const char* ascii_text(PyObject*)  # NULL for anything else
     long as_long "PyLong_AsLongAndOverflow"(PyObject*, int* overflow)
-    Py_ssize_t length_of "PySequence_Fast_GET_SIZE"(PyObject*)
+    Py_ssize_t length_of "Py_SIZE"(PyObject*)
     PyObject** entries_of "PySequence_Fast_ITEMS"(PyObject*)
 
 

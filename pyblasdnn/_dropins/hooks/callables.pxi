@@ -17,20 +17,42 @@ cdef inline Vectorcall or_packed(void* original) noexcept:
     return <Vectorcall>original if original else call_function_packed
 
 
-cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
     cdef Site* site = site_of(callee)
     return serve(site, or_packed(site.original), callee, NULL, 0, args, count, names)
 
 
-cdef PyObject* on_method_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_method(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
     cdef Site* site = site_of(definition_of_method(callee))
     cdef PyObject* instance = args[0] if PyVectorcall_NARGS(count) else NULL
     return serve(site, <Vectorcall>site.original, callee, instance, 1, args, count, names)
 
 
-cdef PyObject* on_bound_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_bound(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
     cdef Site* site = site_of(definition_of_function(callee))
     return serve(site, or_packed(site.bound_original), callee, bound_object(callee), 0, args, count, names)
+
+
+# Through pointers, so that they are not inlined.
+cdef Vectorcall slow_call = serve_call, slow_method = serve_method, slow_bound = serve_bound
+
+
+cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(callee)
+    cdef Vectorcall entry = or_packed(site.original) if is_tiny(site, NULL, args, count, names) else slow_call
+    return entry(callee, args, count, names)
+
+
+cdef PyObject* on_method_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(definition_of_method(callee))
+    cdef Vectorcall entry = <Vectorcall>site.original if is_tiny(site, NULL, args, count, names) else slow_method
+    return entry(callee, args, count, names)
+
+
+cdef PyObject* on_bound_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    cdef Site* site = site_of(definition_of_function(callee))
+    cdef bint passes = is_tiny(site, bound_object(callee), args, count, names)
+    return (or_packed(site.bound_original) if passes else slow_bound)(callee, args, count, names)
 
 
 cdef void catch_bound(PyObject* bound) noexcept:

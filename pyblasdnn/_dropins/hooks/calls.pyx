@@ -17,17 +17,21 @@ from pyblasdnn._dropins.hooks.conventions cimport (
     vectorcall_field,
 )
 from pyblasdnn._dropins.interceptor cimport (
-    BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count, role, swap_role,
+    BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, is_list_or_tuple, items_in,
+    keyword_count, role, swap_role,
 )
 from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.interceptor import ANY_SIZE
 
 cnp.import_array()
 
+include "_dropins.hooks.tuned.pxi"
+
 
 cdef enum:
-    BUCKETS = 1021
+    BUCKETS = 4096
 
 # What an attempt is given before the call's own arguments.
 cdef enum Leader:
@@ -47,6 +51,7 @@ cdef struct Site:
     void* original
     void* bound_original
     int catches_on
+    bint wants_tiny_calls
     Catch* catches
     Site* next
 
@@ -56,8 +61,12 @@ cdef object no_copy = Declined.NO_COPY
 cdef object verifier = None
 
 
+cdef inline size_t bucket_of(void* key) noexcept:
+    return (<size_t>key >> 4 ^ <size_t>key >> 16) % <size_t>BUCKETS
+
+
 cdef inline Site* site_of(void* key) noexcept:
-    cdef Site* site = sites[<size_t>key % BUCKETS]
+    cdef Site* site = sites[bucket_of(key)]
     while site and site.key != key:
         site = site.next
     return site
@@ -120,6 +129,17 @@ cdef PyObject* intercept(const Catch* caught, const Arguments* call, bint is_tri
     return result
 
 
+cdef inline bint is_tiny(const Site* site, PyObject* instance, PyObject** args, size_t count, PyObject* names) noexcept:
+    """Most calls are. Their entries pass them on with no frame of their own."""
+    cdef size_t product = (items_in(instance) or 1) if instance else 1, least = tuned.min_dropin_any_items
+    cdef Py_ssize_t i
+    for i in range(PyVectorcall_NARGS(count) + keyword_count(names)):
+        if product >= least or is_list_or_tuple(args[i]):
+            return False
+        product *= min(<size_t>items_in(args[i]), least) or 1
+    return product < least and not (site.wants_tiny_calls or full_traces)
+
+
 cdef inline PyObject* leader_of(const Catch* caught, PyObject* callee, PyObject* instance) noexcept:
     return instance if caught.leader == INSTANCE else callee if caught.leader == CALLEE else NULL
 
@@ -180,8 +200,8 @@ cdef class FieldHook:
         if self.site == NULL:
             self.site = <Site*>zeroed(sizeof(Site))
             self.site.key = key
-            self.site.next = sites[<size_t>key % BUCKETS]
-            sites[<size_t>key % BUCKETS] = self.site
+            self.site.next = sites[bucket_of(key)]
+            sites[bucket_of(key)] = self.site
         for kept in (target, receiver, interceptor):
             Py_INCREF(kept)
         cdef PyObject* instance = NULL if receiver is None else <PyObject*>receiver
@@ -191,6 +211,7 @@ cdef class FieldHook:
             self.site.catches,
         )
         self.site.catches = self.caught
+        self.site.wants_tiny_calls |= interceptor.size_test is ANY_SIZE
         return 0
 
     cdef void follow(self, int _change) noexcept:
