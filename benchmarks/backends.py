@@ -12,7 +12,7 @@ from pyblasdnn._cli.bench.timing import seconds_per_call
 # A call, and the shapes and the dtype of its operands a, b and c.
 CASES = [
     *(("gemm(a, b, out=c", [(side, side)] * 3, "float32") for side in (16, 128, 512, 2048)),
-    *(("gemm(a, b, out=c", [(side, side)] * 3, dtype) for side, dtype in ((1024, "float64"), (512, "complex128"))),
+    *(("gemm(a, b, out=c", [(side, side)] * 3, dtype) for side, dtype in ((1024, "float64"), (1024, "complex128"))),
     ("batched_gemm(a, b, out=c", [(10_000, 8, 8)] * 3, "float32"),
     *(("gemv(a, b, out=c", [(side, side), (side,), (side,)], "float32") for side in (256, 4096)),
     ("gemv(a, b, trans=True, out=c", [(4096, 4096), (4096,), (4096,)], "float64"),

@@ -35,11 +35,15 @@ def outcomes(launcher: list[str], *arguments: str) -> dict[str, bool]:
         command = [sys.executable, *launcher, "-m", "pytest", *options, *arguments]
         errors = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True).stderr
         print(errors, end="", flush=True)
-        return {f"{arguments[-1]}::verification": False} if "MISMATCH" in errors else {
-            f"{case.get('classname')}::{case.get('name')}": case.find("failure") is case.find("error") is None
-            for case in ElementTree.parse(results).iter("testcase")
-            if case.find("skipped") is None
-        }
+        return (
+            {f"{arguments[-1]}::verification": False}
+            if "MISMATCH" in errors
+            else {
+                f"{case.get('classname')}::{case.get('name')}": case.find("failure") is case.find("error") is None
+                for case in ElementTree.parse(results).iter("testcase")
+                if case.find("skipped") is None
+            }
+        )
 
 
 def main() -> None:

@@ -17,7 +17,12 @@ class Interceptor:
     @property
     def name(self) -> str: ...
     def __init__(
-        self, name: str, attempt: Callable[..., Any] | None, size_test: SizeTest, owner: str, traces_declined: str = "large"
+        self,
+        name: str,
+        attempt: Callable[..., Any] | None,
+        size_test: SizeTest,
+        owner: str,
+        traces_declined: str = "large",
     ) -> None: ...
     def adopt(self, attempt: Callable[..., Any]) -> None: ...
     def tests_size(self, does: bool) -> None: ...

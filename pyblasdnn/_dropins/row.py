@@ -40,7 +40,9 @@ class Row(NamedTuple):
 
     def interceptor(self, owner: str = "numpy", on_failed_proof: Callable[[str], None] = print) -> Interceptor:
         given = self.attempt
-        made = Interceptor(self.op, None if isinstance(given, str) else given, self.size_test, owner, self.traces_declined)
+        made = Interceptor(
+            self.op, None if isinstance(given, str) else given, self.size_test, owner, self.traces_declined
+        )
         if self.proves_bits or isinstance(given, str):
             made.gate = Proof(given, self.examples if self.proves_bits else (), on_failed_proof)
         return made

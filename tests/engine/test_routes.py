@@ -111,7 +111,7 @@ def test_routes_are_as_pinned(level, tmp_path):
 @pytest.mark.parametrize(("shapes", "kernel"), [(((2048, 2048),) * 2, "gemm"), (((4096, 4096), (4096,)), "gemv")])
 def test_auto_takes_blas_where_that_is_level(shapes, kernel):
     a, b = (values(shape, "f4") for shape in shapes)
-    with pb.trace() as calls:
+    with tuning.overridden(blas_gemv_bytes=64 << 20), pb.trace() as calls:
         result = getattr(pb, kernel)(a, b)
     assert (calls[0].backend, calls[0].kernel) == ("blas", kernel)
     assert_product(result[::500], a[::500], b)

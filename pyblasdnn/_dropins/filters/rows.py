@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.filters.tuned import tuned
@@ -15,6 +16,10 @@ HAS_LINES: dict[str, Callable[..., bool]] = {
     "sosfilt": lambda _sections, x, _state: len(x) >= tuned.min_dropin_filter_lines,
     "lfilter": lambda _b, _a, x, axis, *_: x.size >= tuned.min_dropin_filter_lines * x.shape[axis],
 }
+
+
+def _repays_correlate(a: Any, v: Any, *_: object) -> bool:
+    return v.size > 11 or a.size >= tuned.min_dropin_short_correlate_items
 
 
 def _ndimage(name: str, module: str, least: str, *uses: str, dtypes: str = "dfB", sized: int = 0) -> Row:
@@ -36,7 +41,7 @@ def _through(name: str, row: str, use: str) -> Row:
 
 
 ROWS = [
-    _ndimage("correlate1d", "linear", "line_filter", "correlate1d(a, b[0])", "gaussian_filter(a, 1, (0, 1))"),
+    _ndimage("correlate1d", "linear", "line_correlation", "correlate1d(a, b[0])", "gaussian_filter(a, 1, (0, 1))"),
     _ndimage("correlate", "linear", "filter", "correlate(a, b, mode='constant', cval=1)"),
     _ndimage("uniform_filter1d", "linear", "line_filter", "uniform_filter(a, (3, 6))"),
     _ndimage("spline_filter1d", "linear", "line_filter",
@@ -69,8 +74,8 @@ ROWS = [
     _through("signal.filtfilt", "signal.lfilter", "b[0], [2, 1], a"),
     Row("correlate", calls("numpy._core._multiarray_umath:correlate", "numpy._core._multiarray_umath:correlate2"),
         [Example(f"np.{use}", (900,), (14,)) for use in ("correlate(a, b, 'same')", "convolve(a, b)")],
-        f"{HERE}.signals:correlate", items_of_argument(0, "min_dropin_correlate_items"), rounds_differently=True,
-        part="products"),
+        f"{HERE}.signals:correlate", items_of_argument(0, "min_dropin_correlate_items", _repays_correlate),
+        rounds_differently=True, part="products"),
     Row("convolve", Through("correlate"), [Example("np.convolve(a, b, 'valid')", (900,), (5,))],
         rounds_differently=True, part="products"),
 ]  # fmt: skip

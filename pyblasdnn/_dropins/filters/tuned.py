@@ -3,12 +3,15 @@
 from pyblasdnn._engine.tuning import Table
 
 tuned = Table(
-    # Planning a call takes about 30 microseconds.
-    min_dropin_line_filter_items=48_000,
-    min_dropin_filter_items=12_000,
-    min_dropin_correlate_items=100_000,
-    min_dropin_rank_items=4000,
-    min_dropin_warp_items=5000,
+    # Planning a call takes about 70 microseconds.
+    min_dropin_line_correlation_items=80_000,
+    min_dropin_line_filter_items=32_000,
+    min_dropin_filter_items=24_000,
+    min_dropin_rank_items=6000,
+    min_dropin_warp_items=10_000,
+    # NumPy's `correlate` has a quick loop for up to 11 taps.
+    min_dropin_correlate_items=16_000,
+    min_dropin_short_correlate_items=500_000,
     # With fewer lines than this, too many lanes of a recurrence are idle.
     min_dropin_filter_lines=4,
     # A tile and its halo stay in L2 with the result.

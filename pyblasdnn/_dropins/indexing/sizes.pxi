@@ -57,11 +57,13 @@ cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count, b
     return selected
 
 
-cdef inline bint repays_gather(PyObject* a, double indices, double each) noexcept:
-    if indices < tuned.min_dropin_gathered_rows:
-        return indices * each * item_bytes(a) >= tuned.min_dropin_assigned_bytes
-    # Lone items are what NumPy is best at, so there only threads gain.
-    return indices * min(each, 8) >= tuned.min_dropin_gathered_items * (6 if each == 1 and rank_of(a) == 1 else 1)
+cdef inline bint repays_gather(PyObject* a, double indices, double each, bint is_quick) noexcept:
+    """Where NumPy `is_quick`, as on lone items and in `take`, only threads gain."""
+    if indices * each * item_bytes(a) >= tuned.min_dropin_assigned_bytes:
+        return True
+    if is_quick:
+        return indices >= 6 * tuned.min_dropin_gathered_items
+    return indices >= tuned.min_dropin_gathered_rows and indices * min(each, 8) >= tuned.min_dropin_gathered_items
 
 
 cdef inline Py_ssize_t items_chosen(PyObject* key) noexcept:
@@ -85,7 +87,8 @@ cdef bint reads_many(PyObject* a, PyObject** rest) noexcept:
         return False
     if count == 1 and indices == items_in(a) and type_number(entries[0]) == cnp.NPY_BOOL:
         return indices >= tuned.min_dropin_mask_items
-    return repays_gather(a, indices * (crossed if count > 1 else 1), items_by_basics(a, entries, count, True))
+    cdef double each = items_by_basics(a, entries, count, True)
+    return repays_gather(a, indices * (crossed if count > 1 else 1), each, rank_of(a) == 1)
 
 
 cdef bint writes_many(PyObject* a, PyObject** rest) noexcept:
@@ -123,8 +126,9 @@ cdef bint is_large_write(const Sizing* _sizing, PyObject* a, PyObject** rest, Py
     cdef Py_ssize_t i
     if not is_tuple(rest[0]):
         return not (is_int(rest[0]) and rank_of(a) == 1) and judge_write(a, rest)
+    cdef PyObject** entries = entries_of(rest[0])
     for i in range(length_of(rest[0])):
-        if not is_int(entries_of(rest[0])[i]):
+        if not is_int(entries[i]):
             return judge_write(a, rest)
     return length_of(rest[0]) < rank_of(a) and judge_write(a, rest)
 
@@ -136,7 +140,7 @@ cdef bint is_large_take(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_
         return False
     for axis in range(rank_of(a)):
         longest = max(longest, length_along(a, axis))
-    return repays_gather(a, items_in(rest[0]), items_in(a) // longest)
+    return repays_gather(a, items_in(rest[0]), items_in(a) // longest, True)
 
 
 cdef bint is_lone_condition(const Sizing* _sizing, PyObject* a, PyObject** _rest, Py_ssize_t count) noexcept:

@@ -3,13 +3,13 @@
 from pyblasdnn._engine.tuning import Table
 
 tuned = Table(
-    min_dropin_mask_items=4096,
+    min_dropin_mask_items=8192,
     min_dropin_gathered_items=8192,
     # With fewer indices, NumPy's time is in copying their rows, where only threads gain.
     min_dropin_gathered_rows=256,
     min_dropin_assigned_bytes=512 << 10,
     min_dropin_counted_items=8192,
-    min_dropin_searched_keys=1024,
+    min_dropin_searched_keys=2048,
     # Seeing that a table is in order takes as long as NumPy's search for one key in this many of its items.
     table_items_a_key=8,
 )

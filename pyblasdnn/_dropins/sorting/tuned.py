@@ -7,7 +7,7 @@ tuned = Table(
     # Sharing out NumPy's routine costs about 30 microseconds.
     min_dropin_shared_sort_items=50_000,
     min_dropin_shared_partition_items=160_000,
-    min_dropin_nan_form_items=256,
+    min_dropin_nan_form_items=2048,
     min_dropin_network_lines=24,
     # The longest lines that a network of exchanges sorts, and in which it finds a few ranks.
     longest_sorted_by_network=96,

@@ -11,10 +11,10 @@ tuned = Table(
     min_dropin_whole_extreme_bytes=512 << 10,
     # From here on, found on AMD Zen 3.
     min_dropin_scanned_items=2048,
-    min_dropin_placed_items=8192,
+    min_dropin_placed_items=16384,
     # Of the lines that lie side by side, a group's last row stays in L1.
     scanned_width=2048,
     # Up to here, NumPy's time goes into starting on each row.
-    longest_placed_across=24,
+    longest_placed_across=20,
     longest_truth_row=128,
 )

@@ -37,10 +37,7 @@ cdef bint suits_blas(const Block* block) noexcept nogil:
             min(max(block.m, block.n), block.k) >= tuned.blas_gemv_side
             and <double>block.m * block.n * block.k * size_of(kind) >= tuned.blas_gemv_bytes
         )
-    return min(block.m, block.n, block.k) >= (
-        tuned.blas_single_side if is_single(kind)
-        else tuned.blas_complex_side if kind == KIND_C128 else tuned.blas_double_side
-    )
+    return min(block.m, block.n, block.k) >= (tuned.blas_double_side if kind == KIND_F64 else tuned.blas_side)
 
 
 cdef bint is_left_untimed(const Block* block) noexcept nogil:

@@ -17,10 +17,10 @@ tuned = Table(
     min_blas_gemv_items=by_level(NEVER, baseline=1 << 16),
     # From these sizes both are near the CPU's or the memory's limit, and "auto" takes BLAS.
     # With AVX-512: only the largest products are known to be level, on AMD Zen 5.
-    blas_single_side=by_level(1024, avx512=2048),
+    blas_side=by_level(1024, avx512=2048),
+    # With AVX2, BLAS stays a tenth behind in these.
     blas_double_side=by_level(NEVER, avx512=2048),
-    blas_complex_side=by_level(384, avx512=2048),
-    blas_gemv_bytes=64 << 20,
+    blas_gemv_bytes=by_level(NEVER, avx512=64 << 20),
     blas_gemv_side=1024,
     # A oneDNN plan takes 0.15 to 0.65 ms to make, and about a microsecond to start.
     min_primitive_work=1 << 22,

@@ -88,18 +88,44 @@ INLINE void TYPED(times_vector)(const Sparse *job, ptrdiff_t first, ptrdiff_t st
     }
 }
 
+/* The terms that fall in these rows are listed first, with no branch, and their rows are then fetched ahead. */
+INLINE void TYPED(by_columns)(const Sparse *job, ptrdiff_t first, ptrdiff_t stop, const int parts)
+{
+    enum { LISTED = 256, AHEAD = 6 };
+    struct { ptrdiff_t row, term, column; } listed[LISTED];
+    const int is_long = job->has_long_indices;
+    const ptrdiff_t reals = job->cols * parts, end = INDEX(job->starts, job->majors);
+    ITEM *target = job->target;
+    for (ptrdiff_t column = 0, t = INDEX(job->starts, 0); t < end;) {
+        int count = 0;
+        for (; count < LISTED && t < end; t++) {
+            while (t >= INDEX(job->starts, column + 1)) column++;
+            const ptrdiff_t row = INDEX(job->indices, t);
+            listed[count].row = row, listed[count].term = t, listed[count].column = column;
+            count += (size_t)(row - first) < (size_t)(stop - first);
+        }
+        for (int i = 0; i < count; i++) {
+            const char *ahead = (char *)(target + listed[i + AHEAD < count ? i + AHEAD : i].row * reals);
+            __builtin_prefetch(ahead, 1), __builtin_prefetch(ahead + 64, 1);
+            ITEM *restrict sums = target + listed[i].row * reals;
+            const ITEM *x = (const ITEM *)job->source + listed[i].column * reals;
+            const ITEM value = ((const ITEM *)job->values)[listed[i].term];
+            if (parts == 2) {
+                TYPED(add_terms)(sums, job, listed[i].term, listed[i].term + 1, listed[i].column, 2, is_long);
+                continue;
+            }
+            _Pragma("omp simd") for (ptrdiff_t j = 0; j < reals; j++) sums[j] += value * x[j];
+        }
+    }
+}
+
 INLINE void TYPED(multiply)(const Sparse *given, ptrdiff_t first, ptrdiff_t stop, const int parts)
 {
     const Sparse job = *given;
     const int is_long = job.has_long_indices;
     ITEM *target = job.target;
     if (job.is_by_columns) {
-        for (ptrdiff_t column = 0; column < job.majors; column++)
-            for (ptrdiff_t t = INDEX(job.starts, column), end = INDEX(job.starts, column + 1); t < end; t++) {
-                const ptrdiff_t row = INDEX(job.indices, t);
-                if (first <= row && row < stop)
-                    TYPED(add_terms)(target + row * job.cols * parts, &job, t, t + 1, column, parts, is_long);
-            }
+        TYPED(by_columns)(&job, first, stop, parts);
     } else if (job.cols > 1) {
         for (ptrdiff_t row = first; row < stop; row++)
             TYPED(add_terms)(target + row * job.cols * parts, &job, INDEX(job.starts, row), INDEX(job.starts, row + 1),
