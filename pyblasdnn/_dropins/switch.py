@@ -45,6 +45,8 @@ class Switch:
             watch.install()
 
     def turn_off(self) -> None:
-        for hooks in (self._watches, *self._hooks.values()):
+        for watch in self._watches:
+            watch.remove()
+        for hooks in list(self._hooks.values()):
             for hook in hooks:
                 hook.remove()

@@ -52,7 +52,7 @@ def _fill(items: memoryview, names: Sequence[str]) -> None:
 
 def mirror(memory: memoryview, names: Sequence[str]) -> None:
     """Keep these numbers in some C memory that lasts, as Py_ssize_t."""
-    _mirrors.append((memory.cast("n"), names))
+    _mirrors.append((memory.cast("l"), names))
     _fill(*_mirrors[-1])
 
 

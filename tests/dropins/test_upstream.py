@@ -63,8 +63,12 @@ SUITES = {
     ),
     "transforms": Suite(
         "patch",
-        ["scipy.fft.tests", "scipy.sparse.tests.test_base", "scipy.spatial.tests.test_distance"]
-        + ["scipy.sparse.linalg._isolve.tests.test_lgmres"],
+        [
+            "scipy.fft.tests",
+            "scipy.sparse.tests.test_base",
+            "scipy.spatial.tests.test_distance",
+            "scipy.sparse.linalg._isolve.tests.test_lgmres",
+        ],
         "not test_base or matvec or matmat or matmul or test_dot or test_mul_ or rmul",
         [],
         ["fft.c2c", "fft.r2c", "fft.dct", "sparse.csr_matvec", "sparse.csr_matvecs", "cdist", "pdist"],

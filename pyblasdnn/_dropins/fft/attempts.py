@@ -54,7 +54,7 @@ def _cuts(step: Pass, threads: int) -> tuple[int, list[int]]:
 
 def _run(step: Pass, threads: int) -> None:
     axis, ends = _cuts(step, threads)
-    indices = [(*[slice(None)] * axis, slice(*pair)) for pair in pairwise(ends)] or [...]
+    indices = [(*[slice(None)] * axis, slice(*pair)) for pair in pairwise(ends)] or [()]
     slices = [(step.source[index], step.target[index]) for index in indices]
 
     def task(index: int) -> None:

@@ -119,6 +119,9 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     job.order, job.target_strides = &order[0], &strides[0]
     cdef View planned = lay_out_result(&job, keepdims, strides, result_shape, result_strides)
     cdef bint is_free = is_exact(&job, cnp.PyArray_SIZE(a) // item_count(&planned))
+    if source.itemsize == 8 and is_integral(source.kind) and not is_free and item_count(&planned) == 1:
+        if byte_count(&source) < tuned.min_dropin_whole_extreme_bytes:
+            return Declined.NO_FASTER  # converting them takes the time, so only threads gain
     cdef bint has_out = out is not None and out is not Ellipsis
     if (out is Ellipsis and not ACCEPTS_ELLIPSIS) or (has_out and unfit_out(out, &planned, &job, is_free)):
         return Declined.OUT
