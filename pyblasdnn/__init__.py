@@ -1,7 +1,8 @@
 """Makes NumPy programs faster on a CPU, with no edits."""
 
 import sys as _sys
-from importlib import import_module as _import_module
+
+from pyblasdnn._importing import import_module as _import_module
 
 TYPE_CHECKING = False  # importing `typing` would slow the start of every `pyblasdnn run`
 if TYPE_CHECKING:

@@ -12,7 +12,6 @@ from posix.dlfcn cimport RTLD_LAZY, dlopen
 
 import os
 import sys
-from importlib import import_module
 
 from pyblasdnn._backends.blas_threads cimport LocalCount, exchange_local_count, find_local_count, find_openblas_function
 from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_scipy_blas, enter_library, leave_library
@@ -22,6 +21,8 @@ from pyblasdnn._runtime.operands cimport (
 )
 from pyblasdnn._runtime.resources cimport can_start_threads, has_room, is_address_space_limited
 from pyblasdnn._runtime.team cimport team_size
+
+from pyblasdnn._importing import import_module
 
 # Fortran passes everything by address, so one signature serves all four dtypes. On a little-endian CPU, a BLAS
 # with 32-bit integers finds the same values in our 64-bit ones, so it serves both builds of SciPy too.

@@ -1,12 +1,12 @@
 """A row's example calls. The differential test runs them, and so does a proof of bits."""
 
 from collections.abc import Callable
-from importlib import import_module
 from math import prod
 from operator import setitem
 from typing import Any
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._importing import import_module
 
 
 def _values(shape: tuple[int, ...], code: str, seed: int) -> Any:

@@ -9,7 +9,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.ref cimport Py_INCREF
 from libc.string cimport memcpy
 
-from inspect import Parameter, signature
+from functools import partial
 from sys import intern
 
 from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
@@ -30,6 +30,7 @@ cdef extern from "Python.h":
     #endif
     """
     bint Py_IsFinalizing()
+    const int CO_VARARGS
 
 cdef enum:
     MOST_METHOD_ARGUMENTS = 15
@@ -93,13 +94,17 @@ cdef class Interceptor:
 
     def adopt(self, attempt):
         self.attempt = attempt
-        found = signature(attempt).parameters.values()
-        named = [each for each in found if each.kind != Parameter.VAR_POSITIONAL]
-        self.parameters = tuple([intern(each.name) for each in named])
-        self.required = sum([each.default is Parameter.empty for each in named])
-        self.positional_only = sum([each.kind == Parameter.POSITIONAL_ONLY for each in named])
-        self.most_positional = sum([each.kind != Parameter.KEYWORD_ONLY for each in named])
-        if len(named) < len(found):
+        # As `inspect.signature`, which would be one more module for the program to see.
+        bound = len(attempt.args) if type(attempt) is partial else hasattr(attempt, "__func__")
+        function = attempt.func if type(attempt) is partial else attempt
+        function = getattr(function, "__wrapped__", function)
+        code = function.__code__
+        names = code.co_varnames[bound:code.co_argcount + code.co_kwonlyargcount]
+        self.parameters = tuple([intern(name) for name in names])
+        self.most_positional = code.co_argcount - bound
+        self.required = self.most_positional - len(function.__defaults__ or ())
+        self.positional_only = max(0, code.co_posonlyargcount - bound)
+        if code.co_flags & CO_VARARGS:
             self.positional_only = self.most_positional
             self.most_positional = PY_SSIZE_T_MAX
 

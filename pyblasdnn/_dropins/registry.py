@@ -1,9 +1,8 @@
 """The rows of every family. Each family is a folder that is named for its part of the patch."""
 
-from importlib import import_module
-
 from pyblasdnn._dropins.parts import PARTS
 from pyblasdnn._dropins.row import Row
+from pyblasdnn._importing import import_module
 
 ROWS: list[Row] = [
     row._replace(part=row.part or family)

@@ -8,7 +8,6 @@ from numpy cimport dtype, ndarray
 
 import sys
 from contextlib import suppress
-from importlib import import_module
 
 import numpy as np
 
@@ -16,6 +15,8 @@ from pyblasdnn._ops.overlap import check_apart
 
 from pyblasdnn._engine.geometry cimport dense_strides, may_overlap_itself
 from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
+
+from pyblasdnn._importing import import_module
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -13,6 +13,7 @@ from support import on_linux, python, script
 MB = 1 << 20
 
 
+@pytest.mark.measures_memory  # a sanitizer's realloc always moves
 def test_a_freed_buffer_serves_again_in_any_thread_until_undo():
     def address_after_a_free():
         first = np.ones(MB).ctypes.data

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from importlib import import_module
 from types import FunctionType, ModuleType, WrapperDescriptorType
 from typing import Any, NamedTuple, Protocol
 
@@ -10,6 +9,7 @@ from pyblasdnn._dropins.hooks import versions
 from pyblasdnn._dropins.hooks.calls import CallHook, SlotHook
 from pyblasdnn._dropins.hooks.inner_loops import LoopHook, LoopServer
 from pyblasdnn._dropins.interceptor import Interceptor
+from pyblasdnn._importing import import_module
 
 
 class Hook(Protocol):

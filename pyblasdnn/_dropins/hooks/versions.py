@@ -1,10 +1,11 @@
 """The versions of NumPy and SciPy whose insides we know, and how they differ."""
 
 import sys
-from importlib import import_module
 from typing import Any
 
 import numpy as np
+
+from pyblasdnn._importing import import_module
 
 TESTED = {"numpy": ((2, 0), (2, 5)), "scipy": ((1, 13), (1, 18))}
 NO_VALUE = vars(np)["_NoValue"]

@@ -1,7 +1,6 @@
 """Attempts at medians and quantiles. NumPy's own code does their arithmetic."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.sorting import groups
 from pyblasdnn._dropins.sorting.attempts import EXCHANGED, reading_ranks
 from pyblasdnn._dropins.sorting.tuned import tuned
+from pyblasdnn._importing import import_module
 from pyblasdnn._runtime.tracing import current_thread, diverted
 
 _NAN_FORMS = import_module("numpy.lib._nanfunctions_impl")
