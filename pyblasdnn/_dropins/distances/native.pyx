@@ -1,11 +1,13 @@
 """Runs the distances between two sets of points on the team. The attempts have checked every argument."""
 
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
 from pyblasdnn._backends.native.exact cimport DISTANCE_ROWS, STRIP_BYTES, Metric, exact
 from pyblasdnn._backends.native.kernels cimport copy_matrix
+from pyblasdnn._dropins.interceptor cimport Sizing, items_in, length_along, rank_of, size_test
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._ops.arrays cimport kind_of
 from pyblasdnn._ops.options cimport conclude
@@ -20,6 +22,7 @@ from pyblasdnn._runtime.tracing cimport start_time
 cnp.import_array()
 
 include "_dropins.distances.tuned.pxi"
+include "sizes.pxi"
 
 
 cdef enum:

@@ -3,7 +3,6 @@
 from pyblasdnn._engine.tuning import Table
 
 tuned = Table(
-    min_dropin_points_items=128,
     # Pairs times features, with a few more for each pair.
     min_dropin_distance_work=100_000,
     # Staging a point costs as much as its distances to a few others.

@@ -1,6 +1,9 @@
 # Filters in which each result needs the one before. A group of lines is staged side by side, one in each lane.
 
 
+cdef enum:
+    SHORT_LINE_PARTS = 8
+
 cdef struct Recurring:
     View source, target
     Place along
@@ -80,6 +83,9 @@ def recur(
         vectors = min(
             STRIP_BYTES // vector, tuned.recurrence_group_bytes // (held * vector), lines.count // (lanes * threads)
         )
+    if SHORT_LINE_PARTS * (order + job.length) * vector <= tuned.recurrence_chunk_bytes:
+        # Staging a group of short lines would mostly be its start.
+        vectors = min(tuned.recurrence_chunk_bytes // ((order + job.length) * vector), lines.count // (lanes * threads))
     invariant(held * vector + tuned.recurrence_chunk_bytes <= ROOM_BYTES)
     with nogil:
         status = for_each_group(&lines, max(1, vectors) * lanes, recur_on_group, &job, threads)

@@ -40,6 +40,11 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
     )
 
 
+cdef inline bint is_small_in_floats(double work, Py_ssize_t matrices) noexcept nogil:
+    """It then keeps NumPy's bits."""
+    return work < tuned.min_dropin_work and matrices < tuned.min_dropin_matrices
+
+
 cdef const char* reason_to_decline(const Product* product, Kind result) noexcept nogil:
     """The name of a `Declined`, or NULL."""
     cdef const Block* block = &product.block
@@ -47,7 +52,7 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     cdef Block whole
     if work == 0 or matrix_count(product) == 0:
         return "SHAPES"
-    if is_floating(result) and work * matrix_count(product) < tuned.min_dropin_work:
+    if is_floating(result) and is_small_in_floats(work * matrix_count(product), matrix_count(product)):
         return "TOO_SMALL"
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
@@ -221,7 +226,9 @@ cdef inline View loop_operand(
 
 cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
     cdef double work = <double>loop.sizes[0] * loop.sizes[1] * loop.sizes[2] * loop.sizes[3]
-    cdef bint is_small = work < (tuned.min_dropin_work if is_floating(loop.kind) else tuned.min_dropin_narrow_work)
+    cdef bint is_small = (
+        is_small_in_floats(work, loop.sizes[0]) if is_floating(loop.kind) else work < tuned.min_dropin_narrow_work
+    )
     cdef bint is_dot = work == loop.sizes[2] and loop.steps[4] == loop.steps[5] == size_of(loop.kind)
     if not full_traces and (
         is_small or (loop.kind == KIND_BOOL and loop.sizes[3] < LEAST_BOOL_COLS)

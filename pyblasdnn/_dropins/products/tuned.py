@@ -4,6 +4,7 @@ from pyblasdnn._engine.tuning import Table
 
 tuned = Table(
     min_dropin_work=4096,
+    min_dropin_matrices=128,
     min_dropin_narrow_work=2048,
     min_dropin_einsum_items=24576,
     # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.

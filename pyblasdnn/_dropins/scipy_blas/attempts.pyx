@@ -8,7 +8,7 @@ from libc.limits cimport INT_MAX, INT_MIN
 from numpy cimport ndarray
 
 from pyblasdnn._dropins.interceptor cimport (
-    Sizing, is_contiguous, is_f_contiguous, item_bytes, items_in, length_along, rank_of, size_test,
+    Sizing, is_contiguous, is_f_contiguous, item_bytes, items_in, length_along, rank_of, size_test, type_number,
 )
 from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps
 from pyblasdnn._engine.product.building cimport FITS, PLAIN, attach_result, factor_of, result_shape, shape_product

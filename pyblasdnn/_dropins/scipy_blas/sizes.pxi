@@ -38,7 +38,10 @@ cdef bint is_our_product(const Sizing* _sizing, PyObject* _alpha, PyObject** res
     if count > 2 and not means_the_same(rest, count, items, &is_copied):
         return True
     if is_copied:
-        return items[0] + items[1] > tuned.scipy_copied_items
+        # A few complex terms fill too little of a vector.
+        return items[0] + items[1] > tuned.scipy_copied_items * (
+            16 if items[1] <= 4 and cnp.PyTypeNum_ISCOMPLEX(type_number(rest[0])) else 1
+        )
     if rank_of(rest[1]) == 1:
         return items[0] * item_bytes(rest[0]) > tuned.scipy_gemv_bytes
     return <double>items[0] * items[1] > <double>tuned.scipy_gemm_work * length_along(rest[1], 0)

@@ -20,6 +20,7 @@ NUMBERS = "?bBhHiIlLefdFD"
 EXCHANGED = "bBhHiIlfd"
 IN_VECTORS = "iIlLfd" if "avx2" in LEVELS else ""  # what NumPy both sorts and partitions so
 MOST_PARTITIONS = 8
+CACHE_LINE = 64
 SHARED = "numpy_on_team", "NumPy's own routine, shared out"
 NETWORK = "network", "each lane takes a line"
 SELECTION = "selection", "only the ranks that are read are put in place"
@@ -63,6 +64,8 @@ def _share(routine: Callable[[NDArray], Any], a: NDArray, axis: int, result: NDA
     require(a.size > a.shape[axis], Declined.NO_FASTER)
     require_gain(get_num_threads() > 1, Declined.ONE_THREAD)
     require_gain(groups.threads_for(a) > 1)
+    # Threads would write in each other's cache lines.
+    require_gain(result is not None or not a.itemsize < abs(a.strides[axis]) < 2 * CACHE_LINE, Declined.NO_FASTER)
     groups.on_groups(routine, a, axis, result)
 
 

@@ -95,7 +95,7 @@ cdef ndarray places_along(ndarray a, int axis, bint is_least, bint keepdims):
     cdef int threads = threads_for_bytes(byte_count(&job.source) + 16.0 * lines.count)
     cdef bint goes_across = (
         ordered_as(job.source.kind) != KIND_OTHER and job.length < 2 ** 31
-        and lines.shape[lines.ndim - 1] * min(job.source.itemsize, 4) >= 4 * LEAST_LINES_ACROSS
+        and lines.shape[lines.ndim - 1] * min(job.source.itemsize, 2) >= 2 * LEAST_LINES_ACROSS
         and (
             job.length <= tuned.longest_placed_across
             or magnitude(lines.steps[lines.ndim - 1].source) < magnitude(job.step)
