@@ -93,8 +93,11 @@ def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = Fa
     with ExitStack() as stack:
         (patched, result), (plain, expected) = (_started(stack, name, path, function) for name in ("patched", "plain"))
         np.testing.assert_allclose(result, expected, rtol=1e-3, atol=TOLERANCES.get(function, 1e-3))
-        gain = race([patched, plain], rounds, "seconds")[1]["plain"]
+        # After as many steps on each side, since a job's garbage may grow with each.
+        for worker in (plain, patched):
+            worker.ask("result")
         peaks = [worker.ask("peak") for worker in (plain, patched)]
+        gain = race([patched, plain], rounds, "seconds")[1]["plain"]
         turns = [patched.ask("parts") for _ in range(rounds if with_parts else 0)]
     return Measured(gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}, peaks)
 

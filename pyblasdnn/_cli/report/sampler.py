@@ -14,7 +14,7 @@ from types import FrameType
 from pyblasdnn._cli.report import ticker
 from pyblasdnn._cli.report.stacks import Activity, activity_of, outside_us
 
-INTERVAL_SECONDS = 0.005
+INTERVAL_SECONDS = 0.008
 SWITCH_SECONDS = 0.000002  # or else a program that lets go of the GIL for moments would never be asked for it
 AT_ONCE_SECONDS = 0.000005
 LONG_SECONDS = 0.0003

@@ -12,8 +12,8 @@ from pyblasdnn._backends.native.kernels cimport (
 from pyblasdnn._dropins.common cimport allocate_as_iterator, give_errors, is_plain_target, may_hold_nan, unfit_operand
 from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport (
-    Sizing, axis_among, bytes_in, is_contiguous, is_declined, is_f_contiguous, item_bytes, items_in, length_along,
-    rank_of, size_test, stride_along, type_number,
+    Sizing, axis_among, bytes_in, is_contiguous, is_declined, is_f_contiguous, is_list_or_tuple, item_bytes, items_in,
+    length_along, length_of, rank_of, size_test, stride_along, type_number,
 )
 from pyblasdnn._engine.geometry cimport overlaps, same_place, threads_for_bytes
 from pyblasdnn._engine.lines cimport Group, Lines, Place, end_with_a_long_axis, for_each_group, lines_along

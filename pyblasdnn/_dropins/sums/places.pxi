@@ -11,7 +11,7 @@ cdef extern from "numpy/arrayobject.h":
 ctypedef int (*FindPlace)(const void* items, Py_ssize_t n, Py_ssize_t* place, void* array) noexcept nogil
 
 cdef enum:
-    LEAST_LINES_ACROSS = 16
+    LEAST_LINES_ACROSS = 8
 
 cdef struct Placing:
     View source
@@ -90,16 +90,14 @@ cdef ndarray places_along(ndarray a, int axis, bint is_least, bint keepdims):
     lines_along(&lines, &target, &job.source, axis)  # in the source's order
     for i in range(lines.ndim):
         lines.steps[i] = Place(lines.steps[i].target, lines.steps[i].source)
-    if job.length <= tuned.longest_placed_across:
+    cdef bint is_short = job.length <= tuned.longest_placed_across * (1 if job.step == job.source.itemsize else 16)
+    if is_short:
         end_with_a_long_axis(&lines, LEAST_LINES_ACROSS)
     cdef int threads = threads_for_bytes(byte_count(&job.source) + 16.0 * lines.count)
     cdef bint goes_across = (
         ordered_as(job.source.kind) != KIND_OTHER and job.length < 2 ** 31
-        and lines.shape[lines.ndim - 1] * min(job.source.itemsize, 2) >= 2 * LEAST_LINES_ACROSS
-        and (
-            job.length <= tuned.longest_placed_across
-            or magnitude(lines.steps[lines.ndim - 1].source) < magnitude(job.step)
-        )
+        and lines.shape[lines.ndim - 1] * min(job.source.itemsize, 4) >= 4 * LEAST_LINES_ACROSS
+        and (is_short or magnitude(lines.steps[lines.ndim - 1].source) < magnitude(job.step))
     )
     state = release_gil_for_bytes(byte_count(&job.source))
     cdef Status status = for_each_group(

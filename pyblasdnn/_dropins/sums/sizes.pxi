@@ -3,6 +3,8 @@
 
 cdef bint is_large_sum(const Sizing* _sizing, PyObject* a, PyObject** _rest, Py_ssize_t _count) noexcept:
     cdef Py_ssize_t items = items_in(a)
+    if items and rank_of(a) == 1 and not is_contiguous(a) and type_number(a) >= cnp.NPY_FLOAT:
+        return bytes_in(a) >= max(tuned.min_dropin_whole_extreme_bytes, 16)  # staging it costs what our vectors gain
     return items >= max(tuned.min_dropin_sum_items, 2) and (
         items >= tuned.min_dropin_any_sum_items or (rank_of(a) > 1 and is_contiguous(a))
     )
@@ -11,7 +13,9 @@ cdef bint is_large_sum(const Sizing* _sizing, PyObject* a, PyObject** _rest, Py_
 cdef bint is_large_extreme(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
     if items_in(a) < max(tuned.min_dropin_extreme_items, 2) or type_number(a) == cnp.NPY_BOOL:
         return False
-    cdef bint is_whole = rank_of(a) == 1 or (count > 0 and rest[0] == <PyObject*>None)
+    cdef bint is_whole = rank_of(a) == 1 or (count > 0 and (
+        rest[0] == <PyObject*>None or (is_list_or_tuple(rest[0]) and length_of(rest[0]) == rank_of(a))
+    ))
     return not (is_whole and is_contiguous(a)) or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
 
 
