@@ -23,6 +23,8 @@ add_project_arguments(
 )
 add_project_arguments('-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', language: 'c')
 add_project_arguments('-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION', language: 'c')
+# Where the CPU can fuse a multiply and an add, a compiler would change the bits that we imitate.
+add_project_arguments('-ffp-contract=off', language: 'c')
 if get_option('invariants')
   add_project_arguments('-DCHECKS_INVARIANTS=1', language: 'c')
 endif

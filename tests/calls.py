@@ -7,9 +7,9 @@ import warnings
 import numpy as np
 
 import pyblasdnn as pb
-from pyblasdnn._dropins import patching
+from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._engine import tuning
-from support import LAYOUTS, PATCH_THRESHOLDS, held, python, threads, without_thresholds
+from support import LAYOUTS, PATCH_THRESHOLDS, failed_proofs, held, python, threads, without_thresholds
 
 COUNT = int(os.environ.get("PYBLASDNN_CALLS", "150"))
 SPECIALS = [[np.nan], [np.inf], [-0.0, 0.0], [np.nan, -np.nan], [np.nan, np.inf, -np.inf, -0.0], [3e38, -3e38, 1e-40]]
@@ -91,8 +91,8 @@ def assert_same_on_random_calls(maker, part, salt, least_taken=0.2, **numbers):
             if found != expected[index]:
                 differing.append(f"{seed}: {_brief([function, *arguments, *options.items()])}")
     assert not differing, "\n".join([f"{len(differing)} differ", *differing[:8]])
-    assert taken >= least_taken * COUNT
-    assert not patching.limitations()
+    is_partly_off = not failed_proofs().isdisjoint(row.name for row in ROWS if row.part == part)
+    assert is_partly_off or taken >= least_taken * COUNT
 
 
 def assert_small_peak(setup, call):

@@ -1,6 +1,7 @@
 """References in higher precision, the stated tolerances, and arrays as users hold them."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ from threadpoolctl import threadpool_info
 
 import pyblasdnn
 from pyblasdnn._backends.onednn import library
+from pyblasdnn._dropins import patching
 from pyblasdnn._engine import tuning
 from pyblasdnn._runtime import team
 
@@ -286,3 +288,10 @@ def assert_unchanged(function):
 def primitives_in(printed):
     """Those that oneDNN ran, by what ONEDNN_VERBOSE made it print."""
     return {name.removesuffix("_v2") for name in re.findall(r"exec,cpu,(\w+)", printed)}
+
+
+def failed_proofs():
+    """The rows that are off. Only where compilers fuse multiply-adds may there be any, and only for their bits."""
+    notes = [note.partition(" is off: ") for note in patching.limitations().split("; ") if note]
+    assert all(platform.machine() != "x86_64" and why.startswith("our bits differ") for _, _, why in notes), notes
+    return {name for name, _, _ in notes}

@@ -2,6 +2,7 @@
 
 import operator
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -104,8 +105,9 @@ def counting(draw):
 
 def searching(draw):
     table, keys = (draw.values(draw.shape(1, most), draw.choice("dddflihB")) for most in (1, 2))
-    table = np.sort(table[: draw.choice([None, 20, 2])]) if draw.random() < 0.9 else table
-    keys = draw.choice([keys, keys, np.sort(keys), table, draw.numbers.permutation(table)])
+    in_order = partial(np.sort, kind="stable")  # on Arm, the default orders 0.0 and -0.0 at random
+    table = in_order(table[: draw.choice([None, 20, 2])]) if draw.random() < 0.9 else table
+    keys = draw.choice([keys, keys, in_order(keys), table, draw.numbers.permutation(table)])
     table, keys = draw.hold(table), draw.hold(keys)
     if draw.random() < 0.5:
         return np.searchsorted, [table, keys, draw.choice(["left", "right"])], {}

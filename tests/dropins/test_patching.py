@@ -70,7 +70,6 @@ def test_a_part_is_on_while_any_handle_asks_for_it():
     with pytest.raises(ValueError, match=f"'product'.*{', '.join(PARTS)}"):
         pb.patch(skip=["product"])
     assert patching.parts_on() == []
-    assert not patching.limitations()
 
 
 def function_pointers():

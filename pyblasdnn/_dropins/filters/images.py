@@ -1,5 +1,6 @@
 """What the attempts at ndimage's routines share. Their arguments are those of its compiled module."""
 
+import os
 from typing import Any
 
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.filters.codes import CONSTANT, GRID_CONSTANT, NEAREST
 
 OUTPUTS = "?bBhHifd"
+IS_X86 = os.uname().machine == "x86_64"
 
 
 def as_stored(x: NDArray) -> NDArray:
@@ -17,10 +19,13 @@ def as_stored(x: NDArray) -> NDArray:
     return x.view(np.uint8) if x.dtype.char == "?" else x
 
 
-def operands(input: Any, output: Any, may_be_one: bool = False) -> tuple[NDArray, NDArray]:
+def operands(input: Any, output: Any, by_lines: bool = False) -> tuple[NDArray, NDArray]:
+    """A routine that works `by_lines` may write over its input."""
     source, target = array(input), array(output, OUTPUTS, is_written=True)
     require(source.shape == target.shape, Declined.SHAPES)
-    if not (may_be_one and source is target):
+    # Those cast a negative double straight to an unsigned type, which wraps as ours does only on x86.
+    require(IS_X86 or not by_lines or target.dtype.kind in "if", Declined.DTYPE)
+    if not (by_lines and source is target):
         require_apart(target, source)
     return as_stored(source), as_stored(target)
 

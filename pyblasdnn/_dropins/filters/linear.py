@@ -36,7 +36,7 @@ def _folded(weights: list[float]) -> tuple[int, list[int]]:
 
 @attempt
 def correlate1d(input: Any, weights: Any, axis: Any, output: Any, mode: Any, cval: Any, origin: Any, /) -> None:
-    source, target = operands(input, output, may_be_one=True)
+    source, target = operands(input, output, by_lines=True)
     require(dense(weights, "d").ndim == 1)
     axis, before = integer(axis, 0, source.ndim - 1), items_before(len(weights), origin)
     edge, fill = edge_and_fill(mode, cval)
@@ -68,7 +68,7 @@ def _require_lines(source: NDArray, target: NDArray, axis: int, halo: int) -> No
 
 @attempt
 def uniform_filter1d(input: Any, size: Any, axis: Any, output: Any, mode: Any, cval: Any, origin: Any, /) -> None:
-    source, target = operands(input, output, may_be_one=True)
+    source, target = operands(input, output, by_lines=True)
     size, axis, (edge, fill) = integer(size, 1), integer(axis, 0, source.ndim - 1), edge_and_fill(mode, cval)
     before = items_before(size, origin)
     _require_lines(source, target, axis, size)
@@ -78,7 +78,7 @@ def uniform_filter1d(input: Any, size: Any, axis: Any, output: Any, mode: Any, c
 
 @attempt
 def spline_filter1d(input: Any, order: Any, axis: Any, output: Any, mode: Any, /) -> None:
-    source, target = operands(input, output, may_be_one=True)
+    source, target = operands(input, output, by_lines=True)
     poles, axis, (edge, fill) = POLES[integer(order, 2, 5)], integer(axis, 0, source.ndim - 1), edge_and_fill(mode, 0)
     require(source.shape[axis] > 1, Declined.NO_FASTER)
     _require_lines(source, target, axis, 0)

@@ -52,7 +52,7 @@ def _extreme(minimum: Any) -> int:
 def min_or_max_filter1d(
     input: Any, size: Any, axis: Any, output: Any, mode: Any, cval: Any, origin: Any, minimum: Any, /
 ) -> None:
-    source, target = operands(input, output, may_be_one=True)
+    source, target = operands(input, output, by_lines=True)
     size, axis, combining = integer(size, 1), integer(axis, 0, source.ndim - 1), _extreme(minimum)
     leads = on_one_axis(source.ndim, axis, items_before(size, origin), 0)
     edge, fill = _comparable(source, target, mode, cval)
