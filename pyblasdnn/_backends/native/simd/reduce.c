@@ -66,71 +66,71 @@ DEFINE_COMPLEX_COLUMNS(sum_columns_c128, sum_columns_f64)
 
 #define NARROW_CASE(n) case n: return narrow(n, (void *)target, (const void *)source, rows);
 
-/* Up to LEAF reals go to RUNNING sums, which are joined as a tree, and then the rest follow in order. More are halved.
- * A number has 1 or 2 `parts`. Two rows that lie `apart` are summed at once, for a second chain and a second stream. */
-#define DEFINE_ROWS(name, type, parts)                                                                                 \
-    typedef struct { type row[2][parts]; } name##_sums;                                                                \
-    INLINE type name##_tree(const type *r)                                                                             \
+#define DEFINE_HALVES(name, type, suffix, rows)                                                                        \
+    static name##_sums name##suffix(const type *x, ptrdiff_t apart, ptrdiff_t n)                                       \
     {                                                                                                                  \
-        return parts == 2 ? (r[0] + r[2]) + (r[4] + r[6])                                                              \
-                          : ((r[0] + r[1]) + (r[2] + r[3])) + ((r[4] + r[5]) + (r[6] + r[7]));                         \
+        const ptrdiff_t half = first_half(n), rest = n - half;                                                         \
+        if (n <= LEAF) return name##_leaf(rows, x, apart, n);                                                          \
+        if (rest <= LEAF)                                                                                              \
+            return JOINED(name, name##_leaf(rows, x, apart, half), name##_leaf(rows, x + half, apart, rest));          \
+        return JOINED(name, name##suffix(x, apart, half), name##suffix(x + half, apart, rest));                        \
+    }
+
+#define JOINED(name, left, right) (name##_sums){left.lanes + right.lanes}
+#define PICK(a, b, ...) __builtin_shufflevector(a.lanes, b.lanes, __VA_ARGS__)
+
+/* Up to LEAF reals go to RUNNING sums, which are joined as a tree, and then the rest follow in order. More are halved.
+ * A number has 1 or 2 `parts`. Rows that lie `apart` are summed at once, in four lanes; fewer rows repeat in them. */
+#define DEFINE_ROWS(name, type, parts)                                                                                 \
+    typedef type name##_lanes VECTOR(4 * sizeof(type));                                                                \
+    typedef struct { name##_lanes lanes; } name##_sums;                                                                \
+    INLINE name##_sums name##_pairs(name##_sums a, name##_sums b)                                                      \
+    {                                                                                                                  \
+        if (parts == 2) return (name##_sums){PICK(a, b, 0, 1, 4, 5) + PICK(a, b, 2, 3, 6, 7)};                         \
+        return (name##_sums){PICK(a, b, 0, 2, 4, 6) + PICK(a, b, 1, 3, 5, 7)};                                         \
     }                                                                                                                  \
     INLINE name##_sums name##_leaf(const int rows, const type *x, ptrdiff_t apart, ptrdiff_t n)                        \
     {                                                                                                                  \
         enum { BYTES = RUNNING * sizeof(type), WIDTH = BYTES < VECTOR_BYTES ? BYTES : VECTOR_BYTES };                  \
         typedef type vec VECTOR(WIDTH);                                                                                \
-        vec running[2][BYTES / WIDTH] = {0};                                                                           \
-        name##_sums sums = {0};                                                                                        \
+        vec running[4][BYTES / WIDTH] = {0};                                                                           \
+        name##_sums trees[4];                                                                                          \
         const ptrdiff_t whole = n & -RUNNING;                                                                          \
         for (ptrdiff_t i = 0; i < whole; i += RUNNING)                                                                 \
             UNROLL for (int r = 0; r < rows; r++)                                                                      \
                 UNROLL for (int v = 0; v < BYTES / WIDTH; v++) running[r][v] += ((const vec *)(x + r * apart + i))[v]; \
-        UNROLL for (int r = 0; r < rows; r++) {                                                                        \
-            type lanes[RUNNING];                                                                                       \
-            UNROLL for (int i = 0; i < RUNNING; i++)                                                                   \
-                lanes[i] = running[r][i / (WIDTH / sizeof(type))][i % (WIDTH / sizeof(type))];                         \
-            UNROLL for (int p = 0; p < parts; p++) sums.row[r][p] = name##_tree(lanes + p);                            \
-        }                                                                                                              \
+        UNROLL for (int r = 0; r < 4; r++)                                                                             \
+            trees[r] = name##_pairs((name##_sums){FOUR(RUNNING_SUM, 0)}, (name##_sums){FOUR(RUNNING_SUM, 4)});         \
+        name##_sums sums = name##_pairs(trees[0], trees[1]);                                                           \
+        if (parts == 1) sums = name##_pairs(sums, name##_pairs(trees[2], trees[3]));                                   \
         _Pragma("GCC unroll 1") for (ptrdiff_t i = 0; i < (n & (RUNNING - 1)); i += parts)                             \
-            UNROLL for (int r = 0; r < rows; r++)                                                                      \
-                UNROLL for (int p = 0; p < parts; p++) sums.row[r][p] += x[r * apart + whole + i + p];                 \
+            sums.lanes += (name##_lanes)FOUR(LAST_ITEM_##parts, 0);                                                    \
         return sums;                                                                                                   \
     }                                                                                                                  \
-    INLINE name##_sums name##_join(name##_sums left, name##_sums right)                                                \
-    {                                                                                                                  \
-        UNROLL for (int r = 0; r < 2; r++)                                                                             \
-            UNROLL for (int p = 0; p < parts; p++) left.row[r][p] += right.row[r][p];                                  \
-        return left;                                                                                                   \
-    }                                                                                                                  \
-    static name##_sums name##_halves(const type *x, ptrdiff_t apart, ptrdiff_t n)                                      \
-    {                                                                                                                  \
-        const ptrdiff_t half = first_half(n);                                                                          \
-        if (n <= LEAF) return name##_leaf(2, x, apart, n);                                                             \
-        if (n - half <= LEAF)                                                                                          \
-            return name##_join(name##_leaf(2, x, apart, half), name##_leaf(2, x + half, apart, n - half));             \
-        return name##_join(name##_halves(x, apart, half), name##_halves(x + half, apart, n - half));                   \
-    }                                                                                                                  \
+    DEFINE_HALVES(name, type, _two, 2)                                                                                 \
+    DEFINE_HALVES(name, type, _abreast, 4 / parts)                                                                     \
     static name##_sums name##_alone(const type *x, ptrdiff_t n)                                                        \
     {                                                                                                                  \
         const ptrdiff_t half = first_half(n);                                                                          \
         if (n <= LEAF) return name##_leaf(1, x, 0, n);                                                                 \
-        if (n > 2 * half) return name##_join(name##_alone(x, half), name##_alone(x + half, n - half));                 \
-        const name##_sums both = name##_halves(x, half, half);                                                         \
-        name##_sums sums = {0};                                                                                        \
-        UNROLL for (int p = 0; p < parts; p++) sums.row[0][p] = both.row[0][p] + both.row[1][p];                       \
-        return sums;                                                                                                   \
+        if (n > 2 * half) return JOINED(name, name##_alone(x, half), name##_alone(x + half, n - half));                \
+        const name##_sums both = name##_two(x, half, half);                                                            \
+        return name##_pairs(both, both);                                                                               \
     }                                                                                                                  \
-    INLINE int name##_store(char *to, const type *sum)                                                                 \
+    INLINE int name##_store(char *to, name##_sums sums, const int row)                                                 \
     {                                                                                                                  \
         int doubt = 0;                                                                                                 \
-        UNROLL for (int p = 0; p < parts; p++) ((type *)to)[p] = sum[p], doubt |= sum[p] != sum[p];                    \
+        UNROLL for (int p = 0; p < parts; p++) {                                                                       \
+            const type sum = sums.lanes[row * parts + p];                                                              \
+            ((type *)to)[p] = sum, doubt |= sum != sum;                                                                \
+        }                                                                                                              \
         return doubt;                                                                                                  \
     }                                                                                                                  \
     INLINE int name##_narrow(const int n, type *restrict to, const type *restrict x, ptrdiff_t rows)                   \
     {                                                                                                                  \
         int doubt = 0;                                                                                                 \
         for (ptrdiff_t i = 0; i < rows; i++, x += n) {                                                                 \
-            type sum = n == RUNNING ? name##_tree(x) : x[0];                                                           \
+            type sum = n == RUNNING ? ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7])) : x[0];        \
             UNROLL for (int j = 1; j < n % RUNNING; j++) sum += x[j];                                                  \
             to[i] = sum + 0, doubt |= sum != sum; /* a sum of -0.0 is 0.0 */                                           \
         }                                                                                                              \
@@ -139,21 +139,27 @@ DEFINE_COMPLEX_COLUMNS(sum_columns_c128, sum_columns_f64)
     static int name(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step, ptrdiff_t rows,    \
                     ptrdiff_t cols)                                                                                    \
     {                                                                                                                  \
-        const ptrdiff_t n = cols * parts, size = sizeof(type), half = source_step % size ? 0 : rows / 2;               \
-        const ptrdiff_t apart = half * source_step / size;                                                             \
+        enum { ABREAST = 4 / parts };                                                                                  \
+        const ptrdiff_t n = cols * parts, size = sizeof(type), gap = source_step % size ? 0 : rows / ABREAST;          \
+        const ptrdiff_t apart = gap * source_step / size;                                                              \
         int (*const narrow)(int, type *, const type *, ptrdiff_t) = name##_narrow; int doubt = 0;                      \
         if (parts == 1 && target_step == size && source_step == n * size) switch (n) { ONE_TO_EIGHT(NARROW_CASE) }     \
-        for (ptrdiff_t i = 0; i < half; i++) {                                                                         \
+        for (ptrdiff_t i = 0; i < gap; i++) {                                                                          \
             const type *x = (const type *)(source + i * source_step);                                                  \
-            const name##_sums sums = n <= LEAF ? name##_leaf(2, x, apart, n) : name##_halves(x, apart, n);             \
-            UNROLL for (int r = 0; r < 2; r++)                                                                         \
-                doubt |= name##_store(target + (i + r * half) * target_step, sums.row[r]);                             \
+            const name##_sums sums = n <= LEAF ? name##_leaf(ABREAST, x, apart, n) : name##_abreast(x, apart, n);      \
+            UNROLL for (int r = 0; r < ABREAST; r++)                                                                   \
+                doubt |= name##_store(target + (i + r * gap) * target_step, sums, r);                                  \
         }                                                                                                              \
-        for (ptrdiff_t i = 2 * half; i < rows; i++)                                                                    \
+        for (ptrdiff_t i = ABREAST * gap; i < rows; i++)                                                               \
             doubt |= name##_store(target + i * target_step,                                                            \
-                                  name##_alone((const type *)(source + i * source_step), n).row[0]);                   \
+                                  name##_alone((const type *)(source + i * source_step), n), 0);                       \
         return doubt;                                                                                                  \
     }
+
+#define FOUR(LANE, first) {LANE(first), LANE((first + 1)), LANE((first + 2)), LANE((first + 3))}
+#define RUNNING_SUM(lane) running[r % rows][lane / (WIDTH / sizeof *x)][lane % (WIDTH / sizeof *x)]
+#define LAST_ITEM_1(lane) x[lane % rows * apart + whole + i]
+#define LAST_ITEM_2(lane) x[lane / 2 % rows * apart + whole + i + lane % 2]
 
 DEFINE_ROWS(sum_rows_f32, float, 1)
 DEFINE_ROWS(sum_rows_f64, double, 1)
