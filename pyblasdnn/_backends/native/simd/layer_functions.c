@@ -19,6 +19,14 @@ enum {
     ACROSS_VECTORS = 64 /* the most that `softmax_across` takes at once */
 };
 
+/* AVX2 masks only whole words, so an odd item is read alone. */
+INLINE words load_halves(const uint16_t *from, int count)
+{
+    ints places;
+    UNROLL for (int i = 0; i < FLOAT_LANES; i++) places[i] = 2 * i + 1;
+    return load_part(from, count / 2 * 4, (words){0}) | ((words)(places == count) & from[count - 1]);
+}
+
 INLINE reals load(const Kind kind, const void *row, ptrdiff_t at, const int lanes, REAL padding)
 {
     if (kind == (Kind)OWN_KIND || REAL_BYTES == 8) {
@@ -27,7 +35,7 @@ INLINE reals load(const Kind kind, const void *row, ptrdiff_t at, const int lane
     }
     const uint16_t *from = (const uint16_t *)row + at;
     uint16_t part[VECTOR_BYTES / 2];
-    if (lanes < LANES) *(words *)part = load_part(from, 2 * lanes, (words){0}), from = part;
+    if (lanes < LANES) *(words *)part = load_halves(from, lanes), from = part;
     const reals wide = (reals)(kind == KIND_F16 ? load_f16(from) : load_bf16(from));
     return lanes == LANES ? wide : (reals)load_part(&wide, lanes * REAL_BYTES, (words)ALL(padding));
 }
