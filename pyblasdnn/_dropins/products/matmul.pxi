@@ -33,9 +33,13 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
         and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
         and not is_address_space_limited()  # OpenBLAS ends the process if it cannot map a buffer
     )
+    cdef bint is_middling_complex = (
+        is_complex(result) and work < tuned.blas_complex_work
+        and min(block.m, block.n, block.k) >= tuned.blas_complex_side
+    )
     return (
-        (is_tall_gram or is_middling_dot) and matrix_count(product) == 1 and block.a.kind == block.b.kind == result
-        and has_blas(result)
+        (is_tall_gram or is_middling_dot or is_middling_complex) and matrix_count(product) == 1
+        and block.a.kind == block.b.kind == result and has_blas(result)
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )
 

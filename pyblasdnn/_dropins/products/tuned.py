@@ -1,6 +1,6 @@
 """Found on Intel Skylake-SP, and checked with the sweep on AMD Zen 3."""
 
-from pyblasdnn._engine.tuning import Table
+from pyblasdnn._engine.tuning import Table, by_level
 
 tuned = Table(
     min_dropin_work=4096,
@@ -14,5 +14,8 @@ tuned = Table(
     # From this many items up to this many bytes, BLAS's dot is as fast as ours: on doubles, at any stride.
     blas_dot_items=4096,
     blas_dot_bytes=1 << 20,
+    # With AVX2, BLAS is as fast on one complex product that has no short side and is too small for threads.
+    blas_complex_work=by_level(0, avx2=1 << 18),
+    blas_complex_side=14,
     min_dropin_tensordot_bytes=64 << 10,
 )

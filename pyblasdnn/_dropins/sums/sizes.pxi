@@ -16,7 +16,11 @@ cdef bint is_large_extreme(const Sizing* _sizing, PyObject* a, PyObject** rest, 
     cdef bint is_whole = rank_of(a) == 1 or (count > 0 and (
         rest[0] == <PyObject*>None or (is_list_or_tuple(rest[0]) and length_of(rest[0]) == rank_of(a))
     ))
-    return not (is_whole and is_contiguous(a)) or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
+    cdef int axis = axis_among(a, rest, count, 0, 0)
+    cdef bint only_threads_gain = is_contiguous(a) if is_whole else (
+        axis >= 0 and type_number(a) >= cnp.NPY_FLOAT and is_long_row(a, axis, tuned.longest_picked_row)
+    )
+    return not only_threads_gain or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
 
 
 cdef inline bint is_long_row(PyObject* a, int axis, Py_ssize_t longest_short) noexcept:

@@ -17,4 +17,5 @@ tuned = Table(
     # Up to here, NumPy's time goes into starting on each row.
     longest_placed_across=20,
     longest_truth_row=128,
+    longest_picked_row=600,
 )
