@@ -53,7 +53,7 @@ cdef void unravel(int64_t* target, const int64_t* flat, Py_ssize_t count, const 
 cdef Status move_part(void* shared, Py_ssize_t part) noexcept nogil:
     cdef const Masking* job = <Masking*>shared
     cdef char staged[8 * BLOCK]
-    cdef int64_t flat[BLOCK]
+    cdef int64_t flat[BLOCK + 4]  # listing may write that many too far
     cdef Masked moving = job.moving
     cdef bint unravels = job.listed and job.listed.ndim > 1, is_counted = moving.packed_step != 0
     cdef Py_ssize_t at = part * job.part_items, stop = min(at + job.part_items, job.n), n, moved

@@ -33,7 +33,7 @@ ROWS = [
         _examples("np.sort(a[0]).searchsorted(b)", "np.sort(a[0]).searchsorted(a, 'right')", dtypes="dfBl"),
         attempts.searchsorted, KEYS),
     Row("interp", "numpy._core._multiarray_umath:interp", _examples("np.interp(a, np.sort(b[0]), b[1])", dtypes="df"),
-        attempts.interp, items_of_argument(0, "min_dropin_searched_keys"), proves_bits=True),
+        attempts.interp, items_of_argument(0, "min_dropin_interpolated_keys"), proves_bits=True),
     Row("take_along_axis", Through("ndarray.__getitem__"), _examples("np.take_along_axis(a, b.argsort(), 1)")),
     Row("flatnonzero", Through("ndarray.nonzero"), _examples("np.flatnonzero(a > b)")),
     Row("digitize", Through("ndarray.searchsorted"), _examples("np.digitize(a, np.sort(b[0]))", dtypes="d")),

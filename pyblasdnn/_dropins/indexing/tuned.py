@@ -10,6 +10,7 @@ tuned = Table(
     min_dropin_assigned_bytes=512 << 10,
     min_dropin_counted_items=8192,
     min_dropin_searched_keys=2048,
+    min_dropin_interpolated_keys=4096,  # NumPy is quick on keys that are in order
     # Seeing that a table is in order takes as long as NumPy's search for one key in this many of its items.
     table_items_a_key=8,
 )

@@ -30,6 +30,24 @@ static ptrdiff_t count_true(const char *mask, ptrdiff_t n)
     return count;
 }
 
+enum { MANY_BITS = 14 };
+
+/* Four bits at a time, with no branch. It writes up to four more than the word has. */
+INLINE void list_many(char *packed, uint64_t word, int64_t first)
+{
+    static const int64_t places[16][4] = {
+        {0}, {0}, {1}, {0, 1}, {2}, {0, 2}, {1, 2}, {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+    };
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    typedef int64_t four VECTOR(32);
+    four start = (four){0} + first;
+    UNROLL for (int i = 0; i < 16; i++, word >>= 4, start += 4) {
+        *(four *)packed = start + *(const four *)places[word & 15];
+        packed += 8 * counts[word & 15];
+    }
+}
+
 INLINE ptrdiff_t follow_mask_by(const Masked *given, const char *mask, ptrdiff_t n, const MaskUse use, const int size)
 {
     const Masked job = *given;
@@ -40,7 +58,8 @@ INLINE ptrdiff_t follow_mask_by(const Masked *given, const char *mask, ptrdiff_t
     for (ptrdiff_t at = 0; at < n; at += 64) {
         uint64_t word = word_of(mask + at, n - at);
         char *spread = use == LISTING ? NULL : job.spread + at * job.spread_step;
-        if ((count += __builtin_popcountll(word)) > job.room) return -1;
+        const int bits = __builtin_popcountll(word);
+        if ((count += bits) > job.room) return -1;
         if (!~word && (use == LISTING || (is_dense && (packed_step == size || !packed_step)))) {
             char item[16];
             if (use == SPREADING) memcpy(item, packed, size);
@@ -49,6 +68,11 @@ INLINE ptrdiff_t follow_mask_by(const Masked *given, const char *mask, ptrdiff_t
             else if (use == PACKING) for (int i = 0; i < 64 * size; i += 64) memcpy(packed + i, spread + i, 64);
             else for (int i = 0; i < 64 * size; i += 64) memcpy(spread + i, packed + i, 64);
             packed += 64 * packed_step;
+            continue;
+        }
+        if (use == LISTING && bits >= MANY_BITS && count + 4 <= job.room) {
+            list_many(packed, word, job.first_index + at);
+            packed += 8 * bits;
             continue;
         }
         for (; word; word &= word - 1, packed += packed_step) {
