@@ -34,7 +34,7 @@ define build
 endef
 
 .PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
-  test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-blas-builds
+  test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-jobs test-blas-builds
 
 test:
 	$(call build,test,".[test]" $(WITH),$(CHECKED))
@@ -77,6 +77,10 @@ test-dev-mode:
 test-downstream:
 	$(call build,test,".[test]" pooch mpmath,$(CHECKED))
 	$(call python,test) tools/check_downstream.py $(ARGS)
+
+test-jobs:
+	$(call build,test,".[test$(comma)jobs]",$(CHECKED))
+	tools/check_jobs.sh $(call python,test)
 
 test-blas-builds: packages
 	tools/check_blas_builds.sh dist/*.whl
