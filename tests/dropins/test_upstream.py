@@ -57,8 +57,9 @@ SUITES = {
         [f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "interpolation", "splines")]
         + [f"scipy.signal.tests.test_{name}" for name in ("upfirdn", "signaltools")],
         NOT_HUGE,
-        ["ndimage.correlate1d"],
+        ["sum"],  # their images are smaller than our thresholds
         [f"ndimage.{name}" for name in ("correlate", "rank_filter", "binary_erosion", "zoom_shift", "spline_filter1d")]
+        + ["ndimage.correlate1d"]
         + [f"signal.{name}" for name in ("convolve2d", "upfirdn", "sosfilt", "lfilter")],
     ),
     "transforms": Suite(
