@@ -10,6 +10,7 @@ import faulthandler
 import math
 import random
 import re
+import re
 import sys
 import tracemalloc
 import warnings
@@ -384,7 +385,8 @@ def judge(seed, ours, plain, is_taken=True):
 
 def spare_bytes(case, threads, piece_bytes):
     """What a call may hold beyond a quarter more than NumPy does. None of it grows with the operands."""
-    buffers = (threads + 1) * 4 * 8192 * 16 * (not case.terms and "axis" not in case.text)  # of NumPy's iterator
+    calls_ufuncs = "axis" not in case.text or re.search("mean|average|var|std", case.text)
+    buffers = (threads + 1) * 4 * 8192 * 16 * bool(not case.terms and calls_ufuncs)  # of NumPy's iterator
     return 6 * piece_bytes + buffers + (48 << 10)
 
 
