@@ -271,11 +271,18 @@ FAMILIES = [matmul, matmul, dot, tensordot, einsum, einsum, reduction, reduction
 FAMILIES += [elementwise] * 3
 
 
+def compares_with_wide_integer(case):
+    has_both = re.search("<|==|less|equal", case.text) and re.search(r"-1\b(?!])|\b300|2\*\*70", case.text)
+    return has_both and case.operands["a"].dtype.kind in "iub"
+
+
 def evaluate(seed, module, setting=ExitStack):
     draw = Draw(seed)
     case = draw.choice(FAMILIES)(draw)
     if case.text.startswith("np.einsum") and not all(x.size for x in case.operands.values()):
         case.text = "None"  # np.einsum corrupts the heap on some empty shapes
+    if np.__version__ == "2.0.0" and compares_with_wide_integer(case):
+        case.text = "None"  # plain NumPy may crash
     errors = "raise" if draw.random() < 0.1 and not case.terms else "warn"
     code = compile(case.text, "case", "eval")
     with warnings.catch_warnings(record=True) as caught, np.errstate(all=errors, under="ignore"), setting():
@@ -314,7 +321,8 @@ def assert_product_is_close(ours, theirs, case):
     bound += np.finfo(ours.dtype).smallest_subnormal + np.finfo(working).smallest_subnormal
     assert np.array_equal(np.isfinite(ours), np.isfinite(theirs)) or "f2" in (working, ours.dtype)
     assert (abs(ours - exact) <= bound)[np.isfinite(ours)].all()
-    for axis in range(ours.ndim):
+    # Rows that are rotations of each other have equal exact sums too, and NumPy rounds those apart.
+    for axis in range(0 if ours.tobytes() == theirs.tobytes() else ours.ndim):
         if case.terms > 2 and (exact == exact.take([0], axis)).all() and has_equal_rows(factors):
             assert np.array_equal(ours, np.broadcast_to(ours.take([0], axis), ours.shape), equal_nan=True), "equal rows"
     if case.text == "a @ a.mT":
