@@ -134,6 +134,7 @@ cdef int depth_shares(Product* product) noexcept nogil:
     # Adding the parts is a second job, which doubles the work that repays threads.
     cdef double worth = item_work(block) / 2 / max(1, tuned.min_parallel_work)
     cdef int shares = 1 if worth < 1 else 2 if worth < 4 else 4 if worth < 16 else 12
+    shares = min(<Py_ssize_t>shares, max(1, tuned.piece_bytes // (block.m * block.n * size_of(block.c.kind))))
     if shares == 1 or has_short_runs(block.m, block.k, block.n, block.b):
         return shares
     if has_short_runs(block.n, block.k, block.m, transposed(block.a)):
