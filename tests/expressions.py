@@ -10,7 +10,6 @@ import faulthandler
 import math
 import random
 import re
-import re
 import sys
 import tracemalloc
 import warnings
