@@ -70,9 +70,9 @@ cdef object unfit_out(out, const View* result, const Ordered* job, bint is_free)
     if given.kind != job.total or not has_shape(&given, result.ndim, result.shape):
         return Declined.OUT
     cdef bint keeps_order = True
-    for axis in range(job.source.ndim if picks(job.reducer) else 0):
+    for axis in range(job.source.ndim):
         if job.source.strides[axis] < 0 or (axis < given.ndim and given.strides[axis] < 0):
-            return Declined.OUT  # NumPy 2.0.0 then starts each line from another's first item
+            return Declined.OUT  # NumPy 2.0.0 then walks it the other way, and gets extremes wrong
     for axis in range(given.ndim):
         keeps_order &= given.strides[axis] == result.strides[axis]
     if (not keeps_order or overlaps(&given, job.source)) and byte_count(result) > tuned.piece_bytes:
