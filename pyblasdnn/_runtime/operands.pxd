@@ -86,6 +86,7 @@ cdef struct Blocking:
     Py_ssize_t panel_step  # nonzero if b comes packed in panels
     bint pack_a, pack_b
     bint may_chain  # the whole product is one narrow tile, so equal columns get equal sums even so
+    bint restarts_sums  # the whole product has one row
     bint must_finish  # c is read, so a library may not refuse halfway
     bint in_pairs  # each item of a is two int16, and each of b two int8
 

@@ -176,3 +176,12 @@ def test_every_edge_of_the_complex_and_integer_kernels_is_exact(level, dtype, b_
         for a, b in operands:
             assert np.array_equal(pb.matmul(a, b), a @ b), (a.shape, b.shape)
     assert level == "baseline" or {"direct", "packed"} & {call.kernel for call in calls}
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("n", [1, 2, 3, 5, 6, 7, 50])
+def test_one_row_counts_each_term_once_where_its_sums_restart(level, dtype, n):
+    numbers = np.random.default_rng(n)
+    for k in [size + extra for size in (512, 1024, 2048, 4096, 8192, 32768) for extra in (0, 1, 37)]:
+        a, x = numbers.integers(-9, 10, (n, k)), numbers.integers(-9, 10, k)
+        assert (pb.gemv(a.astype(dtype), x.astype(dtype), backend="native") == a @ x).all()

@@ -113,7 +113,7 @@ def test_a_long_product_is_no_running_sum(level, dtype, shape, square, in_single
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize(("rows", "cols"), [(1003, 100), (1003, 5), (77, 5000), (7, 3000), (1490, 700)])
+@pytest.mark.parametrize(("rows", "cols"), [(1003, 100), (1003, 5), (77, 5000), (7, 3000), (51, 33_003), (1490, 700)])
 def test_equal_rows_give_equal_results(level, dtype, order, rows, cols):
     row, vector, *matrix = values((5, cols), dtype)
     x = np.array(np.tile(row, (rows, 1)), order=order)

@@ -5,7 +5,7 @@ from pyblasdnn._runtime.operands cimport (
 
 cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     enum:
-        TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS
+        TILE_ROWS, TINY_DEPTH, SWEEP_ROWS, MAX_ADDENDS, LONGEST_LANE_SUM
 
     ctypedef struct Feed:
         Py_ssize_t panel_step
@@ -18,7 +18,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
         bint packs_in_tile
         void (*tiny)(const Block*) noexcept nogil
         void (*strips)(const Block*, const Feed*) noexcept nogil
-        void (*dots)(const Block*, bint may_chain) noexcept nogil
+        void (*dots)(const Block*, bint may_chain, bint restarts_sums) noexcept nogil
         void (*itemwise)(const Block*) noexcept nogil
         void (*across)(const Block*) noexcept nogil
         void (*one_row)(const Block*, bint may_chain) noexcept nogil

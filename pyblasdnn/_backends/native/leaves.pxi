@@ -30,7 +30,7 @@ cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
         aligned.a = dense_matrix(slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind)
         aligned.a.conjugate = block.a.conjugate
         copy_matrix(aligned.a, block.a, block.m, block.k)
-    kernels_for(block.c.kind).dots(&aligned, blocking.may_chain)
+    kernels_for(block.c.kind).dots(&aligned, blocking.may_chain, blocking.restarts_sums)
     return OK
 
 

@@ -4,6 +4,7 @@
 cdef enum:
     LONGEST_SGEMM_STRIDE = 1 << 24  # in bytes; its kernels hold offsets in 32 bits
     LONGEST_GEMV_SUM = 1 << 10  # a library's gemv then adds about a hundred groups of rows
+    LEAST_GEMV_LANES = 4  # which share a sum that runs along memory
     SGEMM_SLICE = 512  # on some CPUs it adds thousands of terms in one run
 
 
@@ -102,6 +103,8 @@ cdef Py_ssize_t staged_bytes(const Route* route, const Block* block) noexcept no
 
 cdef void plan_blas(Route* route, const Block* block, const Case* case) noexcept nogil:
     stage_for_library(route, block, 1L << 62)
+    if case.compute == KIND_F32 and block.m == 1 and not (route.b or rows_contiguous(block.b, block.n)):
+        route.deepest *= LEAST_GEMV_LANES
     route.symmetric = case.traits & OWN_TRANSPOSE
     route.diagonal_leaf = blas.multiply_by_own_transpose
     route.runs_the_team = not blas.runs_on_our_team

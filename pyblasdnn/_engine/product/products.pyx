@@ -8,8 +8,8 @@ from libc.string cimport memcpy, memset
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native cimport kernels as native
 from pyblasdnn._backends.native.kernels cimport (
-    MAX_ADDENDS, MAXIMUM, MINIMUM, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, ProductKernels, add_runs, copy_matrix,
-    kernels_for, simd,
+    LONGEST_LANE_SUM, MAX_ADDENDS, MAXIMUM, MINIMUM, SWEEP_ROWS, TILE_ROWS, TINY_DEPTH, ProductKernels, add_runs,
+    copy_matrix, kernels_for, simd,
 )
 from pyblasdnn._backends.onednn cimport routines as onednn
 from pyblasdnn._engine.add.additions cimport Addends, add_arrays

@@ -4,7 +4,6 @@
 cdef enum:
     # The longest float32 sums that stay within a few roundings: in a tile, in a lane of a dot product, and in a sweep.
     LONGEST_TILE_SUM = 1024
-    LONGEST_LANE_SUM = 256
     LONGEST_SWEEP = 1536
     ACROSS_UNIT = 256
     FMA_LATENCY = 4
@@ -196,7 +195,9 @@ cdef inline void stage_for_dots(Route* route, const Block* block, Kind compute) 
 cdef void plan_dots(Route* route, const Block* block, const Case* case) noexcept nogil:
     stage_for_dots(route, block, case.compute)
     route.col_unit = 12
-    route.deepest = case.lanes * LONGEST_LANE_SUM
+    # For one row the kernel restarts its own sums, since slices would break its streams from memory.
+    route.blocking.restarts_sums = block.m == 1
+    route.deepest = LONGEST_BLOCKED_SUM if block.m == 1 else case.lanes * LONGEST_LANE_SUM
     route.blocking.may_chain = block.m == 1 and block.n < 4
     route.blocking.pack_a = (
         block.count == 1 and block.m > 1 and block.n >= tuned.min_aligned_dots_cols

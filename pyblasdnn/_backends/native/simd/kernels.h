@@ -5,6 +5,7 @@
 #include "pyblasdnn/_runtime/operands.h"
 
 enum { TILE_ROWS = 6, TINY_DEPTH = 8, SWEEP_ROWS = 32, MAX_ADDENDS = 16 };
+enum { LONGEST_LANE_SUM = 256 };
 
 /* How `strips` reads b. */
 typedef struct {
@@ -23,8 +24,9 @@ typedef struct {
     /* Rows of b and c contiguous. */
     void (*strips)(const Block *, const Feed *);
     /* Rows of a and columns of b contiguous. A real k below `lanes` needs m = 1, a contiguous c and no scales.
-     * With `may_chain`, a narrow tile splits its sums into chains. All the tiles of a product must then be alike. */
-    void (*dots)(const Block *, int may_chain);
+     * With `may_chain`, a narrow tile splits its sums into chains. All the tiles of a product must then be alike.
+     * With `restarts_sums`, which needs m = 1, a real lane starts a new sum after LONGEST_LANE_SUM terms. */
+    void (*dots)(const Block *, int may_chain, int restarts_sums);
     /* Any strides, an item at a time. */
     void (*itemwise)(const Block *);
     /* Along the stack, which is contiguous in a and c, and contiguous or shared in b. Unscaled. */

@@ -173,7 +173,7 @@ INLINE void dot_tile(const int cols, const int chains, int is_plain, const Block
     }
 }
 
-static void dots(const Block *given, int may_chain)
+static void dots(const Block *given, int may_chain, int restarts_sums)
 {
     const Block copy = *given, *block = &copy;
     const int is_plain = !has_scales(block);

@@ -5,6 +5,7 @@
 typedef int8_t mask VECTOR(VECTOR_BYTES);
 
 enum { DOT_ROWS = 4, DOT_COLS = REGISTERS == 32 ? 4 : 3, DOT_CHAINS = 4 };
+enum { RUN_BYTES = LONGEST_LANE_SUM * VECTOR_BYTES };
 /* With AVX-512, a prefetch for each load halves the speed from L2. */
 enum { UNPREFETCHED_BYTES = VECTOR_BYTES == 64 ? 512 << 10 : 0 };
 
@@ -39,7 +40,7 @@ typedef struct {
 } Dots;
 
 /* A lone dot product runs `chains` sums at once, to hide the FMA's latency. */
-INLINE void dot_tile(const int rows, const int cols, const int chains, const Dots d)
+INLINE void dot_tile(const int rows, const int cols, const int chains, const int restarts, const Dots d)
 {
     enum { LINE_VECTORS = CACHE_LINE / VECTOR_BYTES };
     reals sums[DOT_ROWS][4];
@@ -47,6 +48,20 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
         UNROLL for (int j = 0; j < cols; j++) sums[i][j] = (reals){0};
     const char *a = d.a, *b = d.b;
     ptrdiff_t left = d.bytes;
+    reals earlier[4] = {0};
+    if (restarts) {
+        /* Each chain reads a stream of its own. */
+        const ptrdiff_t stream = left / (chains * VECTOR_BYTES) * VECTOR_BYTES;
+        for (const char *end = a + stream; a < end;) {
+            const char *stop = a + least(end - a, RUN_BYTES / chains);
+            for (; a < stop; a += VECTOR_BYTES, b += VECTOR_BYTES)
+                UNROLL for (int u = 0; u < chains; u++)
+                    dot_step(1, cols, sums + u, a + u * stream, 0, b + u * stream, d.b_col, NULL);
+            UNROLL for (int u = 0; u < chains; u++)
+                UNROLL for (int j = 0; j < cols; j++) earlier[j] += sums[u][j], sums[u][j] = (reals){0};
+        }
+        a += (chains - 1) * stream, b += (chains - 1) * stream, left -= chains * stream;
+    }
     for (; chains > 1 && left >= chains * VECTOR_BYTES; left -= chains * VECTOR_BYTES)
         UNROLL for (int u = 0; u < chains; u++, a += VECTOR_BYTES, b += VECTOR_BYTES)
             dot_step(1, 1, sums + u, a, 0, b, 0, NULL);
@@ -60,6 +75,7 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
         dot_step(rows, cols, sums, a, d.a_row, b, d.b_col, NULL);
     if (left) dot_step(rows, cols, sums, a + left - VECTOR_BYTES, d.a_row, b + left - VECTOR_BYTES, d.b_col, d.tail);
     UNROLL for (int u = 1; u < chains; u++) sums[0][0] += sums[u][0];
+    if (restarts) UNROLL for (int j = 0; j < cols; j++) sums[0][j] += earlier[j];
     union { reals vectors[DOT_ROWS * 4]; REAL items[DOT_ROWS * 4]; } totals;
     UNROLL for (int i = 0; i < rows; i++)
         UNROLL for (int j = 0; j < cols; j++) totals.vectors[i * cols + j] = sums[i][j];
@@ -76,10 +92,16 @@ INLINE void dot_tile(const int rows, const int cols, const int chains, const Dot
     }
 }
 
+INLINE void dots_of_one_row(const int cols, const int chains, int restarts, const Dots d)
+{
+    if (restarts && d.bytes > RUN_BYTES) dot_tile(1, cols, chains, 1, d);
+    else dot_tile(1, cols, chains, 0, d);
+}
+
 INLINE void dots_down(const int cols, Dots d)
 {
     for (; d.rows > 0; d.rows -= DOT_ROWS) {
-#define ROWS_CASE(rows) case rows: dot_tile(rows, cols, 1, d); break;
+#define ROWS_CASE(rows) case rows: dot_tile(rows, cols, 1, 0, d); break;
         switch (least(DOT_ROWS, d.rows)) { ONE_TO_FOUR(ROWS_CASE) }
 #undef ROWS_CASE
         d.a += DOT_ROWS * d.a_row;
@@ -122,7 +144,7 @@ static void short_dots(const Block *given)
     }
 }
 
-static void dots(const Block *block, int may_chain)
+static void dots(const Block *block, int may_chain, int restarts_sums)
 {
     if (block->k < LANES) return short_dots(block);
     /* The last vector overlaps the one before; this zeroes the lanes already counted. */
@@ -146,15 +168,16 @@ static void dots(const Block *block, int may_chain)
         d.a = block->a.data + item * block->a.stack_stride;
         for (ptrdiff_t j = 0; j < apart; j++) {
             d.b = b + j * b_col, d.c = c + j * c_col, d.ahead = (uintptr_t)d.b + b_col;
-            if (m == 1) dot_tile(1, 4, 1, d);
+            if (m == 1) dots_of_one_row(4, 1, restarts_sums, d);
             else dots_down(DOT_COLS, d);
         }
         Dots rest = d;
         rest.b_col = b_col, rest.c_col = c_col;
         for (ptrdiff_t j = grouped; j < block->n; j++) {
             rest.b = b + j * b_col, rest.c = c + j * c_col;
-            if (m == 1 && may_chain) dot_tile(1, 1, DOT_CHAINS, rest);
-            else if (m == 1 && j + 1 < block->n) dot_tile(1, 2, 1, rest), j++;
+            if (m == 1 && may_chain) dots_of_one_row(1, DOT_CHAINS, restarts_sums, rest);
+            else if (m == 1 && j + 1 < block->n) dots_of_one_row(2, 1, restarts_sums, rest), j++;
+            else if (m == 1) dots_of_one_row(1, 1, restarts_sums, rest);
             else if (j + 1 == block->n) dots_down(1, rest);
             else dots_down(2, rest), j++;
         }

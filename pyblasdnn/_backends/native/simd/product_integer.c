@@ -56,7 +56,7 @@ INLINE void tile(const int rows, const int vectors, const ptrdiff_t last_bytes, 
 
 #include "product_masked.h"
 
-static void dots(const Block *block, int may_chain)
+static void dots(const Block *block, int may_chain, int restarts_sums)
 {
     for (ptrdiff_t index = 0; index < block->count; index++)
         for (ptrdiff_t j = 0; j < block->n; j++)
