@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import routines
 from pyblasdnn._engine import tuning
+from pyblasdnn._engine.layer import tuned  # noqa: F401  (own_kernels overrides one of its numbers)
 from pyblasdnn._engine.tuning import NEVER
 from support import threads, without_thresholds
 
