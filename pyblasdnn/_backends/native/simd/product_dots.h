@@ -5,7 +5,7 @@
 typedef int8_t mask VECTOR(VECTOR_BYTES);
 
 enum { DOT_ROWS = 4, DOT_COLS = REGISTERS == 32 ? 4 : 3, DOT_CHAINS = 4 };
-enum { RUN_BYTES = LONGEST_LANE_SUM * VECTOR_BYTES };
+enum { RUN_BYTES = LONGEST_LANE_SUM * VECTOR_BYTES, LONG_STREAM_BYTES = 64 << 10 };
 /* With AVX-512, a prefetch for each load halves the speed from L2. */
 enum { UNPREFETCHED_BYTES = VECTOR_BYTES == 64 ? 512 << 10 : 0 };
 
@@ -155,9 +155,12 @@ static void dots(const Block *block, int may_chain, int restarts_sums)
     /* A tile's columns lie far apart, so that each is part of a long stream. Several streams
      * keep half as much again in flight from memory as one does. */
     const ptrdiff_t apart = m == 1 ? block->n / 4 : block->n / DOT_COLS, grouped = apart * (m == 1 ? 4 : DOT_COLS);
+    /* Long columns are streams already, and at large powers of two apart they collide in the caches. */
+    const int are_neighbours = m == 1 && bytes >= LONG_STREAM_BYTES;
+    const ptrdiff_t within = are_neighbours ? 1 : apart, between = are_neighbours ? 4 : 1;
     Dots d = {
-        .rows = m, .bytes = bytes, .a_row = block->a.row_stride, .b_col = apart * b_col, .c_row = block->c.row_stride,
-        .c_col = apart * c_col, .tail = &tail, .scaling = &scaling,
+        .rows = m, .bytes = bytes, .a_row = block->a.row_stride, .b_col = within * b_col, .c_row = block->c.row_stride,
+        .c_col = within * c_col, .tail = &tail, .scaling = &scaling,
     };
     const ptrdiff_t tiles = ceil_div(m, DOT_ROWS);
     if (m > 1 && block->n * bytes > UNPREFETCHED_BYTES)
@@ -167,7 +170,7 @@ static void dots(const Block *block, int may_chain, int restarts_sums)
         char *c = block->c.data + item * block->c.stack_stride;
         d.a = block->a.data + item * block->a.stack_stride;
         for (ptrdiff_t j = 0; j < apart; j++) {
-            d.b = b + j * b_col, d.c = c + j * c_col, d.ahead = (uintptr_t)d.b + b_col;
+            d.b = b + j * between * b_col, d.c = c + j * between * c_col, d.ahead = (uintptr_t)d.b + b_col;
             if (m == 1) dots_of_one_row(4, 1, restarts_sums, d);
             else dots_down(DOT_COLS, d);
         }
