@@ -18,6 +18,7 @@ from support import (
     assert_unchanged,
     bits_and_warnings,
     held,
+    taking,
     threads,
     values,
     without_thresholds,
@@ -200,3 +201,19 @@ CUBE = values((300, 1, 400), "f8")
 )
 def test_odd_calls_are_judged_as_numpy_judges_them(call):
     assert_unchanged(call)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("cols", [7, 45, 107, 9001])
+@pytest.mark.parametrize(
+    "call",
+    ["np.maximum(a, b[..., :1])", "np.minimum(b[..., :1], a)", "np.maximum(a[..., 1:], -0.0)", "a[:, 1:] + b[:, :-1]"],
+)
+def test_broadcasts_and_long_runs_keep_the_bits_of_zeros_and_nans(call, cols, dtype):
+    items = np.array([0.0, -0.0, 1, -1, np.nan, -np.nan], dtype)
+    a, b = np.random.default_rng(cols).choice(items, (2, 5, 100_000 // cols, cols))
+    names = {"np": np, "a": a, "b": b}
+    expected = eval(call, names)
+    with taking():
+        result = eval(call, names)
+    assert result.tobytes() == expected.tobytes()

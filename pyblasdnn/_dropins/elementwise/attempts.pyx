@@ -14,7 +14,8 @@ from pyblasdnn._dropins.common cimport (
 )
 from pyblasdnn._dropins.hooks.strided_loops cimport BUFFER_ITEMS, BoundLoop, NumpyLoop, numpy_loop, runs_as_usual
 from pyblasdnn._dropins.interceptor cimport (
-    SizeTest, Sizing, entries_of, is_contiguous, item_bytes, items_in, length_along, rank_of, size_test, type_number,
+    SizeTest, Sizing, entries_of, is_contiguous, item_bytes, items_in, length_along, rank_of, size_test, stride_along,
+    type_number,
 )
 from pyblasdnn._engine.geometry cimport (
     Grid, Tile, choose_plane, cut_tiles, for_each_tile, merge_axes, overlaps, same_place, threads_for, tile_of,

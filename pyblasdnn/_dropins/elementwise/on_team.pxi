@@ -12,6 +12,7 @@ cdef enum:
 # Whether a result depends on the strides, or on its place in a run.
 cdef enum Placement:
     MATTERS, MATTERS_FOR_NANS, IS_FREE
+    MATTERS_FOR_SPEED  # the loop is slow on an operand with a stride of 0
 
 # Operands that are each one evenly spaced run.
 cdef struct Runs:
@@ -201,6 +202,11 @@ cdef bint may_meet_nans(ndarray x, ndarray y) noexcept:
     return may_hold_nan(x) and may_hold_nan(y)
 
 
+cdef bint need_no_buffers(ndarray x, ndarray y) noexcept:
+    """The iterator is then quicker than a search for NaNs."""
+    return has_long_runs(<PyObject*>x) and has_long_runs(<PyObject*>y) and cnp.PyArray_SAMESHAPE(x, y)
+
+
 cdef object run_loop(
     BoundLoop loop, list operands, int inputs, tuple dtypes, Placement placement, double nanoseconds, int* flags
 ):
@@ -209,7 +215,8 @@ cdef object run_loop(
     cdef ndarray model = model_of_runs(operands, inputs, dtypes)
     cdef it.NpyIter* iterator = NULL
     cdef bint is_unbuffered = model is None and placement != MATTERS and needs_no_casts(operands, dtypes) and not (
-        placement == MATTERS_FOR_NANS and may_meet_nans(operands[0], operands[1])
+        placement == MATTERS_FOR_NANS
+        and (need_no_buffers(operands[0], operands[1]) or may_meet_nans(operands[0], operands[1]))
     )
     will_overwrite(True)
     try:
@@ -226,7 +233,7 @@ cdef object run_loop(
         will_overwrite(False)
     take_flags()
     if is_unbuffered:
-        if not run_unbuffered(loop, operands, threads):
+        if not run_unbuffered(loop, operands, placement == MATTERS_FOR_SPEED, threads):
             return Declined.SHAPES
     elif iterator:
         run_iterator(loop, iterator, nanoseconds, threads)

@@ -26,6 +26,16 @@ cdef inline double broadcast_items(PyObject** args, Py_ssize_t count) noexcept:
     return items
 
 
+cdef inline bint has_long_runs(PyObject* array) noexcept:
+    """Its last axes are one run, which NumPy reads as it lies."""
+    cdef Py_ssize_t run = 1
+    cdef int axis = rank_of(array) - 1
+    while axis >= 0 and stride_along(array, axis) == run * item_bytes(array):
+        run *= length_along(array, axis)
+        axis -= 1
+    return 2 * run >= BUFFER_ITEMS
+
+
 cdef inline double ufunc_nanoseconds(double cost, PyObject** inputs, Py_ssize_t count) noexcept:
     """A low estimate of NumPy's time, or 0 for a small call."""
     cdef double bound = 1, traffic = 0, per_item = 0, items
@@ -44,7 +54,8 @@ cdef inline double ufunc_nanoseconds(double cost, PyObject** inputs, Py_ssize_t 
         if size < items or not is_contiguous(inputs[i]):
             if items < 3 * tuned.min_elementwise_items:
                 return 0  # it needs NumPy's iterator, whose first buffer is never shared out
-            per_item = max(per_item, 0.15)
+            if size < items or not has_long_runs(inputs[i]):
+                per_item = max(per_item, 0.15)
         if type_number(inputs[i]) == cnp.NPY_FLOAT16:
             per_item = 4
     return items * (per_item + cost * max(widest, 4)) + (traffic + items * widest) / tuned.cache_bytes_per_nanosecond

@@ -3,10 +3,11 @@
 
 cdef frozenset COMPARISONS = frozenset([np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal])
 cdef frozenset COMMUTATIVE = frozenset([np.add, np.multiply])
+cdef frozenset EXTREMES = frozenset([np.maximum, np.minimum])
 # Each result is exact, or rounded once.
-cdef frozenset PLAIN = COMMUTATIVE | COMPARISONS | {
-    np.subtract, np.divide, np.maximum, np.minimum, np.square, np.sqrt, np.absolute, np.logical_and, np.logical_or,
-    np.bitwise_and, np.bitwise_or, np.bitwise_xor,
+cdef frozenset PLAIN = COMMUTATIVE | COMPARISONS | EXTREMES | {
+    np.subtract, np.divide, np.square, np.sqrt, np.absolute, np.logical_and, np.logical_or, np.bitwise_and,
+    np.bitwise_or, np.bitwise_xor,
 }
 cdef double SELECT_COST = 0.03
 cdef object power = np.power
@@ -111,6 +112,8 @@ cdef Placement placement_of(ufunc, cnp.dtype element) except *:
     cdef Kind kind = kind_of_number(element.type_num)
     if ufunc not in PLAIN or kind == KIND_F16 or (is_complex(kind) and ufunc is not np.add):
         return MATTERS
+    if ufunc in EXTREMES and is_floating(kind):
+        return MATTERS_FOR_SPEED
     return MATTERS_FOR_NANS if is_floating(kind) and ufunc in COMMUTATIVE else IS_FREE
 
 
@@ -120,7 +123,7 @@ def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", wh
     outputs = outputs_of(ufunc, arguments, out)
     if not is_usual or casting not in ("same_kind", "unsafe") or outputs is None or ufunc.nargs > MOST_OPERANDS:
         return Declined.ARGUMENTS
-    if len(arguments) > inputs and ufunc in (np.maximum, np.minimum):
+    if len(arguments) > inputs and ufunc in EXTREMES:
         return Declined.ARGUMENTS  # NumPy warns that a third operand is taken for `out`
     cdef list operands = [as_operand(x) for x in arguments[:inputs]]
     reason = unfit_inputs(operands)

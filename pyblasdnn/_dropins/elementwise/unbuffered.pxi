@@ -15,6 +15,7 @@ cdef enum:
 cdef struct Tiled:
     BoundLoop loop
     int count
+    bint fills_broadcasts
     Grid grid
     View views[MOST_TILED]  # the result last
 
@@ -26,6 +27,7 @@ cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
     cdef Py_ssize_t strides[MOST_TILED]
     cdef Py_ssize_t rows = tile.rows, cols = tile.cols, row
     cdef char* scratch = thread_scratch()
+    cdef bint is_crossed, is_filled
     cdef int i
     for i in range(job.count):
         operands[i] = tile_of(&job.views[i], &job.grid, tile)
@@ -35,10 +37,9 @@ cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
     )
     for i in range(job.count - 1):
         x = operands[i]
-        if (
-            x.row_stride != cols * x.col_stride if joins_rows
-            else scratch != NULL and job.grid.crossed and 0 < magnitude(x.row_stride) < magnitude(x.col_stride)
-        ):
+        is_crossed = job.grid.crossed and 0 < magnitude(x.row_stride) < magnitude(x.col_stride)
+        is_filled = job.fills_broadcasts and x.col_stride == 0 and cols >= FEW_COLS
+        if x.row_stride != cols * x.col_stride if joins_rows else scratch != NULL and (is_crossed or is_filled):
             operands[i] = dense_matrix(slot_of(scratch, <Slot>i), cols if joins_rows else cols + 16, x.kind)
             copy_matrix(operands[i], x, rows, cols)
     if joins_rows:
@@ -61,13 +62,13 @@ cdef bint needs_no_casts(list operands, tuple dtypes) except -1:
     return True
 
 
-cdef bint run_unbuffered(BoundLoop loop, list operands, int threads) noexcept:
+cdef bint run_unbuffered(BoundLoop loop, list operands, bint fills_broadcasts, int threads) noexcept:
     """The last is the result. False, with nothing written, if the others do not broadcast to it."""
     cdef Tiled job
     cdef Py_ssize_t strides[MOST_TILED][MAX_DIMS]
     cdef View own, result = view_of(operands[-1])
     cdef int i, axis, lead
-    job.loop, job.count = loop, len(operands)
+    job.loop, job.count, job.fills_broadcasts = loop, len(operands), fills_broadcasts
     for i in range(job.count):
         own = view_of(operands[i])
         lead = result.ndim - own.ndim
