@@ -22,11 +22,12 @@ X, STACK = values((500, 400), "f8"), values((2000, 3, 3), "f8") + 9 * np.eye(3)
 early_sum, early_dot, early_concatenate = X.sum, np.dot, np.concatenate
 REACHED = {
     "products": [
-        "X @ X.T", "early_dot(X, X.T)", "X.dot(X[0])", "np.inner(X, X)", "np.tensordot(X, X)", "np.vecdot(X, X)",
+        "X @ X[1:].T", "early_dot(X, X[1:].T)", "X.dot(X[0])", "np.inner(X, X[1:])", "np.tensordot(X, X)",
+        "X[:, :90] @ X[:, :90].T", "np.vecdot(X, X)",
         "np.linalg.multi_dot([X, X.T, X])", "np.vdot(X, X)", "np.einsum('ij,ij->i', X, X)", "np.linalg.norm(X)",
         "np.einsum('ijn,jkn->ikn', STACK.T, STACK.T)", "np.einsum('ni,nj->nij', X[:, :9], X[:, :9])",
         "np.einsum('ni,ij,nj->n', X, X[:400], X)", "X.astype(int) @ X.T.astype(int)", "(X > 0) @ (X.T > 0).copy()",
-        "X @ (X.T * 1j)", "X.view(np.matrix) @ X.T",
+        "X @ (X.T * 1j)", "X.view(np.matrix) @ X[1:].T",
         *["np.matvec(X, X[0])", "np.vecmat(X[:, 0], X)"] * hasattr(np, "matvec"),
     ],
     "sums": ["early_sum(0)", "np.mean(X)", "np.add.reduce(X, 1)", "X.var(0)", "X.std()", "np.linalg.norm(X, axis=1)"],

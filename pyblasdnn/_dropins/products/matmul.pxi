@@ -28,9 +28,10 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
         block.m == block.n == 1 and tuned.blas_dot_items <= block.k <= tuned.blas_dot_bytes // size_of(result)
         and (block.a.col_stride == block.b.row_stride == size_of(result) or result == KIND_F64)
     )
-    cdef bint is_tall_gram = (
+    cdef bint is_deep_gram = (
         work >= tuned.syrk_work and block.n >= (tuned.complex_syrk_side if is_complex(result) else tuned.syrk_side)
-        and (is_complex(result) or block.k >= 2 * block.n) and is_symmetric(product)
+        and (is_complex(result) or 100 * block.k >= tuned.syrk_depth_percent * block.n)
+        and is_symmetric(product)
         and not is_address_space_limited()  # OpenBLAS ends the process if it cannot map a buffer
     )
     cdef bint is_middling_complex = (
@@ -38,7 +39,7 @@ cdef bint numpy_is_as_fast(const Product* product, Kind result) noexcept nogil:
         and min(block.m, block.n, block.k) >= tuned.blas_complex_side
     )
     return (
-        (is_tall_gram or is_middling_dot or is_middling_complex) and matrix_count(product) == 1
+        (is_deep_gram or is_middling_dot or is_middling_complex) and matrix_count(product) == 1
         and block.a.kind == block.b.kind == result and has_blas(result)
         and can_address(block.a, block.m, block.k) and can_address(block.b, block.k, block.n)
     )

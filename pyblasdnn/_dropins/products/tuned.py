@@ -7,9 +7,11 @@ tuned = Table(
     min_dropin_matrices=128,
     min_dropin_narrow_work=2048,
     min_dropin_einsum_items=24576,
-    # From these sides, a large and tall a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
+    # From these sides, a large and deep a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
     syrk_side=128,
     complex_syrk_side=32,
+    # Its least depth, in percent of the side. A shallower one is mostly NumPy's slow mirroring of the triangle.
+    syrk_depth_percent=by_level(200, avx2=30),
     syrk_work=1 << 21,
     # From this many items up to this many bytes, BLAS's dot is as fast as ours: on doubles, at any stride.
     blas_dot_items=4096,
