@@ -16,6 +16,8 @@ A, LONG = np.ones((600, 600)), np.ones(100_000)
     [
         (lambda: np.dot(A[:2, :2], A[:2, :2]), 2, Declined.TOO_SMALL),
         (lambda: np.dot(LONG, LONG), 2, Declined.NO_FASTER),
+        (lambda: np.dot(A.T[:200], A[:, :200]), 2, Declined.NO_FASTER),
+        (lambda: np.interp(LONG[:5000], np.arange(2.0, 9), LONG[:7]), 2, Declined.NO_FASTER),
         (lambda: np.dot(A.view(np.recarray), A), 2, Declined.NOT_NDARRAY),
         (lambda: np.dot(A[:90].tolist(), A), 2, Declined.NOT_NDARRAY),
         (lambda: np.ones((9000, 2, 2), "i1") @ np.ones((9000, 2, 2), "i1"), 2, Declined.NO_FASTER),

@@ -4,6 +4,7 @@
 cdef enum:
     SEARCHED_KEYS = 256
     TASK_KEYS = 8 * SEARCHED_KEYS
+    SAMPLED_KEYS = 8
     LEVEL_WORK = 24  # a step of a search takes as long as this many multiply-adds
 
 cdef struct Searching:
@@ -90,6 +91,14 @@ def searchsorted(self, /, v, side="left", sorter=None):
     return taken(searched(v, table, side == "right", NULL), "searchsorted", "bisect", KEYS_TOGETHER, self, started)
 
 
+cdef bint seem_outside(ndarray keys, double first, double last) except -1:
+    """NumPy makes no search for a key beyond the table's ends."""
+    cdef Py_ssize_t i, count = cnp.PyArray_SIZE(keys), inside = 0
+    for i in range(SAMPLED_KEYS if count else 0):
+        inside += first <= <double>keys.item(i * count // SAMPLED_KEYS) <= last
+    return 4 * inside < SAMPLED_KEYS
+
+
 def interp(x, xp, fp, left=None, right=None):
     cdef double started = start_time()
     reason = unfit_keys(x)
@@ -103,6 +112,8 @@ def interp(x, xp, fp, left=None, right=None):
         return xs if is_declined(xs) else ys
     if len(xs) != len(ys) or len(xs) < 2:
         return Declined.SHAPES if len(xs) != len(ys) else Declined.NO_FASTER
+    if x.size < tuned.min_dropin_outside_keys and seem_outside(x, xs.item(0), xs.item(-1)):
+        return Declined.NO_FASTER
     cdef Polyline line = Polyline(
         <double*>cnp.PyArray_DATA(xs), <double*>cnp.PyArray_DATA(ys), len(xs),
         ys[0] if left is None else left, ys[-1] if right is None else right,
