@@ -21,6 +21,7 @@ A, LONG = np.ones((600, 600)), np.ones(100_000)
         (lambda: np.dot(A.view(np.recarray), A), 2, Declined.NOT_NDARRAY),
         (lambda: np.dot(A[:90].tolist(), A), 2, Declined.NOT_NDARRAY),
         (lambda: np.ones((9000, 2, 2), "i1") @ np.ones((9000, 2, 2), "i1"), 2, Declined.NO_FASTER),
+        (lambda: np.ones((2, 9000), "i1") @ np.ones((9000, 2), "i1"), 2, Declined.NO_FASTER),
         (lambda: A.copy(), 1, Declined.NO_FASTER),
         (lambda: A + A, 1, Declined.ONE_THREAD),
         (lambda: A.sum(0, initial=1), 2, Declined.ARGUMENTS),

@@ -62,6 +62,8 @@ cdef const char* reason_to_decline(const Product* product, Kind result) noexcept
     if size_of(result) == 1 or result == KIND_F16:
         if work * (HALF_SLOWNESS if result == KIND_F16 else 1) < tuned.min_dropin_narrow_work:
             return <const char*>"TOO_SMALL" if matrix_count(product) == 1 else <const char*>"NO_FASTER"
+        if size_of(result) == 1 and min(block.m, block.n) == 2 and max(block.m, block.n) <= tuned.thin_byte_side:
+            return "NO_FASTER"
     elif not is_floating(result) and work * matrix_count(product) < tuned.min_dropin_narrow_work:
         return "TOO_SMALL"
     if numpy_is_as_fast(product, result):

@@ -6,6 +6,7 @@ tuned = Table(
     min_dropin_work=4096,
     min_dropin_matrices=128,
     min_dropin_narrow_work=2048,
+    thin_byte_side=8,  # widening the bytes of two rows and so few columns takes as long as NumPy's loop
     min_dropin_einsum_items=24576,
     # From these sides, a large and deep a.T @ a is level with BLAS's syrk at best, so the patch leaves it.
     syrk_side=128,
