@@ -52,7 +52,8 @@ def exchange(ndarray a not None, int axis, ndarray pairs not None):
     cdef Status status
     lines_along(&lines, &view, &view, axis)
     end_with_a_long_axis(&lines, STRIP_BYTES // size_of(job.compute))
-    cdef int threads = threads_for(lines.count * (48.0 * job.length + 8 * job.exchanges), tuned.min_parallel_work)
+    # A third of the true work: the lines are sorted in place, and so must first move to the other cores.
+    cdef int threads = threads_for(lines.count * (16.0 * job.length + 3 * job.exchanges), tuned.min_parallel_work)
     with nogil:
         status = for_each_group(&lines, STRIP_BYTES // size_of(job.compute), exchange_group, &job, threads)
     if status != OK:
