@@ -2,7 +2,7 @@
 unexport PYTHONDONTWRITEBYTECODE  # with which every build step and subprocess would compile its imports anew
 PYTHON ?= python3
 CASES ?= 100000
-SEED ?= 101
+SEEDS ?= 1919 2020
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
@@ -48,7 +48,7 @@ bench:
 bench-full:
 	$(call build,bench,".[bench$(comma)jobs$(comma)minilm$(comma)resnet]" $(WITH))
 	.venvs/bench/bin/python benchmarks/run.py --charts docs $(ARGS)
-	.venvs/bench/bin/python benchmarks/sweep.py $(SEED) 800
+	set -e; for seed in $(SEEDS); do .venvs/bench/bin/python benchmarks/sweep.py $$seed 800; done
 
 lint:
 	$(call build,test,".[test$(comma)lint]",$(CHECKED))

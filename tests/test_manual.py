@@ -17,7 +17,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.parts import PARTS
 from pyblasdnn._dropins.row import Through
 from pyblasdnn._runtime import team
-from support import ROOT, cython_module, needs_onednn, python
+from support import HAS_ONEDNN, ROOT, cython_module, needs_onednn, python
 
 
 def test_the_manuals_table_follows_from_the_registry():
@@ -43,6 +43,8 @@ DOCUMENTED += [getattr(nn, name) for name in nn.__all__] + [blas.get_blas_funcs]
 
 
 def run_examples(text, names):
+    if not HAS_ONEDNN and re.search(r">>>.*(onednn|nn\.Conv|_pool)", text):
+        pytest.skip("this build has no oneDNN")
     try:
         test = doctest.DocTestParser().get_doctest(text, names, "example", None, 0)
         outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
@@ -108,3 +110,13 @@ def test_resnet_agrees_with_pytorch(monkeypatch):
     ours, theirs = (names["load_model"](form)(names["load_image"](photo)) for form in ("fused", "torch"))
     assert abs(ours - theirs).max() < 1e-3
     assert f"class {theirs.argmax()}" in python(folder / "classify.py", photo, PYTHONPATH=folder).stdout.splitlines()[1]
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#: ]*)#?([^): ]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
