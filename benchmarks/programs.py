@@ -1,6 +1,5 @@
 """Whole programs, with and without pyblasdnn: the examples, library jobs and mixed loops."""
 
-import resource
 import runpy
 import subprocess
 import sys
@@ -71,7 +70,8 @@ class Server:
             # A long step needs no warm-up beyond the one that gave its result.
             return timeit(self.step, number=1) if self.is_long else seconds_per_call(self.step, budget=TURN_SECONDS)
         if wanted == "peak":
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            # Not `ru_maxrss`, which starts from the size of the parent.
+            return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
         started = perf_counter()
         result = np.real(self.step()).astype(np.float64)
         self.is_long = perf_counter() - started > TURN_SECONDS
