@@ -37,7 +37,14 @@ def test_importing_us_leaves_the_gil_off():
 
 def test_large_calls_release_the_gil():
     a, events = np.ones((1200, 1200)), []
-    worker = Thread(target=lambda: (pb.gemm(a, a), events.append("done")))
+
+    def multiply_until_interrupted():
+        for _ in range(100):  # a busy machine may not run the other thread during the first
+            if not events:
+                pb.gemm(a, a)
+        events.append("done")
+
+    worker = Thread(target=multiply_until_interrupted)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(100)  # so that only a release of the GIL lets this thread go on
     try:
