@@ -13,6 +13,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.catching import resolve
 from pyblasdnn._dropins.parts import PARTS
 from support import (
+    failed_proofs,
     script,
     threads,
     values,
@@ -71,6 +72,7 @@ def test_a_part_is_on_while_any_handle_asks_for_it():
     with pytest.raises(ValueError, match=f"'product'.*{', '.join(PARTS)}"):
         pb.patch(skip=["product"])
     assert patching.parts_on() == []
+    failed_proofs()  # asserts that there are none, but where multiply-adds are fused
 
 
 def function_pointers():

@@ -45,6 +45,7 @@ def test_examples_mean_what_they_did(row, level):
                         assert abs(ours - theirs).max() <= 500 * np.finfo(theirs.dtype).eps * abs(theirs).max()
                     else:
                         assert ours.tobytes() == theirs.tobytes(), (example, dtype, layout)
+    failed_proofs()  # asserts that there are none, but where multiply-adds are fused
 
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row.part not in ("memory", "pools")], ids=lambda row: row.name)
