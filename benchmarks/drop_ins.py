@@ -8,6 +8,8 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from operator import setitem
+from threading import Event, Thread
+from timeit import Timer
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +46,7 @@ def _matrix(form: str, terms: int) -> str:
 KERNEL, TURN = "k = rng.random((5, 5))", "t = np.array([[0.9, 0.2, 5], [-0.2, 0.9, 9]])"
 DISC = "k = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3; m = a > 20; u = m.view('u1')"
 BAND = "s = signal.butter(4, [0.1, 0.3], 'bandpass', output='sos').astype(a.dtype); p, q = signal.butter(4, 0.2)"
+RAIN = "a[:] = np.where(b > 1.28, abs(a), 0)"
 FAMILIES = {
     "Linear filters": [
         Case("ndimage.gaussian_filter(a, 2)", IMAGE, "f4", "", "cv2.GaussianBlur(a, (17, 17), 2)"),
@@ -149,6 +152,39 @@ FAMILIES = {
         Case("a[:, None] - a", (500, 3), "f8"),
         Case("np.maximum(a, b[0, 0])", (900, 900, 3), "u1"),
     ],
+    "Calls of 2 MB": [
+        Case("np.sort(a)", (500, 500), "f8"),
+        Case("np.sort(a)", (250_000,), "f8"),
+        Case("np.partition(a, 10)", (500, 500), "f8"),
+        Case("np.median(a, 0)", (500, 500), "f8"),
+        Case("distance.cdist(a[:200], b[:200])", (2500, 100), "f8"),
+        Case("fft.rfft2(a)", (500, 500), "f8"),
+        Case("np.fft.rfft2(a)", (500, 500), "f8"),
+        Case("ndimage.binary_erosion(m)", (1400, 1400), "u1", "m = a > 0"),
+        Case("a[m]", (500, 500), "f8", "m = b > 0"),
+        Case("np.bincount(i)", (250_000,), "u1", _indices(1000, 250_000)),
+        Case("np.maximum.accumulate(a)", (500, 500), "f8"),
+        Case("a[2:, 1:-1] + a[:-2, 1:-1]", (500, 500), "f8"),
+    ],
+    "Data on which the original is quick": [
+        Case("np.median(a)", LINE, "f8", RAIN),
+        Case("np.sort(a)", LINE, "f8", RAIN),
+        Case("np.unique(a)", LINE, "f8", RAIN),
+        Case("np.percentile(a, [5, 95], 1)", (100, 10_000), "f4", RAIN),
+        Case("np.quantile(a, 0.3)", LINE, "f8", "a.sort()"),
+        Case("np.median(a, 1)", (2000, 500), "f8", "a.sort()"),
+        Case("np.interp(a, t, b[:300])", (400_000,), "f8", "a.sort(); t = np.sort(b[:300])"),
+        Case("ndimage.binary_erosion(m, k)", (600, 600), "f8", "m = a > 2; k = np.hypot(*np.mgrid[-20:21, -20:21]) < 20"),
+        Case("ndimage.median_filter(a, 31)", (100, 100), "f8", "a[:] = np.arange(100) // 40"),
+        Case("ndimage.shift(a, 800, order=1)", IMAGE, "f4"),
+        Case("a.argmax()", LINE, "f8", "a[1000] = np.nan"),
+        Case("a.take(i, mode='wrap')", LINE, "f8", "i = np.arange(10**6) + 5"),
+        Case("np.bincount(i, a)", LINE, "f8", "a[5] = np.nan; " + _indices(1000, 10**6)),
+        Case("distance.cdist(a, b)", (9, 5000), "f8"),
+        Case("distance.pdist(a)", (17, 5000), "f8"),
+        Case("m @ a", (100, 32), "f8",
+             "m = sparse.csr_array((np.ones(50_000), rng.integers([[5000], [100]], size=(2, 50_000))), (10**6, 100))"),
+    ],
 }  # fmt: skip
 
 
@@ -156,6 +192,23 @@ def _random(rng: np.random.Generator, shape: tuple[int, ...], dtype: str) -> NDA
     if dtype == "u1":
         return rng.integers(256, size=shape, dtype=np.uint8)
     return (rng.normal(size=shape) + (1j * rng.normal(size=shape) if dtype[0] == "c" else 0)).astype(dtype)
+
+
+def _seconds_beside_a_busy_thread(timer: Timer, calls: int = 6) -> float:
+    """A mean, since each wait for the GIL counts."""
+    done = Event()
+
+    def count() -> None:
+        while not done.is_set():
+            sum(range(100))
+
+    thread = Thread(target=count)
+    thread.start()
+    try:
+        return timer.timeit(calls) / calls
+    finally:
+        done.set()
+        thread.join()
 
 
 class Server:
@@ -178,6 +231,8 @@ class Server:
             exec(case.setup, self.names)
         if wanted == "seconds":
             return seconds_per_call(case.opencv if self.name == "opencv" else case.call, self.names)
+        if wanted == "seconds beside a thread":
+            return _seconds_beside_a_busy_thread(Timer(case.call, globals=self.names))
         result = eval(case.call, self.names)
         return hashlib.sha1(np.asarray(self.names["a"] if result is None else result).tobytes()).hexdigest()
 

@@ -14,6 +14,7 @@ import field_jobs
 import library_jobs
 import programs
 import scenarios
+import surroundings
 import targets
 from pyblasdnn._cli.bench.command import measure
 from pyblasdnn._cli.bench.processes import evaluate
@@ -47,6 +48,8 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
     for rows in (programs.example_rows, programs.minilm_rows, programs.resnet_rows):
         if is_chosen(f"programs {rows.__name__}"):
             yield from rows(HERE.parent / "examples", options.rounds)
+    yield from surroundings.job_rows(options.filter, options.rounds)
+    yield from surroundings.busy_thread_rows(options.filter, options.rounds)
 
 
 def measure_jobs(options: argparse.Namespace) -> Iterator[dict[str, object]]:

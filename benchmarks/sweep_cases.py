@@ -8,11 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from data_kinds import KINDS, values_of_kind
+
 MOST_ITEMS = 6_000_000
 REALS = ["float32", "float64"]
 COMPLEXES = ["complex64", "complex128"]
 LAYOUTS = ["C", "C", "C", "T", "T", "sliced", "strided"]
 FAMILIES = []
+# These need definite matrices, or are not under the patch. Every other family draws its kind of data.
+ON_USUAL_VALUES = ("stacked_linalg", "scipy_blas", "layers")
 
 
 @dataclass
@@ -23,11 +27,12 @@ class Case:
     peer_call: str = ""
     family: str = ""
     setup: str = ""  # statements that are not timed
-    is_exact: bool = False  # its operands are then random all through, and its result must have the peer's bits
+    is_exact: bool = False  # its result must then have the peer's bits
+    values: str = ""  # a kind of data, or else a short random pattern that is repeated
 
     def __str__(self) -> str:
         parts = [f"{'x'.join(map(str, shape))} {dtype} {layout}" for shape, dtype, layout in self.operands]
-        return f"{self.call}: {', '.join(parts)}"
+        return f"{self.call}: {', '.join(parts)}; {self.values or 'random'}"
 
 
 class Draw(random.Random):
@@ -314,16 +319,20 @@ def linear_filters(draw: Draw) -> Case:
 @family(2)
 def rank_filters(draw: Draw) -> Case:
     x, side = image(draw, 3e5), draw.choice([2, 3, 3, 5])
+    if len(x[0]) == 2 and draw.random() < 0.3:
+        x, side = (tuple(draw.sizes((60, 300), (60, 300), most=2e4)), *x[1:]), draw.choice([9, 15, 21, 31])
     call = draw.choice([
         f"median_filter(a, {side}, {mode(draw)})", f"maximum_filter(a, {3 * side}, {mode(draw)})",
-        "grey_erosion(a, footprint=k)", "binary_erosion(m, k)", "binary_closing(m)",
+        "grey_erosion(a, footprint=k)", "binary_erosion(m, k)", "binary_dilation(m, k)", "binary_closing(m)",
     ])  # fmt: skip
     return exact(f"ndimage.{call}", x, setup=f"m = a > a.mean() / 4; k = np.indices([{side}] * a.ndim).sum(0) % 3 < 2")
 
 
 @family(1)
 def warps(draw: Draw) -> Case:
-    call = draw.choice([f"zoom(a, {draw.uniform(0.4, 2):.1f}", "shift(a, 2.5", "rotate(a, 20"])
+    call = draw.choice(
+        [f"zoom(a, {draw.uniform(0.4, 2):.1f}", "shift(a, 2.5", "shift(a, 0.9 * np.array(a.shape)", "rotate(a, 20"]
+    )
     return exact(f"ndimage.{call}, order={draw.choice([0, 1, 3])}, {mode(draw)})", image(draw, 3e5))
 
 
@@ -346,7 +355,8 @@ def transforms(draw: Draw) -> Case:
 def sparse_products(draw: Draw) -> Case:
     rows, terms, cols = draw.sizes((500, 3e5), (2, 100), (1, 64), most=2e7)
     shape, terms = draw.choice([(rows,), (rows, cols)]), min(terms, 3_000_000 // rows)
-    places = f"np.random.default_rng(0).integers({rows}, size=(2, {rows * terms}))"
+    used_rows = draw.choice([rows, rows, rows // 50])
+    places = f"np.random.default_rng(0).integers([[{used_rows}], [{rows}]], size=(2, {rows * terms}))"
     setup = (
         f"m = sparse.{draw.choice(['csr', 'csr', 'csc'])}_array((np.resize(a, {rows * terms}), {places}), [{rows}] * 2)"
     )
@@ -355,7 +365,7 @@ def sparse_products(draw: Draw) -> Case:
 
 @family(1)
 def distances(draw: Draw) -> Case:
-    m, n, depth = draw.sizes((2, 3000), (2, 3000), (2, 300), most=3e7)
+    m, n, depth = draw.sizes((2, 3000), (2, 3000), (2, 8000), most=3e7)
     metric, dtype = draw.choice(["euclidean", "sqeuclidean", "cityblock", "chebyshev"]), draw.choice(REALS)
     call = "pdist(a" if m * m * depth < 6e7 and draw.random() < 0.4 else "cdist(a, b"
     return exact(f"distance.{call}, {metric!r})", ((m, depth), dtype, "C"), ((n, depth), dtype, "C"))
@@ -364,9 +374,10 @@ def distances(draw: Draw) -> Case:
 @family(5)
 def indexing(draw: Draw) -> Case:
     x, axis = table(draw)
-    count, share = max(1, round(x[0][axis] * draw.uniform(0.1, 1.5))), draw.choice([0.01, 0.2, 0.5, 0.9, 0.999])
+    count, share = max(1, round(x[0][axis] * draw.uniform(0.1, 1.5))), draw.choice([0.001, 0.01, 0.2, 0.5, 0.9, 0.999])
     setup = f"r = np.random.default_rng(0); m = r.random(a.shape) < {share}; i = r.integers({x[0][axis]}, size={count})"
-    setup += f"; j = r.integers({draw.size(2, 1e5)}, size=a.size); t = np.sort(r.random({draw.size(4, 1e5)}))"
+    setup += f"; j = (np.nan_to_num(a.ravel() / np.nanmax(a)) * {draw.size(2, 1e5)}).astype(int)"
+    setup += f"; t = np.sort(r.random({draw.size(4, 1e5)}))"
     call = draw.choice([
         "a[m]", "a[m]", "setitem(a, m, 1)", f"a[{':, ' * axis}i]", f"a[{':, ' * axis}i]", f"a.take(i, {axis})",
         "a[m[(slice(None), *[0] * (a.ndim - 1))]]", "m.nonzero()", "np.bincount(j)", "np.searchsorted(t, a)",
@@ -378,7 +389,11 @@ def indexing(draw: Draw) -> Case:
 @family(3)
 def sorting(draw: Draw) -> Case:
     x, axis = table(draw, most=1e6)
-    call = draw.choice(["sort(a", "sort(a", "argsort(a", "partition(a, 1", "median(a", "percentile(a, [5, 95]"])
+    if draw.random() < 0.1:
+        return exact("np.unique(a)", x)
+    call = draw.choice(
+        ["sort(a", "sort(a", "argsort(a", "partition(a, 1", "median(a", "quantile(a, 0.3", "percentile(a, [5, 95]"]
+    )
     return exact(f"np.{call}, axis={axis})", x)
 
 
@@ -408,13 +423,15 @@ def draw_case(seed: int, index: int) -> Case:
     while max(math.prod(shape) for shape, _, _ in case.operands) > 2 * MOST_ITEMS:
         case = make(draw)
     case.family = make.__name__
+    if case.family not in ON_USUAL_VALUES:
+        case.values = draw.choice(["random", *KINDS])
     return case
 
 
-def build(shape: Sequence[int], dtype: str, layout: str, start: int, is_random: bool) -> Any:
+def build(shape: Sequence[int], dtype: str, layout: str, start: int, kind: str) -> Any:
     def filled(shape: Sequence[int]) -> Any:
-        if is_random:
-            return (np.random.default_rng(start).random(shape) * (1 if "float" in dtype else 250)).astype(dtype)
+        if kind:
+            return values_of_kind(kind, math.prod(shape), dtype, start).reshape(shape)
         values = np.random.default_rng(start).uniform(0.5, 2.5, 4099).astype(dtype)
         return np.tile(values, math.prod(shape) // len(values) + 1)[: math.prod(shape)].reshape(shape)
 

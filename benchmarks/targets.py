@@ -55,6 +55,8 @@ DROP_INS = {
     "Sorting and medians": 2.5,
     "Scans and other reductions": 4,
     "Arithmetic on slices": 2.5,
+    "Calls of 2 MB": 1,
+    "Data on which the original is quick": 1,
 }
 DROP_IN_FLOOR = 0.9
 

@@ -36,7 +36,7 @@ def serve(answer: Callable[..., object]) -> None:
 class Worker:
     """A process that answers with `module.Server(name, *arguments)`, and is stopped between questions."""
 
-    def __init__(self, module: str, name: str, *arguments: object) -> None:
+    def __init__(self, module: str, name: str, *arguments: object, settings: dict[str, str] | None = None) -> None:
         self.name = name
         statement = f"from {__name__} import serve; serve(m.Server(*{(name, *arguments)!r}))"
         self.process = subprocess.Popen(
@@ -44,13 +44,19 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=environment(),
+            env=environment() | (settings or {}),
         )
 
     def ask(self, *request: object) -> Any:
-        assert self.process.stdin and self.process.stdout
+        self.send(*request)
+        return self.receive()
+
+    def send(self, *request: object) -> None:
         self.process.send_signal(signal.SIGCONT)
         print(json.dumps(request), file=self.process.stdin, flush=True)
+
+    def receive(self) -> Any:
+        assert self.process.stdout
         answer = self.process.stdout.readline()
         if not answer:
             raise SystemExit(f"the benchmark's {self.name} process failed")
