@@ -27,7 +27,12 @@ class Declined(Enum):
     ONE_THREAD = "only one thread is allowed"
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
     NO_FASTER = "the original is as fast for these operands"
-    SETTINGS = "the program has changed NumPy's buffer size or loops"
+    SETTINGS = "the program has changed the floating-point mode, or NumPy's promotion, buffer size or loops"
+    INTERPRETER = "called in a sub-interpreter"
+    BUSY_THREAD = "another Python thread is busy, and each of our tasks would wait for the GIL"
+    EMPTY_ROWS = "many rows of the matrix are empty, and SciPy leaves their zeros untouched"
+    LIBRARY_THREADS = "its bits depend on the threads that LAPACK itself starts"
+    PEAK = "each thread would need too much memory of its own"
     UNPROVEN = "our bits are not yet shown to be the original's in this process"
     CONVERSIONS = "arguments that SciPy must convert or judge"
 
@@ -51,4 +56,5 @@ ADVICE = {
     Declined.SPECIAL_VALUES: "remove such values first",
     Declined.NOT_THREAD_SAFE: "use floats, or the default error state",
     Declined.NO_MEMORY: "work on smaller pieces",
+    Declined.PEAK: "work on shorter lines",
 }

@@ -91,7 +91,11 @@ cdef extern from "Python.h":
 @cython.final
 cdef class Interceptor:
     cdef readonly object attempt, name
-    cdef public object gate  # if not None, it is asked before each attempt
+    cdef object proof  # None once it has passed, or if the row needs none
+    cdef readonly Py_ssize_t examples_taken  # while it ran
+    cdef Py_ssize_t calls_before_proof, proofs_in_vain
+    cdef unsigned long proving_thread
+    cdef long proving_process
     cdef SizeTest size_test
     cdef const Sizing* sizing
     cdef object original_owner
@@ -99,6 +103,9 @@ cdef class Interceptor:
     cdef tuple parameters
     cdef Py_ssize_t required, positional_only, most_positional
 
+    cdef int read_signature(self) except -1
+    cdef bint claim_proof(self) noexcept
+    cdef bint is_proven(self) except -1
     cdef bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept
     cdef object try_call(self, PyObject* receiver, PyObject** args, Py_ssize_t count, PyObject* keywords)
     cdef int note_declined(
@@ -117,7 +124,10 @@ cdef inline Py_ssize_t keyword_count(PyObject* keywords) noexcept:
 cdef enum Role:
     ORDINARY
     CHECKED  # inside a call that is being verified, so the calls that it makes are not
+    PROVING  # they are a row's examples, to be taken at any size
     BYPASSED  # all go to the original, and leave no record
+
+cdef int proofs_running  # whose examples are tiny, and must still reach their rows
 
 cdef Role role() noexcept nogil
 cdef Role swap_role(Role new) noexcept nogil

@@ -8,11 +8,16 @@ from cpython.object cimport PyObject, PyTypeObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.ref cimport Py_INCREF
 from libc.string cimport memcpy
+from posix.unistd cimport getpid
 
 from functools import partial
 from sys import intern
 
-from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
+from numpy._core import _multiarray_umath
+
+from pyblasdnn._runtime.posix cimport (
+    clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific, this_thread,
+)
 from pyblasdnn._runtime.tracing cimport open_traces, record
 
 from pyblasdnn._dropins.declined import Declined
@@ -31,6 +36,12 @@ cdef extern from "Python.h":
     """
     bint Py_IsFinalizing()
     const int CO_VARARGS
+    void* PyInterpreterState_Get()
+    void* PyInterpreterState_Main()
+    int __sync_add_and_fetch(int*, int)
+
+cdef extern from "pyblasdnn/_runtime/float_mode.h":
+    bint has_default_float_mode()
 
 cdef enum:
     MOST_METHOD_ARGUMENTS = 15
@@ -39,6 +50,8 @@ cdef enum:
 cdef object declined_type = Declined
 cdef object too_small = Declined.TOO_SMALL
 cdef object rare_arguments = Declined.ARGUMENTS
+cdef object get_promotion_state = getattr(_multiarray_umath, "_get_promotion_state", None)  # until NumPy 2.2
+cdef int proofs_running = 0
 cdef pthread_key_t role_key
 if pthread_key_create(&role_key, NULL):
     raise OSError("no thread-local key is left for pyblasdnn's hooks")
@@ -54,13 +67,37 @@ cdef Role swap_role(Role new) noexcept nogil:
     return found
 
 
-def unpatched(function, /, *arguments, **keywords):
-    """Calls it as if there were no patch."""
-    cdef Role found = swap_role(BYPASSED)
+cdef object call_in_role(Role wanted, function, tuple arguments, dict keywords):
+    cdef Role found = swap_role(wanted)
     try:
         return function(*arguments, **keywords)
     finally:
         swap_role(found)
+
+
+def unpatched(function, /, *arguments, **keywords):
+    """Call it as if there were no patch."""
+    return call_in_role(BYPASSED, function, arguments, keywords)
+
+
+def unverified(function, /, *arguments, **keywords):
+    """Call it under the patch, but with no check by `run --verify`."""
+    return call_in_role(CHECKED, function, arguments, keywords)
+
+
+def is_proving():
+    """Whether this thread's call is an example, which an attempt should take though it gains nothing."""
+    return role() == PROVING
+
+
+cpdef bint is_main_interpreter() noexcept:
+    """Hooks serve the whole process, but our threads can take the GIL only for its main interpreter."""
+    return PyInterpreterState_Get() == PyInterpreterState_Main()
+
+
+cdef bint has_usual_modes() except -1:
+    """Whether floats and dtypes follow the rules that every attempt assumes."""
+    return has_default_float_mode() and (get_promotion_state is None or get_promotion_state() == "weak")
 
 
 cdef bint is_declined(outcome) noexcept:
@@ -77,23 +114,24 @@ cdef object why_not_tried(list operands):
 
 @cython.final
 cdef class Interceptor:
-    """`attempt` returns a result or a `Declined`. It sees only calls that fit its own signature.
+    """Gives a row's calls to its attempt, which returns a result or a `Declined`.
 
-    If it is None, the gate must `adopt` one before it lets a call through.
+    The attempt sees only calls that fit its own signature, and none of the program's until `proof` has passed.
     """
 
-    def __init__(self, name, attempt, SizeTest size_test not None, owner, traces_declined="large"):
+    def __init__(self, name, attempt, SizeTest size_test not None, owner, traces_declined="large", proof=None):
         self.name = name
+        self.attempt = attempt
+        self.proof = proof
         self.size_test = size_test
         self.sizing = &size_test.sizing
         self.original_owner = owner
         self.notes_declined = traces_declined != "none"
         self.notes_small = traces_declined == "all"
-        if attempt is not None:
-            self.adopt(attempt)
+        self.read_signature()
 
-    def adopt(self, attempt):
-        self.attempt = attempt
+    cdef int read_signature(self) except -1:
+        attempt = self.attempt
         # As `inspect.signature`, which would be one more module for the program to see.
         bound = len(attempt.args) if type(attempt) is partial else hasattr(attempt, "__func__")
         function = attempt.func if type(attempt) is partial else attempt
@@ -107,9 +145,47 @@ cdef class Interceptor:
         if code.co_flags & CO_VARARGS:
             self.positional_only = self.most_positional
             self.most_positional = PY_SSIZE_T_MAX
+        return 0
 
-    def tests_size(self, bint does):
-        self.sizing = &self.size_test.sizing if does else &any_size.sizing
+    cdef bint claim_proof(self) noexcept:
+        """Whether this thread is to run the proof now."""
+        with cython.critical_section(self):
+            # A child of a fork does not have the thread that was proving.
+            if self.proving_thread and self.proving_process == getpid():
+                return False
+            if self.calls_before_proof:
+                self.calls_before_proof -= 1
+                return False
+            self.proving_thread = this_thread()
+            self.proving_process = getpid()
+        return True
+
+    cdef bint is_proven(self) except -1:
+        """Run the proof if it is due, and return whether it has passed.
+
+        Its state is set and cleared here, where no signal handler can run between two statements.
+        """
+        proof = self.proof
+        if proof is None:
+            return True
+        if not self.claim_proof():
+            return False
+        cdef Role found = swap_role(PROVING)
+        self.sizing = &any_size.sizing
+        __sync_add_and_fetch(&proofs_running, 1)
+        try:
+            if proof(self):
+                self.proof = None
+            else:
+                # It has shown nothing. It takes milliseconds, so each new try waits twice as long.
+                self.calls_before_proof = (1 << min(self.proofs_in_vain, 20)) - 1
+                self.proofs_in_vain += 1
+        finally:
+            self.sizing = &self.size_test.sizing
+            __sync_add_and_fetch(&proofs_running, -1)
+            self.proving_thread = 0
+            swap_role(found)
+        return self.proof is None
 
     cdef bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept:
         cdef Py_ssize_t place, supplied = min(count, self.required), first_free = self.positional_only
@@ -140,12 +216,19 @@ cdef class Interceptor:
                 memcpy(joined + 1, args, total * sizeof(PyObject*))
             args = joined
             count += 1
-        gate = self.gate
-        if gate is not None and not gate(self):
-            return Declined.UNPROVEN
         if not self.fits(count, keywords):
             return rare_arguments
-        return PyObject_Vectorcall(self.attempt, args, count, keywords)
+        if not is_main_interpreter():
+            return Declined.INTERPRETER
+        if not has_usual_modes():
+            return Declined.SETTINGS
+        cdef bint is_example = self.proving_thread != 0 and self.proving_thread == this_thread()
+        if not is_example and not self.is_proven():
+            return Declined.UNPROVEN
+        outcome = PyObject_Vectorcall(self.attempt, args, count, keywords)
+        if is_example and not is_declined(outcome):
+            self.examples_taken += 1
+        return outcome
 
     cdef int note_declined(
         self, name, reason, PyObject* first, PyObject** args, Py_ssize_t count, double started

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Self
 
 from pyblasdnn._dropins.hooks import versions
+from pyblasdnn._dropins.interceptor import is_main_interpreter
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.switch import Switch
 
 _lock = RLock()
 _active: set["Patch"] = set()
-_parts_on: set[str] = set()
 _switches = [Switch(row) for row in ROWS]
 os.register_at_fork(
     before=_lock.acquire,
@@ -21,29 +21,34 @@ os.register_at_fork(
 )
 
 
-def _follow_handles() -> None:
+def _wanted_parts() -> set[str]:
     """A part is on while any live handle asks for it."""
-    wanted = {part for handle in _active for part in handle._parts}
+    return {part for handle in tuple(_active) for part in handle._parts}
+
+
+def _follow_handles() -> None:
+    wanted = _wanted_parts()
     for switch in _switches:
-        if switch.row.part in wanted - _parts_on:
+        if switch.row.part in wanted and switch.is_on is not True:
             switch.turn_on()
-        elif switch.row.part in _parts_on - wanted:
+        elif switch.row.part not in wanted and switch.is_on is not False:
             switch.turn_off()
-    _parts_on.clear()
-    _parts_on.update(wanted)
 
 
 def parts_on() -> list[str]:
-    return [part for part in PARTS if part in _parts_on]
+    wanted = _wanted_parts()
+    return [part for part in PARTS if part in wanted]
 
 
 def limitations() -> str:
     """What the patch leaves off in this process, or an empty string."""
+    if not is_main_interpreter():
+        return "the patch stays off in a sub-interpreter"
     if not versions.is_tested("numpy"):
-        return f"NumPy {versions.version_of('numpy')} is untested, so the patch keeps only `@` and leaves the rest off"
+        return versions.left_off("numpy")
     notes = [f"{switch.row.name} is off: {switch.failure}" for switch in _switches if switch.failure]
     if versions.version_of("scipy") and not versions.is_tested("scipy"):
-        notes.append(f"SciPy {versions.version_of('scipy')} is untested, so its own functions are left as they are")
+        notes.append(versions.left_off("scipy"))
     return "; ".join(notes)
 
 
@@ -56,9 +61,12 @@ class Patch:
     def undo(self) -> None:
         """Give up this hold. A second call does nothing."""
         with _lock:
-            if self in _active:
-                _active.remove(self)
+            try:
+                _active.discard(self)
                 _follow_handles()
+            except BaseException:
+                _follow_handles()  # as after Ctrl-C, which must not leave half a patch
+                raise
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +89,11 @@ def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = Non
     'native'
     """
     handle = Patch(chosen_parts(only, skip))
-    with _lock:
-        _active.add(handle)
-        _follow_handles()
+    try:
+        with _lock:
+            _active.add(handle)
+            _follow_handles()
+    except BaseException:
+        handle.undo()  # the caller never gets it
+        raise
     return handle

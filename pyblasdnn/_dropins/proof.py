@@ -1,69 +1,66 @@
 """A kernel that imitates the original's rounding first shows, in this process, that it does."""
 
-from _thread import allocate_lock
 from collections.abc import Callable, Sequence
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import resolve
-from pyblasdnn._dropins.interceptor import Interceptor
-from pyblasdnn._runtime.tracing import Record, current_thread, diverted
-
-_proving_threads: set[int] = set()
+from pyblasdnn._dropins.interceptor import Interceptor, unpatched
+from pyblasdnn._ops.float_errors import with_float_errors
+from pyblasdnn._runtime.tracing import untraced
 
 
-def is_proving() -> bool:
-    """Whether this thread's call is an example, which an attempt should take though it gains nothing."""
-    return bool(_proving_threads) and current_thread() in _proving_threads
+def _bits_of(example: Example, dtype: str) -> list[bytes]:
+    return [np.asarray(x).tobytes() for x in example.run(dtype)]
+
+
+def _origin_of(error: Exception) -> list[object]:
+    """The error, and each instruction that it passed through below the frame that caught it."""
+    origin: list[object] = [repr(error)]
+    entry = error.__traceback__
+    while entry and (entry := entry.tb_next):
+        origin.append((entry.tb_frame.f_code, entry.tb_lasti))
+    return origin
 
 
 class Proof:
-    """An interceptor's gate. Until the proof has passed, every other thread's calls go to the original.
+    """Compares our bits with the original's on a row's examples.
 
-    It first imports the attempt, if that is given by name.
+    The interceptor runs it before the row's first call, and again later if it has shown nothing.
     """
 
-    def __init__(self, attempt: object, examples: Sequence[Example], on_failure: Callable[[str], None]) -> None:
-        self.attempt, self.examples, self.on_failure = attempt, examples, on_failure
-        self.lock = allocate_lock()  # held for good after a failure
-        self.allowed_thread: int | None = None
+    def __init__(self, examples: Sequence[Example], on_failure: Callable[[str], None]) -> None:
+        self.examples = examples
+        self.on_failure = on_failure
 
     def __call__(self, interceptor: Interceptor) -> bool:
-        """Whether this call may be attempted."""
-        if not self.lock.acquire(False):
-            return self.allowed_thread == current_thread()
-        interceptor.tests_size(False)
-        _proving_threads.add(current_thread())
+        """Return whether it has passed."""
         try:
-            if isinstance(self.attempt, str):
-                interceptor.adopt(resolve(self.attempt))
-            failure = self._first_failure()
+            return self._compare_quietly(interceptor)
         except Exception as error:
-            failure = repr(error)
-        except BaseException:
-            self.lock.release()
+            # The program's own exception, as from a signal handler, must reach it. One that an example causes
+            # must not, and that kind comes again in the same place.
+            if self._recurs(error, interceptor):
+                return False
             raise
-        finally:
-            self.allowed_thread = None
-            _proving_threads.discard(current_thread())
-            interceptor.tests_size(True)
-        if failure:
-            self.on_failure(failure)
-        else:
-            interceptor.gate = None
-        return not failure
 
-    def _first_failure(self) -> str | None:
+    def _recurs(self, error: Exception, interceptor: Interceptor) -> bool:
+        try:
+            self._compare_quietly(interceptor)
+        except Exception as again:
+            return _origin_of(again) == _origin_of(error)
+        return False
+
+    def _compare_quietly(self, interceptor: Interceptor) -> bool:
+        return untraced(with_float_errors, "ignore", self._compare, interceptor)
+
+    def _compare(self, interceptor: Interceptor) -> bool:
         for example in self.examples:
-            calls: list[Record] = []
+            taken_before = interceptor.examples_taken
             for dtype in example.dtypes:
-                with diverted(calls.append), np.errstate(all="ignore"):
-                    self.allowed_thread = None
-                    expected = example.run(dtype)
-                    self.allowed_thread = current_thread()
-                    results = example.run(dtype)
-                if [np.asarray(x).tobytes() for x in results] != [np.asarray(x).tobytes() for x in expected]:
-                    return f"our bits differ from this build's in {example}, on {np.dtype(dtype)}"
-            if all(call.backend in ("numpy", "scipy") for call in calls):
-                return f"{example} was declined, and so proves nothing"
-        return None
+                expected = unpatched(_bits_of, example, dtype)
+                if _bits_of(example, dtype) != expected:
+                    self.on_failure(f"our bits differ from this build's in {example}, on {np.dtype(dtype)}")
+                    return False
+            if interceptor.examples_taken == taken_before:
+                return False  # as when another thread has undone the patch
+        return True

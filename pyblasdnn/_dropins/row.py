@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import Catcher, calls
+from pyblasdnn._dropins.hooks.catching import Catcher, calls, resolve
 from pyblasdnn._dropins.interceptor import ANY_SIZE, Interceptor, SizeTest
 from pyblasdnn._dropins.proof import Proof
 
@@ -19,7 +19,7 @@ class Row(NamedTuple):
     name: str
     caught: str | Sequence[Catcher] | Through  # a string is "module:attribute"
     examples: Sequence[Example]
-    # It returns the original's result or a `Declined`. As "module:attribute", it is imported only when needed.
+    # It returns the original's result or a `Declined`. As "module:attribute", it is imported with the hooks.
     attempt: Callable[..., Any] | str | None = None
     size_test: SizeTest = ANY_SIZE
     in_namespace: bool = False  # whether `pyblasdnn.numpy` has it
@@ -39,10 +39,8 @@ class Row(NamedTuple):
         return calls(self.caught) if isinstance(self.caught, str) else self.caught
 
     def interceptor(self, owner: str = "numpy", on_failed_proof: Callable[[str], None] = print) -> Interceptor:
-        given = self.attempt
-        made = Interceptor(
-            self.op, None if isinstance(given, str) else given, self.size_test, owner, self.traces_declined
-        )
-        if self.proves_bits or isinstance(given, str):
-            made.gate = Proof(given, self.examples if self.proves_bits else (), on_failed_proof)
-        return made
+        """Imports the attempt now, since an import during the program's call could swallow its timeout."""
+        attempt = resolve(self.attempt) if isinstance(self.attempt, str) else self.attempt
+        assert attempt is not None
+        proof = Proof(self.examples, on_failed_proof) if self.proves_bits else None
+        return Interceptor(self.op, attempt, self.size_test, owner, self.traces_declined, proof)

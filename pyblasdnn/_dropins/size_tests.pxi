@@ -24,16 +24,14 @@ cdef bint has_enough_items(const Sizing* sizing, PyObject* first, PyObject** res
         return False
     if sizing.predicate == NULL:
         return True
-    try:
-        return (<object>sizing.predicate)(<object>first, *[<object>rest[i] for i in range(count)])
-    except (AttributeError, LookupError, TypeError, ValueError):  # an invalid call
-        return False
+    return (<object>sizing.predicate)(<object>first, *[<object>rest[i] for i in range(count)])
 
 
 def items_of_argument(Py_ssize_t position, str least, predicate=None):
     """The argument is an ndarray with at least as many items as the tuned number of that name.
 
     If so, `predicate` is given the arguments, without their keywords. It costs a tenth of an attempt in Python.
+    It must answer for any arguments, since whatever it raises reaches the program.
     """
     cdef SizeTest test = size_test(<IsLarge>has_enough_items)
     if predicate is not None:

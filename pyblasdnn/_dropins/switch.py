@@ -6,18 +6,22 @@ from types import ModuleType
 from pyblasdnn._dropins.hooks import versions
 from pyblasdnn._dropins.hooks.calls import ModuleWatch
 from pyblasdnn._dropins.hooks.catching import Catcher, Hook
-from pyblasdnn._dropins.interceptor import Interceptor
+from pyblasdnn._dropins.interceptor import Interceptor, is_main_interpreter
 from pyblasdnn._dropins.row import Row
 
 
 class Switch:
-    """Hooks are made once. A row that fails stays off, and never fails an import."""
+    """Hooks are made once. A row that fails stays off, and never fails an import.
+
+    The program may raise anywhere in here, from a signal handler. So each step can be done again.
+    """
 
     def __init__(self, row: Row) -> None:
         self.row = row
         self.failure: str | None = None
+        self.is_on: bool | None = False  # None while it changes
         self._interceptor: Interceptor | None = None
-        self._hooks: dict[Catcher, list[Hook]] = {}
+        self._hooks: dict[tuple[Catcher, ModuleType], list[Hook]] = {}
         self._watches = [ModuleWatch(each.module, partial(self._arrive, each)) for each in row.catchers()]
 
     def _interceptor_for(self, package: str) -> Interceptor:
@@ -26,14 +30,19 @@ class Switch:
 
     def _arrive(self, catcher: Catcher, module: ModuleType) -> None:
         package = catcher.module.partition(".")[0]
-        try:
-            if self.failure or not (catcher.is_public or (versions.is_tested("numpy") and versions.is_tested(package))):
+        if self.failure or not is_main_interpreter():
+            return
+        for needed in () if catcher.is_public else ("numpy", package):
+            if not versions.is_tested(needed):
+                versions.warn_once_of(needed)
                 return
-            if catcher not in self._hooks:
-                self._hooks[catcher] = list(catcher.hooks_in(module, partial(self._interceptor_for, package)))
-            for hook in self._hooks[catcher]:
+        try:
+            # An import that is interrupted, and then tried again, makes another module.
+            if (catcher, module) not in self._hooks:
+                self._hooks[catcher, module] = list(catcher.hooks_in(module, partial(self._interceptor_for, package)))
+            for hook in self._hooks[catcher, module]:
                 hook.install()
-        except Exception as error:
+        except (versions.UnexpectedModuleError, ImportError, MemoryError) as error:
             self._fail(repr(error))
 
     def _fail(self, reason: str) -> None:
@@ -41,12 +50,16 @@ class Switch:
         self.turn_off()
 
     def turn_on(self) -> None:
+        self.is_on = None
         for watch in self._watches:
             watch.install()
+        self.is_on = True
 
     def turn_off(self) -> None:
+        self.is_on = None
         for watch in self._watches:
             watch.remove()
         for hooks in list(self._hooks.values()):
             for hook in hooks:
                 hook.remove()
+        self.is_on = False

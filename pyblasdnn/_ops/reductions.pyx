@@ -19,6 +19,8 @@ from pyblasdnn._runtime.operands cimport (
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
+from pyblasdnn._ops.float_errors import with_float_errors
+
 cnp.import_array()
 
 
@@ -92,10 +94,9 @@ cdef object reduce_rows(op, x, uint64_t axes, bint mean, out):
         return out
     if out is None and accumulator(kind) == kind:
         return sums
-    with np.errstate(over="ignore"):
-        if out is None:
-            return sums.astype(dtype_of(kind))
-        np.copyto(target, sums, "unsafe")
+    if out is None:
+        return with_float_errors("ignore", sums.astype, dtype_of(kind))
+    with_float_errors("ignore", np.copyto, target, sums, "unsafe")
     return out
 
 

@@ -22,7 +22,7 @@ cdef object tally = None
 cdef unsigned long brief_calls = 0
 # Maps a token to the thread that it listens to (None for all) and its callback.
 cdef dict listeners = {}
-cdef dict diversions = {}  # by thread
+cdef set untraced_threads = set()
 cdef cython.pymutex lock
 
 
@@ -38,11 +38,12 @@ cdef int weight_in_tally(double seconds) noexcept:
 
 
 cdef int hand_out(entry, int weight) except -1:
-    diversion = diversions.get(this_thread())
-    for thread, callback in [(None, diversion)] if diversion else listeners.copy().values():
+    if this_thread() in untraced_threads:
+        return 0
+    for thread, callback in listeners.copy().values():
         if thread is None or thread == this_thread():
             callback(entry)
-    if weight and not diversion:
+    if weight:
         tally(entry, weight)
     return 0
 
@@ -98,16 +99,16 @@ def listening(callback, thread):
             count_traces()
 
 
-@contextmanager
-def diverted(callback):
-    """Meanwhile this thread's records, which are not of the program's own calls, go to `callback` alone."""
-    found = diversions.get(this_thread())
-    diversions[this_thread()] = callback
+def untraced(function, /, *arguments):
+    """Call the function, and keep no record of the calls that it makes, which are not the program's own."""
+    thread = this_thread()
+    if thread in untraced_threads:
+        return function(*arguments)
+    untraced_threads.add(thread)
     try:
-        with listening(callback, this_thread()):
-            yield
+        return function(*arguments)
     finally:
-        diversions[this_thread()] = found
+        untraced_threads.discard(thread)
 
 
 @contextmanager

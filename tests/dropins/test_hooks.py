@@ -151,3 +151,51 @@ def test_a_row_proves_its_bits_before_its_first_call(error):
     assert sizes == [(5, 7)] + [X.shape] * (0 if error else 2)
     assert "bits differ" in switch.failure if error else switch.failure is None
     assert sum(record.backend == "native" for record in records) == (0 if error else 2)
+
+
+def test_a_proof_that_has_shown_nothing_is_tried_again():
+    is_in_the_way = True
+
+    def attempt(x, axis):
+        return Declined.NO_FASTER if is_in_the_way else pb.sum([np.add.accumulate(x, axis)])
+
+    example = Example("a.cumsum(0)", (5, 7), dtypes="d")
+    with switched_on("numpy:ndarray.cumsum", [example], attempt, proves_bits=True) as switch, pb.trace() as records:
+        X.cumsum(0)
+        is_in_the_way = False
+        X.cumsum(0)
+    assert switch.failure is None
+    assert [record.backend for record in records] == ["numpy", "native"]
+
+
+def test_an_example_that_raises_is_not_the_programs_concern():
+    example = Example("a.cumsum(0) + missing", (5, 7), dtypes="d")
+    with switched_on("numpy:ndarray.cumsum", [example], lambda x, axis: 1 / 0, proves_bits=True):
+        assert X.cumsum(0)[-1, 0] == 12
+
+
+@pytest.mark.slow
+def test_a_first_call_inside_set_workers_does_not_end_a_row():
+    code = """
+        from scipy import fft
+        x = np.ones((500, 500), complex)
+        pb.set_num_threads(2)
+        with pb.patch(), pb.trace() as calls:
+            with fft.set_workers(2):
+                fft.fft2(x)
+            fft.fft2(x)
+        print([call.backend for call in calls])
+    """
+    assert script(code) == "['scipy', 'native']\n"
+
+
+@pytest.mark.slow
+def test_a_proof_passes_with_no_trace_open():
+    """Only a trace makes the hooks look at calls that are as tiny as its examples. A tally does not."""
+    code = """
+        from pyblasdnn._runtime.tracing import set_tally
+        set_tally(lambda record, _: print(record.op, record.backend))
+        pb.patch(only=["sorting"])
+        np.nanquantile(np.ones((300, 100)), 0.9, 0)
+    """
+    assert script(code) == "nanquantile native\n"

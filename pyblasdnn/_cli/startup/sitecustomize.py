@@ -52,12 +52,12 @@ class _PatchOnImport:
         if module.__name__ != "numpy" or not self.is_waiting:
             return load(module)
         if "pools" in self.parts and "OPENBLAS_THREAD_TIMEOUT" not in os.environ:
-            # What pools/idle_workers.pyx sets, but before NumPy's OpenBLAS loads: a recent one cannot be told later.
+            # What pools/idle_workers.pyx sets, but before NumPy's OpenBLAS loads, whose workers spin from the start.
             os.putenv("OPENBLAS_THREAD_TIMEOUT", "18")
         load(module)
         try:
             self.patch()
-        except Exception as error:
+        except (ImportError, MemoryError) as error:
             sys.stderr.write("pyblasdnn: running without the patch: " + repr(error) + "\n")
         finally:
             self.is_waiting = False

@@ -12,7 +12,8 @@ LINES, PLANE = (19, 308), (18, 35)
 
 def _scipy(name: str, dtypes: str, line_use: str, plane_use: str) -> Row:
     uses = [(line_use, LINES), (plane_use, PLANE)]
-    examples = [Example(f"scipy.fft.{use}", shape, dtypes=dtypes) for use, shape in uses]
+    # With `workers` given, a program's `set_workers` cannot keep an example from us.
+    examples = [Example(f"scipy.fft.{use.removesuffix(')')}, workers=1)", shape, dtypes=dtypes) for use, shape in uses]
     caught = calls(*(f"{module}:{name}" for module in SCIPY_MODULES))
     return Row(f"fft.{name}", caught, examples, f"{HERE}.attempts:{name}", SIZE, proves_bits=True)
 

@@ -12,14 +12,24 @@ IMAGE, WINDOW, LINES = (19, 23), (3, 5), (6, 300)
 SECTIONS = (
     "np.array([[0.3, 0.7, 0.1, 1, -0.3, 0.2], [1.1, -0.9, 0.3, 1, 0.1, 0.6], [1, 0.3, 0.7, 1, 0.3, 0.1]], a.dtype)"
 )
-HAS_LINES: dict[str, Callable[..., bool]] = {
-    "sosfilt": lambda _sections, x, _state: len(x) >= tuned.min_dropin_filter_lines,
-    "lfilter": lambda _b, _a, x, axis, *_: x.size >= tuned.min_dropin_filter_lines * x.shape[axis],
-}
 
 
-def _repays_correlate(a: Any, v: Any, *_: object) -> bool:
-    return v.size > 11 or a.size >= tuned.min_dropin_short_correlate_items
+def _has_rows_for_sosfilt(*arguments: Any) -> bool:
+    x = arguments[1]
+    return x.ndim == 2 and len(x) >= tuned.min_dropin_filter_lines
+
+
+def _has_lines_for_lfilter(_b: Any, _a: Any, x: Any, axis: Any = -1, *_: object) -> bool:
+    if type(axis) is not int or not -x.ndim <= axis < x.ndim:
+        return True  # the attempt judges it
+    return x.size >= tuned.min_dropin_filter_lines * x.shape[axis]
+
+
+def _repays_correlate(a: Any, v: Any = None, *_: object) -> bool:
+    return type(v) is type(a) and (v.size > 11 or a.size >= tuned.min_dropin_short_correlate_items)
+
+
+HAS_LINES: dict[str, Callable[..., bool]] = {"sosfilt": _has_rows_for_sosfilt, "lfilter": _has_lines_for_lfilter}
 
 
 def _ndimage(name: str, module: str, least: str, *uses: str, dtypes: str = "dfB", sized: int = 0) -> Row:

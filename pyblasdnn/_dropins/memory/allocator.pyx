@@ -33,19 +33,23 @@ cdef object wants_huge_pages = _get_madvise_hugepage
 cdef bint had_huge_pages = wants_huge_pages()
 
 
-cdef void follow_huge_page_setting() noexcept with gil:
-    """A cached block keeps the advice that it was given."""
+cdef void follow_huge_page_setting() noexcept:
+    """Empty the cache if the setting has changed, since a block keeps the advice that it was given."""
     global had_huge_pages
     if wants_huge_pages() != had_huge_pages:
         had_huge_pages = not had_huge_pages
         empty_cache()
 
 
+# NumPy allocates only while it holds the GIL. Asking for that again would hang in a sub-interpreter.
+ctypedef void (*UnderGil)() noexcept nogil
+
+
 cdef void* allocate_buffer(void* context, size_t size) noexcept nogil:
     if size < LEAST_REUSED_BYTES:
         return original.allocate(context, size)
     if size >= LEAST_HUGE_BYTES:
-        follow_huge_page_setting()
+        (<UnderGil>follow_huge_page_setting)()
     if size >= ALWAYS_FRESH_BYTES and buffers.overwriting_thread != this_thread():
         return buffers.take_new_buffer(&original, size)
     return buffers.take_buffer(&original, size)
@@ -56,7 +60,7 @@ cdef void* allocate_zeros(void* context, size_t count, size_t item_size) noexcep
     if size < LEAST_REUSED_BYTES:
         return original.allocate_zeros(context, count, item_size)
     if size >= LEAST_HUGE_BYTES:
-        follow_huge_page_setting()
+        (<UnderGil>follow_huge_page_setting)()
     return buffers.take_zeros(&original, size)
 
 

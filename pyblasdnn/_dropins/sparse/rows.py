@@ -6,8 +6,8 @@ from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.sparse.tuned import tuned
 
 
-def _has_wide_rows(_rows: int, _depth: int, cols: int, *arrays: Any) -> bool:
-    return cols * arrays[-1].itemsize >= tuned.min_dropin_by_columns_bytes
+def _has_wide_rows(_rows: Any, _depth: Any, cols: Any, *arrays: Any) -> bool:
+    return type(cols) is int and cols * getattr(arrays[-1], "itemsize", 0) >= tuned.min_dropin_by_columns_bytes
 
 
 def _row(name: str, size_test: SizeTest, shape: tuple[int, ...]) -> Row:

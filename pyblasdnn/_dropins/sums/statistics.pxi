@@ -24,21 +24,24 @@ def mean(a, axis=None, dtype=None, out=None, keepdims=False):
     return mean_of("mean", a, axis, dtype, keepdims) if out is None else Declined.ARGUMENTS
 
 
+cdef object mean_square_distance(op, a, axis, ddof, keepdims):
+    centre = mean_of(op, a, axis, None, True)
+    if is_declined(centre):
+        return centre
+    count = a.size // centre.size
+    if not 0 <= ddof < count:
+        return Declined.ARGUMENTS
+    distances = a - centre
+    return divided(total_of(op, np.square(distances, distances), axis, keepdims), count - ddof)
+
+
 cdef object variance(op, a, axis, dtype, out, ddof, keepdims):
     if dtype is not None or out is not None or type(ddof) is not int or type(keepdims) is not bool:
         return Declined.ARGUMENTS
     if PyArray_CheckExact(a) and is_complex(kind_of(a)):
         return Declined.DTYPE
     try:
-        with np.errstate(all="raise"):
-            centre = mean_of(op, a, axis, None, True)
-            if is_declined(centre):
-                return centre
-            count = a.size // centre.size
-            if not 0 <= ddof < count:
-                return Declined.ARGUMENTS
-            distances = a - centre
-            return divided(total_of(op, np.square(distances, distances), axis, keepdims), count - ddof)
+        return with_float_errors("raise", mean_square_distance, op, a, axis, ddof, keepdims)
     except FloatingPointError:
         return Declined.SPECIAL_VALUES
 
@@ -50,6 +53,13 @@ def var(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
 def std(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
     result = variance("std", a, axis, dtype, out, ddof, keepdims)
     return result if is_declined(result) else np.sqrt(result, out=result if PyArray_CheckExact(result) else None)
+
+
+cdef object weighted_mean(a, axis, weights):
+    scale = np.add.reduce(weights, axis)
+    if not scale.all():
+        return Declined.ARGUMENTS
+    return total_of("average", np.multiply(a, weights), axis, False) / scale
 
 
 def average(a, axis=None, weights=None):
@@ -67,10 +77,6 @@ def average(a, axis=None, weights=None):
             return Declined.ARGUMENTS
         weights = weights.reshape([length if each == axis % a.ndim else 1 for each, length in enumerate(a.shape)])
     try:
-        with np.errstate(all="raise"):
-            scale = np.add.reduce(weights, axis)
-            if not scale.all():
-                return Declined.ARGUMENTS
-            return total_of("average", np.multiply(a, weights), axis, False) / scale
+        return with_float_errors("raise", weighted_mean, a, axis, weights)
     except FloatingPointError:
         return Declined.SPECIAL_VALUES
