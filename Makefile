@@ -12,6 +12,7 @@ SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimiz
 # The tests of what reaches inside NumPy and CPython.
 HOOK_TESTS = tests/dropins tests/test_numpy.py tests/test_blas.py --ignore=tests/dropins/test_upstream.py \
   --ignore=tests/dropins/test_expressions.py
+NEWEST = numpy scipy pytest pytest-xdist hypothesis
 THREAD_TESTS = tests/runtime
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
@@ -34,7 +35,8 @@ define build
 endef
 
 .PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
-  test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-jobs test-blas-builds
+  test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-jobs test-blas-builds \
+  test-newest
 
 test:
 	$(call build,test,".[test]" $(WITH),$(CHECKED))
@@ -105,11 +107,18 @@ test-oldest:
 	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
 	$(call pytest,oldest) $(HOOK_TESTS) $(ARGS)
 
-# The newest Python, NumPy and oneDNN, under the sanitizers: one build serves both checks.
+# All the tests on the newest Python, NumPy and SciPy. Numba is left out, since it holds NumPy back.
+test-newest:
+	$(call conda,newest,python)
+	$(call build,newest,--upgrade . $(NEWEST) setuptools scikit-learn "dask[array$(comma)distributed]",$(CHECKED))
+	PYBLASDNN_TEST_BUILD=1 $(call pytest,newest) $(ARGS)
+
+# The newest Python, NumPy, SciPy and oneDNN, under the sanitizers: one build serves both checks. It fails if the patch
+# leaves any part off, as it does on a release that we do not know yet.
 # conda-forge's oneDNN needs the libstdc++ of conda's own Python.
 test-conda:
-	$(call conda,conda,python=3.14 python-gil onednn cmake)
-	$(call build,conda,. pytest pytest-xdist hypothesis, \
+	$(call conda,conda,python onednn cmake)
+	$(call build,conda,--upgrade . $(NEWEST), \
 	  $(SANITIZED) -Donednn=system -Dcmake_prefix_path=$(CURDIR)/.venvs/conda)
 	$(call sanitized_pytest,conda,$(CURDIR)/.venvs/conda/lib/libstdc++.so.6) $(HOOK_TESTS) \
 	  tests/backends/test_onednn.py tests/ops/test_low_precision.py tests/ops/test_blocked.py \

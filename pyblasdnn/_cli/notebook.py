@@ -1,6 +1,6 @@
 """``%load_ext pyblasdnn`` and ``%unload_ext pyblasdnn``."""
 
-from pyblasdnn._dropins.patching import Patch, limitations, patch
+from pyblasdnn._dropins.patching import Patch, patch
 
 _handles: dict[object, Patch] = {}
 
@@ -8,8 +8,6 @@ _handles: dict[object, Patch] = {}
 def switch_on(shell: object) -> None:
     if shell not in _handles:
         _handles[shell] = patch()
-    if limitations():
-        print(f"pyblasdnn: {limitations()}")
 
 
 def switch_off(shell: object) -> None:

@@ -8,8 +8,10 @@ cdef object modules = sys.modules
 
 
 cdef int announce(module) except -1:
+    # Not `__name__`, which before NumPy 2.4 is "_multiarray_umath" for its module of FFTs.
+    name = getattr(getattr(module, "__spec__", None), "name", None)
     for watch in watches[:]:
-        if (<ModuleWatch>watch).name == getattr(module, "__name__", None):
+        if (<ModuleWatch>watch).name == name:
             (<ModuleWatch>watch).on_arrival(module)
     return 0
 
@@ -33,7 +35,8 @@ cdef class ModuleWatch:
         self.on_arrival = on_arrival
 
     def install(self):
-        watches.append(self)
+        if self not in watches:
+            watches.append(self)
         vectorcall_field(<PyObject*>run_module)[0] = <void*>on_run_module
         module = modules.get(self.name)
         if module is not None:

@@ -103,7 +103,7 @@ cdef class CallHook(FieldHook):
     def __init__(self, target, Interceptor interceptor not None, bint passes_callee=False, bound_earlier=()):
         receiver = None
         if type(target) is FunctionType:
-            raise LookupError(f"the interpreter runs {target!r} itself")
+            raise UnexpectedModuleError(f"the interpreter runs {target!r} itself")
         if type(target) is BuiltinFunctionType:
             method = getattr(type(target.__self__), target.__name__, None)
             if type(method) is MethodDescriptorType:
@@ -123,7 +123,7 @@ cdef class CallHook(FieldHook):
             self.field, self.entry = call_slot(callee.ob_type), <void*>on_type_call
             self.add_catch(self.field, target, target, interceptor, leader)
         else:
-            raise LookupError(f"{target!r} cannot be called")
+            raise UnexpectedModuleError(f"{target!r} cannot be called")
 
     cdef void follow(self, int change) noexcept:
         """A bound copy keeps our entry, which then only passes calls on."""

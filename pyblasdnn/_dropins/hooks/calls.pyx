@@ -18,11 +18,12 @@ from pyblasdnn._dropins.hooks.conventions cimport (
 )
 from pyblasdnn._dropins.interceptor cimport (
     BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, is_list_or_tuple, items_in,
-    keyword_count, role, swap_role,
+    keyword_count, proofs_running, role, swap_role,
 )
 from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
 from pyblasdnn._dropins.interceptor import ANY_SIZE
 
 cnp.import_array()
@@ -137,7 +138,7 @@ cdef inline bint is_tiny(const Site* site, PyObject* instance, PyObject** args, 
         if product >= least or is_list_or_tuple(args[i]):
             return False
         product *= min(<size_t>items_in(args[i]), least) or 1
-    return product < least and not (site.wants_tiny_calls or full_traces)
+    return product < least and not (site.wants_tiny_calls or full_traces or proofs_running)
 
 
 cdef inline PyObject* leader_of(const Catch* caught, PyObject* callee, PyObject* instance) noexcept:

@@ -1,7 +1,6 @@
 """The ways in which a row is caught. Targets are "module:attribute", and we never import their modules."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
 from types import FunctionType, ModuleType, WrapperDescriptorType
 from typing import Any, NamedTuple, Protocol
 
@@ -19,14 +18,18 @@ class Hook(Protocol):
 
 class Catcher(NamedTuple):
     module: str  # loaded with NumPy, or else compiled
-    # It is given the module and a source of the row's interceptor, and raises if the module is not as expected.
+    # It is given the module and a source of the row's interceptor, and may raise UnexpectedModuleError.
     hooks_in: Callable[[ModuleType, Callable[[], Interceptor]], Iterable[Hook]]
     is_public: bool = False  # it then serves on any version
     loops_of: str = ""  # the attribute, if it is the inner loops that are caught
 
 
 def _attribute(module: ModuleType, path: str) -> Any:
-    found = reduce(getattr, path.split("."), module)
+    found: Any = module
+    for name in path.split("."):
+        found = getattr(found, name, None)
+    if found is None:
+        raise versions.UnexpectedModuleError(f"{module.__name__} has no {path}")
     behind = getattr(found, "_implementation", found)  # NumPy's dispatcher, which is caught itself if that is Python
     return found if isinstance(behind, FunctionType) else behind
 

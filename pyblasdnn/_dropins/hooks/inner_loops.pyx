@@ -14,6 +14,7 @@ from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags, this_thread
 from pyblasdnn._runtime.tracing cimport record, record_call
 
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
 
 
 cdef extern from "numpy/ufuncobject.h":
@@ -38,6 +39,10 @@ cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
         SLOTS
     void (*serve)(char**, const Py_ssize_t*, const Py_ssize_t*, void*, int) noexcept nogil
     PyUFuncGenericFunction entries[SLOTS]
+
+cdef extern from "Python.h" nogil:
+    void* PyInterpreterState_Head()
+    void* PyInterpreterState_Main()
 
 cdef extern from "<sched.h>" nogil:
     int sched_yield()
@@ -99,6 +104,8 @@ cdef void record_from_loop(
     const char* op, Kind kind, const Call* call, const char* declined, double started
 ) noexcept nogil:
     """`declined` is NULL, or the name of a `Declined`. NumPy reads the floating-point flags afterwards."""
+    if PyInterpreterState_Head() != PyInterpreterState_Main():
+        return  # a thread that holds the GIL for a sub-interpreter would wait for it for ever
     cdef int flags = take_flags()
     record_with_gil(op, kind, call, declined, started)
     take_flags()
@@ -141,18 +148,20 @@ cdef class LoopHook:
         for place, number in enumerate(self.signatures[index]):
             types[<int>place] = number
         if PyUFunc_ReplaceLoopBySignature(<PyUFuncObject*>self.ufunc, loop, types, &replaced):
-            raise LookupError(f"{self.ufunc!r} has lost a loop")
+            raise UnexpectedModuleError(f"{self.ufunc!r} has lost a loop")
         return replaced
 
     def install(self):
         cdef PyUFuncGenericFunction replaced
-        cdef int index
+        cdef int index, other
         for index in self.signatures:
             replaced = self.swap(index, entries[index])
-            if any([replaced == entries[other] for other in range(slot_count)]):
-                self.swap(index, replaced)  # ufuncs may share their table of loops, as fft and ifft do
-            else:
-                slots[index].original = <InnerLoop>replaced
+            # fft and ifft share a table of loops, so one finds the other's entry. Each must still swap for itself,
+            # since from NumPy 2.6 a ufunc keeps its own copy of the loop.
+            for other in range(slot_count):
+                if replaced == entries[other]:
+                    replaced = <PyUFuncGenericFunction>slots[other].original
+            slots[index].original = <InnerLoop>replaced
 
     def remove(self):
         cdef int index

@@ -67,7 +67,7 @@ cdef class SlotHook(FieldHook):
         cdef bint assigns = ("__getitem__", "__setitem__").index(method.__name__)
         self.field = subscript_slot(<PyTypeObject*>method.__objclass__, assigns)
         if self.field == NULL or self.field[0] == NULL:
-            raise LookupError(f"{method!r} is not a mapping's")
+            raise UnexpectedModuleError(f"{method!r} is not a mapping's")
         self.entry = <void*>on_set_item if assigns else <void*>on_get_item
         self.add_catch(self.field, method, None, interceptor, INSTANCE)
         usual_sites[assigns], usual_catches[assigns] = self.site, self.caught

@@ -1,35 +1,73 @@
 """The versions of NumPy and SciPy whose insides we know, and how they differ."""
 
+import gc
 import sys
+import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from pyblasdnn._importing import import_module
 
-TESTED = {"numpy": ((2, 0), (2, 5)), "scipy": ((1, 13), (1, 18))}
+TESTED = {"numpy": ((2, 0), (2, 6)), "scipy": ((1, 13), (1, 18))}
 NO_VALUE = vars(np)["_NoValue"]
 # From 2.3, `dot` gives floating-point warnings, ``out=...`` asks a ufunc for an array, and buffers hold whole rows.
 DOT_WARNS = ACCEPTS_ELLIPSIS = CUTS_RUNS_BY_ROWS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
+DOT_OF_STACKS_IS_DEPRECATED = np.lib.NumpyVersion(np.__version__) >= "2.6.0"
+
+
+class UntestedVersionWarning(RuntimeWarning):
+    """The patch leaves something off, because it does not know this NumPy or SciPy."""
+
+
+class UnexpectedModuleError(Exception):
+    """A module lacks something that a hook needs."""
 
 
 def version_of(package: str) -> str | None:
-    """None until it is loaded."""
+    """The version of NumPy or SciPy, or None until it is loaded."""
     return getattr(sys.modules.get(package), "__version__", None)
 
 
 def scipy_is_from(major: int, minor: int) -> bool:
-    """Once it is loaded."""
+    """Whether the SciPy that is loaded has this version or a later one."""
     return tuple(map(int, str(version_of("scipy")).split(".")[:2])) >= (major, minor)
 
 
 def is_tested(package: str) -> bool:
-    """A development build may differ from the release that it leads to."""
+    """Whether we know the version that is loaded. A development build may differ from its release."""
     version, (oldest, newest) = version_of(package) or "0.0", TESTED[package]
     major, minor, *_ = version.split(".")
     return oldest <= (int(major), int(minor)) <= newest and "dev" not in version
 
 
+def left_off(package: str) -> str:
+    """What an untested version of this package costs, in words."""
+    version = version_of(package)
+    if package == "numpy":
+        return f"NumPy {version} is untested, so the patch keeps only `@` and leaves the rest off"
+    return f"SciPy {version} is untested, so its own functions are left as they are"
+
+
+@cache
+def warn_once_of(package: str) -> None:
+    """Warn that this package's version is untested."""
+    oldest, newest = (f"{major}.{minor}" for major, minor in TESTED[package])
+    message = f"{left_off(package)}. This pyblasdnn knows {oldest} to {newest}; a later one may know yours."
+    try:
+        warnings.warn_explicit(message, UntestedVersionWarning, "pyblasdnn", 0)
+    except UntestedVersionWarning:
+        # A program that makes warnings errors runs without us, and so must run with us.
+        print(f"pyblasdnn: {message}", file=sys.stderr)
+
+
+@cache
 def bound_methods() -> list[Any]:
-    """`x.sum()` and its like call methods that NumPy bound as it loaded."""
-    return list(vars(import_module("numpy._core._methods")).values())
+    """Objects among which are the `reduce` methods that NumPy bound as it loaded.
+
+    `x.sum()` and its like call those in `_methods`. From 2.6, `np.sum` and its like each hold their own.
+    """
+    in_module = vars(import_module("numpy._core._methods")).values()
+    in_functions = gc.get_referents(np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.any, np.all)
+    return [*in_module, *in_functions]

@@ -40,8 +40,9 @@ from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.versions import DOT_WARNS
+from pyblasdnn._dropins.hooks.versions import DOT_OF_STACKS_IS_DEPRECATED, DOT_WARNS
 from pyblasdnn._dropins.products.einsum_labels import MOST_AXES, labelling, subscripts_of
+from pyblasdnn._ops.float_errors import with_float_errors
 
 cnp.import_array()
 

@@ -106,6 +106,8 @@ cdef object contract_last_axis(op, a, b, bint with_last_of_b, out):
 
 
 def dot(a, b, out=None):
+    if DOT_OF_STACKS_IS_DEPRECATED and unfit_factors(a, b) is None and a.ndim >= 2 and b.ndim > 2:
+        return Declined.ARGUMENTS
     return contract_last_axis("dot", a, b, False, out)
 
 
@@ -229,8 +231,7 @@ cdef class Einsum:
         self.regroups = True
         axes = tuple([axis for axis, length in enumerate(needed_shape([x], others)) if length == 1])
         try:
-            with np.errstate(all="raise"):
-                return np.add.reduce(x, axes, others[-1].dtype, None, True)
+            return with_float_errors("raise", np.add.reduce, x, axes, others[-1].dtype, None, True)
         except FloatingPointError:
             self.flags |= FE_OVERFLOW
             return x

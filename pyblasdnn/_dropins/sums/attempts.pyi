@@ -66,7 +66,7 @@ def any_reduce(
     dtype: object = None,
     out: object = None,
     keepdims: object = False,
-    *,
+    initial: object = ...,
     where: object = True,
 ) -> Any: ...
 def all_reduce(
@@ -75,6 +75,6 @@ def all_reduce(
     dtype: object = None,
     out: object = None,
     keepdims: object = False,
-    *,
+    initial: object = ...,
     where: object = True,
 ) -> Any: ...

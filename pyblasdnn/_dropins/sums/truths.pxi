@@ -47,9 +47,13 @@ cdef void keep_truths(unsigned char* items, Py_ssize_t n) noexcept nogil:
         items[i] = items[i] != 0
 
 
-def any_reduce(array, axis=0, dtype=None, out=None, keepdims=False, *, where=True):
+def any_reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=no_value, where=True):
+    if initial is not no_value:
+        return Declined.ARGUMENTS
     return truth("any", np.logical_or, MAXIMUM, array, axis, dtype, out, keepdims, where)
 
 
-def all_reduce(array, axis=0, dtype=None, out=None, keepdims=False, *, where=True):
+def all_reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=no_value, where=True):
+    if initial is not no_value:
+        return Declined.ARGUMENTS
     return truth("all", np.logical_and, MINIMUM, array, axis, dtype, out, keepdims, where)
