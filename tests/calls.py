@@ -96,8 +96,13 @@ def assert_same_on_random_calls(maker, part, salt, least_taken=0.2, **numbers):
 
 
 def assert_small_peak(setup, call):
-    """Beyond the original's peak, two threads may use their scratch space."""
+    """Beyond the original's peak, each thread may use its scratch space."""
     code = f"import numpy as np, resource\n{setup}\n{call}\nprint(resource.getrusage(0).ru_maxrss)"
-    launchers = [], ["-m", "pyblasdnn", "run", "--skip", "memory"]
-    plain, patched = (1024 * int(python(*each, "-c", code, OMP_NUM_THREADS="2").stdout) for each in launchers)
-    assert patched < plain + (32 << 20)
+
+    def peak(count, *launcher):
+        settings = {"OMP_NUM_THREADS": str(count), "OPENBLAS_NUM_THREADS": str(count)}
+        return 1024 * int(python(*launcher, "-c", code, **settings).stdout)
+
+    plain = peak(2)
+    assert peak(2, "-m", "pyblasdnn", "run", "--skip", "memory") < plain + (32 << 20)
+    assert peak(8, "-m", "pyblasdnn", "run", "--skip", "memory") < plain + (64 << 20)

@@ -12,4 +12,5 @@ cdef ndarray new_array_like(ndarray model, dtype element, order)
 cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element)
 cdef object as_scalar(value, dtype element)
 cdef bint may_hold_nan(ndarray x) noexcept
+cdef bint may_hold_unlike_nans(const View* view) noexcept nogil
 cdef int give_errors(const char* name, int flags) except -1

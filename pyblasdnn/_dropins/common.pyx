@@ -15,12 +15,12 @@ from pyblasdnn._dropins cimport iterator as it
 from pyblasdnn._dropins.interceptor cimport BYPASSED, Role, swap_role
 from pyblasdnn._engine.geometry cimport (
     Grid, Tile, choose_plane, cut_tiles, for_each_tile, may_overlap_itself, merge_axes, threads_for, threads_for_bytes,
-    tile_of,
+    threads_within_memory, tile_of,
 )
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of, will_overwrite,
 )
-from pyblasdnn._ops.options cimport release_gil_for_bytes, retake_gil
+from pyblasdnn._ops.options cimport release_gil_for_search, retake_gil
 from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, NO_MEMORY, OK, Call, Kind, Matrix, Status, View, byte_count,

@@ -4,6 +4,8 @@
 cdef enum:
     SURVEYED_ITEMS = 1 << 14
 
+cdef double surveyed_bytes = 0
+
 cdef struct Surveying:
     Grid grid
     const View* view
@@ -27,6 +29,8 @@ cdef Status survey_tile(void* shared, const Tile* tile) noexcept nogil:
 
 
 cdef Status survey(Survey* whole, const View* view) noexcept nogil:
+    global surveyed_bytes
+    surveyed_bytes += byte_count(view)
     cdef Surveying job
     cdef Call call = new_call(AUTO)
     cdef int i, threads = threads_for_bytes(byte_count(view))
@@ -53,10 +57,18 @@ cdef bint may_hold_nan(ndarray x) noexcept:
     """It is of float32 or float64, real or complex."""
     cdef Survey found
     cdef View view = view_of(x)
-    state = release_gil_for_bytes(byte_count(&view))
+    state = release_gil_for_search(byte_count(&view))
     cdef Status status = survey(&found, &view)
     retake_gil(state)
     return status != OK or found.nans_or != 0
+
+
+cdef bint may_hold_unlike_nans(const View* view) noexcept nogil:
+    """Whether two NaNs among these floats may differ in their bits."""
+    cdef Survey found
+    if exact().survey[<int>part_kind(view.kind)] == NULL or survey(&found, view) != OK:
+        return True
+    return found.nans_or != 0 and found.nans_or != found.nans_and
 
 
 def floats_in(*arrays):
@@ -75,7 +87,7 @@ def floats_in(*arrays):
         view = view_of(<ndarray?>x)
         if exact().survey[<int>part_kind(view.kind)] == NULL or item_count(&view) == 0:
             continue
-        state = release_gil_for_bytes(byte_count(&view))
+        state = release_gil_for_search(byte_count(&view))
         status = survey(&found, &view)
         retake_gil(state)
         if status != OK:
@@ -87,6 +99,11 @@ def floats_in(*arrays):
             is_usual = found.nans_or == found.nans_and and found.nans_or in (usual, usual | ~(usual | usual - 1))
             nans.add("?" if not is_usual else "+" if found.nans_or == usual else "-")
     return largest, nans, has_negative_zero
+
+
+def searched_bytes():
+    """How much of operands has been searched so far, for tests."""
+    return surveyed_bytes
 
 
 def why_unfit(x, bint is_written=False):

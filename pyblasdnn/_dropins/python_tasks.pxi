@@ -26,6 +26,10 @@ def threads_worth(double amount, Py_ssize_t threshold):
     return threads_for(amount, threshold)
 
 
+def threads_that_fit(int threads, double thread_bytes, double operand_bytes):
+    return threads_within_memory(threads, thread_bytes, operand_bytes)
+
+
 def copy_into(ndarray target not None, ndarray source not None):
     """They have one shape and dtype, and lie apart."""
     cdef Call call = new_call(AUTO)

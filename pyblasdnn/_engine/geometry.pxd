@@ -26,6 +26,7 @@ cdef struct Tile:
 ctypedef Status (*TileTask)(void* job, const Tile* tile) noexcept nogil
 
 cdef int threads_for_bytes(double size) noexcept nogil
+cdef int threads_within_memory(int threads, double thread_bytes, double operand_bytes) noexcept nogil
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil
 cdef bint overlaps(const View* first, const View* second) noexcept nogil
 cdef bint same_place(const View* first, const View* second) noexcept nogil

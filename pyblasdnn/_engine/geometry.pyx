@@ -18,6 +18,12 @@ cdef int threads_for_bytes(double size) noexcept nogil:
     return threads_for(size, tuned.min_parallel_bytes)
 
 
+cdef int threads_within_memory(int threads, double thread_bytes, double operand_bytes) noexcept nogil:
+    """At most `threads`, such that those beyond the first raise the call's peak of memory only a little."""
+    cdef double spare_bytes = tuned.spare_working_bytes + operand_bytes / 8
+    return <int>min(<double>threads, 1 + spare_bytes / max(thread_bytes, 1))
+
+
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil:
     """False if the view is empty."""
     cdef int axis

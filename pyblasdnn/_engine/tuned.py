@@ -5,6 +5,8 @@ from pyblasdnn._engine.tuning import Table, by_level
 tuned = Table(
     # A call that would keep more than this between its steps works in pieces.
     piece_bytes=4 << 20,
+    # What the threads of one call may hold between them beyond the original's memory, with an eighth of its operands.
+    spare_working_bytes=16 << 20,
     # About 25 us on one core, which is what waking a sleeping worker can cost.
     min_parallel_work=1_000_000,
     # Less than this is often in the caller's L2, from which a second core would have to fetch it.
@@ -12,6 +14,9 @@ tuned = Table(
     # A few microseconds. Below that, another thread could do little with the GIL.
     min_nogil_work=200_000,
     min_nogil_bytes=64 << 10,
+    # A look at the operands before the work keeps the GIL for up to a millisecond or so. Beside a busy thread,
+    # getting it back would take 5.
+    min_nogil_search_bytes=32 << 20,
     # A smaller tile, in items, costs more to reach than to process.
     small_plane=64,
     tasks_per_thread=8,

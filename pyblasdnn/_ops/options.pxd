@@ -23,6 +23,7 @@ cdef int raise_for(Status status, const Call* call, op, dtype) except -1
 # Until `retake_gil`, only the engine may run. Small calls keep the GIL: that is quicker.
 cdef PyThreadState* release_gil_for_bytes(double size) noexcept
 cdef PyThreadState* release_gil_for_work(double work) noexcept
+cdef PyThreadState* release_gil_for_search(double size) noexcept
 
 
 cdef inline void retake_gil(PyThreadState* state) noexcept:

@@ -125,5 +125,9 @@ cdef PyThreadState* release_gil_for_bytes(double size) noexcept:
     return PyEval_SaveThread() if size >= tuned.min_nogil_bytes else NULL
 
 
+cdef PyThreadState* release_gil_for_search(double size) noexcept:
+    return PyEval_SaveThread() if size >= tuned.min_nogil_search_bytes else NULL
+
+
 cdef PyThreadState* release_gil_for_work(double work) noexcept:
     return PyEval_SaveThread() if work >= tuned.min_nogil_work else NULL

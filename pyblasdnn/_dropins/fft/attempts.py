@@ -11,15 +11,25 @@ from math import gcd, prod
 from sys import modules
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
-from pyblasdnn._dropins.checks import array, attempt, integer, require, require_apart, require_gain
-from pyblasdnn._dropins.common import clock_if_traced, empty, on_team, record_taken
+from pyblasdnn._dropins.checks import (
+    array,
+    attempt,
+    integer,
+    require,
+    require_apart,
+    require_gain,
+    require_idle_threads,
+)
+from pyblasdnn._dropins.common import clock_if_traced, empty, on_team, record_taken, threads_that_fit
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.fft.rows import SCIPY_MODULES
+from pyblasdnn._dropins.fft.sharing import working_bytes
 from pyblasdnn._dropins.fft.tuned import tuned
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
+from pyblasdnn._ops.float_errors import with_float_errors
 from pyblasdnn._runtime.team import get_num_threads
 
 MOST_LANES = 8
@@ -27,10 +37,10 @@ LEAST_WIDTH = 4
 
 
 class Pass(NamedTuple):
-    transform: Callable[[NDArray, NDArray], object]  # from the first into the second
+    transform: Callable[[ndarray, ndarray], object]  # from the first into the second
     axes: Sequence[int]
-    source: NDArray
-    target: NDArray
+    source: ndarray
+    target: ndarray
     scale: float = 1
 
 
@@ -61,16 +71,20 @@ def _run(step: Pass, threads: int) -> None:
         source, target = slices[index]
         step.transform(source, target)
         if step.scale != 1:
-            with np.errstate(all="ignore"):
-                target.view(target.real.dtype).__imul__(step.scale)
+            parts = target.view(target.real.dtype)
+            with_float_errors("ignore", np.multiply, parts, step.scale, parts)
 
     on_team(task, len(slices), threads)
 
 
-def _share(name: str, whole: Pass, passes: Callable[[], list[Pass]]) -> NDArray:
+def _share(name: str, whole: Pass, passes: Callable[[], list[Pass]]) -> ndarray:
     started, threads = clock_if_traced(), get_num_threads()
     require_gain(threads > 1, Declined.ONE_THREAD)
     threads = max(2, min(threads, 2 * whole.source.size // max(1, tuned.min_dropin_scipy_fft_items)))
+    require_idle_threads()
+    thread_bytes = max(working_bytes(max(whole.source.shape[axis], whole.target.shape[axis])) for axis in whole.axes)
+    threads = threads_that_fit(threads, thread_bytes, whole.source.nbytes + whole.target.nbytes)
+    require(threads > 1, Declined.PEAK)
     steps = [whole]
     if not _cuts(whole, threads)[1]:
         require(len(whole.axes) > 1, Declined.NO_FASTER)
@@ -91,7 +105,7 @@ def _checked_axes(a: Any, codes: str, axes: Any, norm: Any, workers: Any) -> lis
     return listed
 
 
-def _result(a: NDArray, out: Any, shape: Sequence[int], dtype: Any) -> NDArray:
+def _result(a: ndarray, out: Any, shape: Sequence[int], dtype: Any) -> ndarray:
     if out is None:
         return empty(shape, np.dtype(dtype))
     require(array(out, np.dtype(dtype).char, is_written=True).shape == tuple(shape), Declined.OUT)
@@ -100,13 +114,13 @@ def _result(a: NDArray, out: Any, shape: Sequence[int], dtype: Any) -> NDArray:
     return out
 
 
-def _scale(norm: int, real: NDArray, axes: Sequence[int]) -> Any:
+def _scale(norm: int, real: ndarray, axes: Sequence[int]) -> Any:
     """The first pass of a transform multiplies its results by this, or the last if those are real."""
     count = np.longdouble(prod(real.shape[axis] for axis in axes))
     return real.real.dtype.type((1, 1 / np.sqrt(count), 1 / count)[norm])
 
 
-def _complex_passes(module: Any, axes: Sequence[int], forward: bool, source: NDArray, target: NDArray) -> list[Pass]:
+def _complex_passes(module: Any, axes: Sequence[int], forward: bool, source: ndarray, target: ndarray) -> list[Pass]:
     order = list(axes)
     if scipy_is_from(1, 18) and source is not target and source.ndim - 1 in order:
         place = order.index(source.ndim - 1)
@@ -122,7 +136,7 @@ def _module() -> Any:
 
 
 @attempt
-def c2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> NDArray:
+def c2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
     axes, module = _checked_axes(a, "fdFD", axes, norm, workers), _module()
     require(type(forward) is bool)
     result = _result(a, out, a.shape, a.dtype.char.upper())
@@ -136,7 +150,7 @@ def c2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) 
 
 
 @attempt
-def r2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> NDArray:
+def r2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
     axes, module = _checked_axes(a, "fd", axes, norm, workers), _module()
     require(type(forward) is bool and out is None)
     shape = [length // 2 + 1 if axis == axes[-1] else length for axis, length in enumerate(a.shape)]
@@ -150,7 +164,7 @@ def r2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) 
 
 
 @attempt
-def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> NDArray:
+def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
     axes, module = _checked_axes(a, "FD", axes, norm, workers), _module()
     require(type(forward) is bool and out is None and integer(length, 1) // 2 + 1 == a.shape[axes[-1]])
     shape = [length if axis == axes[-1] else each for axis, each in enumerate(a.shape)]
@@ -168,12 +182,12 @@ def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, work
 
 
 def _trigonometric(name: str) -> Callable[..., Any]:
-    def transform(a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any, /) -> NDArray:
+    def transform(a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any, /) -> ndarray:
         axes, original = _checked_axes(a, "fd", axes, norm, workers), getattr(_module(), name)
         require(integer(kind, 1, 4) and min(a.shape[axis] for axis in axes) > 1 and isinstance(orthogonal, bool | None))
         result = _result(a, out, a.shape, a.dtype)
 
-        def along(axes: list[int], source: NDArray) -> Pass:
+        def along(axes: list[int], source: ndarray) -> Pass:
             return Pass(lambda x, y: original(x, kind, axes, norm, y, ortho=orthogonal), axes, source, result)
 
         def passes() -> list[Pass]:

@@ -1,3 +1,5 @@
 from pyblasdnn._dropins.hooks.inner_loops import LoopServer
 
 LOOP: LoopServer
+
+def working_bytes(length: int) -> float: ...

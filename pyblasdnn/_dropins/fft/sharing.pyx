@@ -1,8 +1,8 @@
 """Runs an FFT's inner loop on the team."""
 
 from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_from_loop
-from pyblasdnn._engine.geometry cimport threads_for
-from pyblasdnn._runtime.operands cimport AUTO, NATIVE, OK, Call, Status, chose, new_call
+from pyblasdnn._engine.geometry cimport threads_for, threads_within_memory
+from pyblasdnn._runtime.operands cimport AUTO, NATIVE, OK, Call, Status, chose, new_call, size_of
 from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
@@ -16,6 +16,16 @@ cdef enum:
 cdef struct Lines:
     const LoopCall* loop
     Py_ssize_t units, tasks
+
+
+cpdef double working_bytes(Py_ssize_t length) noexcept nogil:
+    """About what a thread holds while it transforms lines of this length: a plan, and a few lines."""
+    cdef Py_ssize_t rest = max(length, 1), factor
+    for factor in range(2, 12):
+        while rest % factor == 0:
+            rest //= factor
+    # A large prime factor turns the transform into a convolution of twice the length.
+    return length * (96.0 if rest == 1 else 320.0)
 
 
 cdef Status transform_some(void* shared, Py_ssize_t index) noexcept nogil:
@@ -38,12 +48,17 @@ cdef void serve_transform(const LoopCall* loop) noexcept nogil:
         return
     cdef double started = start_time()
     cdef Call call = new_call(AUTO)
-    cdef int threads = threads_for(items, tuned.min_dropin_numpy_fft_items)
+    cdef int wanted = threads_for(items, tuned.min_dropin_numpy_fft_items)
+    cdef int threads = threads_within_memory(
+        wanted, working_bytes(max(loop.sizes[1], loop.sizes[2])), 2 * items * size_of(loop.kind)
+    )
     cdef Lines job = Lines(loop, loop.sizes[0] // LINE_UNIT, 0)
     cdef const char* declined = NULL
     job.tasks = min(job.units, threads * (tuned.fft_tasks_per_thread if job.units >= 8 * threads else 1))
-    if threads == 1:
+    if wanted == 1:
         declined = "ONE_THREAD"
+    elif threads == 1:
+        declined = "PEAK"
     elif job.tasks < 2:
         declined = "NO_FASTER"
     elif is_address_space_limited():
