@@ -22,6 +22,12 @@ cdef extern from "pyblasdnn/_backends/native/simd/exact/items.h" nogil:
     ctypedef enum Running:
         pass
 
+    enum:
+        RISES, FALLS
+
+    ctypedef struct Tally:
+        Py_ssize_t below_low, up_to_low, below_high, up_to_high
+
     ctypedef struct OrderKernels:
         void (*exchange)(char* strips, const int32_t* pairs, Py_ssize_t count) noexcept nogil
         bint (*is_sorted)(const void* items, Py_ssize_t n) noexcept nogil
@@ -32,6 +38,12 @@ cdef extern from "pyblasdnn/_backends/native/simd/exact/items.h" nogil:
         void (*lead)(
             void* leaders, void* places, Matrix source, Py_ssize_t top, Py_ssize_t rows, Py_ssize_t cols, bint is_least
         ) noexcept nogil
+        int (*trend)(const void* items, Py_ssize_t n) noexcept nogil
+        void (*extremes)(void* ends, const void* items, Py_ssize_t n) noexcept nogil
+        void (*mark_between)(
+            char* marks, Tally*, const void* items, Py_ssize_t n, const void* low, const void* high
+        ) noexcept nogil
+        bint (*has_nan)(const void* items, Py_ssize_t n) noexcept nogil
 
     ctypedef struct Polyline:
         const double* xs

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
-from pyblasdnn._dropins.common import copy_into, empty, on_team, threads_worth
+from pyblasdnn._dropins.common import copy_into, empty, on_team, threads_that_fit, threads_worth
 from pyblasdnn._dropins.sorting.tuned import tuned
 
 Index = tuple[int | slice, ...]
@@ -23,23 +23,29 @@ def cut(shape: Sequence[int], most: int) -> list[Index]:
     return [()]
 
 
-def as_lines(axis: int, *arrays: NDArray) -> list[NDArray]:
+def as_lines(axis: int, *arrays: ndarray) -> list[ndarray]:
     """With that axis last, and the others in the memory order of the first array."""
     strides = arrays[0].strides
     order = sorted((each for each in range(len(strides)) if each != axis), key=lambda each: -abs(strides[each]))
     return [each.transpose(*order, axis) for each in arrays]
 
 
-def threads_for(a: NDArray) -> int:
+def threads_for(a: ndarray) -> int:
     return threads_worth(a.size, tuned.min_dropin_shared_sort_items)
 
 
+def threads_with_room(a: ndarray, axis: int, item_bytes: int, whole_bytes: int) -> int:
+    """How many threads may each hold that much for every item of a group, beside operands of `whole_bytes`."""
+    group_items = max(a.shape[axis], tuned.sorted_group_bytes // a.itemsize)
+    return threads_that_fit(threads_for(a), group_items * item_bytes, whole_bytes)
+
+
 def on_groups(
-    routine: Callable[[NDArray], NDArray | None], a: NDArray, axis: int, result: NDArray | None = None
+    routine: Callable[[ndarray], ndarray | None], a: ndarray, axis: int, result: ndarray | None, threads: int
 ) -> None:
     """`routine` works along the last axis: in place, or else it returns its part of the result."""
     lines, targets = as_lines(axis, a, a if result is None else result)
-    threads, length = threads_for(a), a.shape[axis]
+    length = a.shape[axis]
     count = a.size // length
     rounds = -(-count // (threads * max(1, tuned.sorted_group_bytes // (length * a.itemsize))))
     pieces = cut(lines.shape[:-1], -(-count // (threads * rounds)))

@@ -2,14 +2,16 @@
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
 from pyblasdnn._backends.native.exact cimport STRIP_BYTES
 from pyblasdnn._backends.native.items cimport ordered_as, ordering
 from pyblasdnn._backends.native.kernels cimport copy_matrix
-from pyblasdnn._dropins.interceptor cimport SizeTest, Sizing, axis_among, items_in, length_along, size_test
+from pyblasdnn._dropins.interceptor cimport (
+    SizeTest, Sizing, axis_among, item_bytes, items_in, length_along, rank_of, size_test, stride_along,
+)
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._engine.lines cimport Group, Lines, end_with_a_long_axis, for_each_group, lines_along
 from pyblasdnn._ops.arrays cimport view_of

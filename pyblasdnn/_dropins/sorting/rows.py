@@ -1,7 +1,7 @@
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.interceptor import items_of_argument
 from pyblasdnn._dropins.row import Row, Through
-from pyblasdnn._dropins.sorting.networks import sort_size
+from pyblasdnn._dropins.sorting.networks import SORT_SIZE, selection_size
 
 HERE = "pyblasdnn._dropins.sorting"
 SHARED_SIZE = items_of_argument(0, "min_dropin_shared_sort_items")
@@ -13,11 +13,14 @@ def _examples(function: str, arguments: str = "a", dtypes: str = "fdlB") -> list
 
 
 ROWS = [
-    *(Row(f"ndarray.{name}", f"numpy:ndarray.{name}", _examples(name, arguments), f"{HERE}.attempts:{name}",
-          SHARED_SIZE if name.startswith("arg") else sort_size(arguments != "a"))
-      for name, arguments in (("sort", "a"), ("argsort", "a"), ("partition", "a, 3"), ("argpartition", "a, [3, -2]"))),
-    *(Row(name, f"numpy:{name}", _examples(name, arguments), f"{HERE}.quantiles:{name}", sort_size(arguments != "a"),
-          traces_declined="none")
+    Row("ndarray.sort", "numpy:ndarray.sort", _examples("sort"), f"{HERE}.attempts:sort", SORT_SIZE),
+    Row("ndarray.argsort", "numpy:ndarray.argsort", _examples("argsort"), f"{HERE}.attempts:argsort", SHARED_SIZE),
+    Row("ndarray.partition", "numpy:ndarray.partition", _examples("partition", "a, 3"), f"{HERE}.attempts:partition",
+        selection_size(1)),
+    Row("ndarray.argpartition", "numpy:ndarray.argpartition", _examples("argpartition", "a, [3, -2]"),
+        f"{HERE}.attempts:argpartition", SHARED_SIZE),
+    *(Row(name, f"numpy:{name}", _examples(name, arguments), f"{HERE}.quantiles:{name}",
+          selection_size(arguments != "a"), traces_declined="none")
       for name, arguments in (("median", "a"), ("quantile", "a, [0.1, 0.5]"), ("percentile", "a, 30"))),
     Row("nanquantile", "numpy:apply_along_axis",
         [Example(f"np.nanquantile({GAPS}, {q}, 1)", (12, 30)) for q in ("0.3", "[0.1, 0.7]")],

@@ -103,7 +103,9 @@ static int interpolate(double *values, const double *keys, const int64_t *places
     return makes_nan != 0;
 }
 
-#define ORDER(type) {exchange_##type, is_sorted_##type, search_##type, scan_##type, lead_##type}
+#define ORDER(type)                                                              \
+    {exchange_##type, is_sorted_##type, search_##type, scan_##type, lead_##type, \
+     trend_##type, extremes_##type, mark_between_##type, has_nan_##type}
 
 static const Items items = {
     count_true, follow_mask, are_within, add_offsets, gather, interpolate,

@@ -23,6 +23,13 @@ typedef struct {
 
 typedef enum { RUNNING_SUM, RUNNING_PRODUCT, RUNNING_LEAST, RUNNING_GREATEST } Running;
 
+enum { RISES = 1, FALLS = 2 };
+
+/* How many items lie below, at and inside the ends of a range. */
+typedef struct {
+    ptrdiff_t below_low, up_to_low, below_high, up_to_high;
+} Tally;
+
 /* For int32, int64, float32 and float64. */
 typedef struct {
     /* Puts pairs of strips in order. They hold no NaN. */
@@ -34,6 +41,13 @@ typedef struct {
     /* Keeps each column's first extreme or NaN, and its row as an integer of the item's size. Rows are contiguous. */
     void (*lead)(void *leaders, void *places, Matrix source, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t cols,
                  int is_least);
+    /* The next three take no NaN. This one returns RISES if any item exceeds the one before, plus FALLS likewise. */
+    int (*trend)(const void *items, ptrdiff_t n);
+    /* Writes the least item, and then the greatest. */
+    void (*extremes)(void *ends, const void *items, ptrdiff_t n);
+    /* Marks the items that lie strictly between two ends, and adds them all to the tally. */
+    void (*mark_between)(char *marks, Tally *, const void *items, ptrdiff_t n, const void *low, const void *high);
+    int (*has_nan)(const void *items, ptrdiff_t n);
 } OrderKernels;
 
 typedef struct {

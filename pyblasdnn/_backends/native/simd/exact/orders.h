@@ -21,6 +21,72 @@ static int TYPED(is_sorted)(const void *items, ptrdiff_t n)
     return !falls;
 }
 
+static int TYPED(has_nan)(const void *items, ptrdiff_t n)
+{
+    const ITEM *x = items;
+    PLACE found = 0;
+    for (ptrdiff_t i = 0; i < n; i++) found |= -(PLACE)IS_NAN(x[i]);
+    return found != 0;
+}
+
+static int TYPED(trend)(const void *items, ptrdiff_t n)
+{
+    enum { BLOCK = 128 }; /* most data shows both in its first block */
+    const ITEM *x = items;
+    PLACE rises = 0, falls = 0;
+    for (ptrdiff_t start = 1; start < n && !(rises && falls); start += BLOCK) {
+        const ptrdiff_t stop = start + BLOCK < n ? start + BLOCK : n;
+        for (ptrdiff_t i = start; i < stop; i++) {
+            rises |= -(PLACE)(x[i] > x[i - 1]);
+            falls |= -(PLACE)(x[i] < x[i - 1]);
+        }
+    }
+    return (rises & RISES) | (falls & FALLS);
+}
+
+static void TYPED(extremes)(void *ends, const void *items, ptrdiff_t n)
+{
+    enum { WIDTH = 4 * VECTOR_BYTES / sizeof(ITEM) }; /* four vectors hide a comparison's latency */
+    const ITEM *x = items;
+    ITEM lows[WIDTH], highs[WIDTH];
+    for (int j = 0; j < WIDTH; j++) lows[j] = highs[j] = x[0];
+    for (ptrdiff_t start = 0; start < n; start += WIDTH) {
+        const int count = n - start < WIDTH ? n - start : WIDTH;
+        _Pragma("omp simd")
+        for (int j = 0; j < count; j++) {
+            const ITEM item = x[start + j];
+            lows[j] = item < lows[j] ? item : lows[j];
+            highs[j] = item > highs[j] ? item : highs[j];
+        }
+    }
+    ITEM least = x[0], greatest = x[0];
+    for (int j = 0; j < WIDTH; j++) {
+        least = lows[j] < least ? lows[j] : least;
+        greatest = highs[j] > greatest ? highs[j] : greatest;
+    }
+    ((ITEM *)ends)[0] = least;
+    ((ITEM *)ends)[1] = greatest;
+}
+
+static void TYPED(mark_between)(char *restrict marks, Tally *tally, const void *items, ptrdiff_t n, const void *low_end,
+                                const void *high_end)
+{
+    const ITEM *restrict x = items;
+    const ITEM low = *(const ITEM *)low_end, high = *(const ITEM *)high_end;
+    PLACE below_low = 0, up_to_low = 0, below_high = 0, up_to_high = 0;
+    for (ptrdiff_t i = 0; i < n; i++) {
+        below_low += x[i] < low;
+        up_to_low += x[i] <= low;
+        below_high += x[i] < high;
+        up_to_high += x[i] <= high;
+    }
+    for (ptrdiff_t i = 0; i < n; i++) marks[i] = (x[i] > low) & (x[i] < high);
+    tally->below_low += below_low;
+    tally->up_to_low += up_to_low;
+    tally->below_high += below_high;
+    tally->up_to_high += up_to_high;
+}
+
 /* The keys descend together, so that their loads overlap. NaN comes after everything. */
 INLINE void TYPED(bisect)(int64_t *restrict places, const ITEM *keys, ptrdiff_t n, const ITEM *table, ptrdiff_t low,
                           ptrdiff_t size, const int is_right)

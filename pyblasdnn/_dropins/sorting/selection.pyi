@@ -1,0 +1,3 @@
+from numpy.typing import NDArray
+
+def put_ranks(a: NDArray, axis: int, ranks: tuple[int, ...]) -> None: ...
