@@ -20,6 +20,12 @@ int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads);
  * Elsewhere -1. */
 int pool_member(void);
 
+/* Whether callers work alone for now, because other processes hold every core. */
+int pool_is_crowded(void);
+
+/* With 1, workers are used even when other processes hold every core. */
+void pool_ignore_crowding(int ignores);
+
 /* Unless a job is running. The next job starts new ones. */
 void pool_end_idle_workers(void);
 

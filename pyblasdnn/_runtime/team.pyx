@@ -22,6 +22,8 @@ cdef extern from "pyblasdnn/_runtime/pool.h" nogil:
     int pool_init(bint idle_workers_yield, bint (*may_start)() noexcept nogil)
     int pool_run(PoolTask task, void* job, Py_ssize_t count, int threads)
     int pool_member()
+    bint pool_is_crowded()
+    void pool_ignore_crowding(bint ignores)
     void pool_end_idle_workers()
 
 
@@ -155,12 +157,19 @@ def set_num_threads(n):
     if not 1 <= n <= MAX_THREADS:
         raise ValueError(f"n must be from 1 to {MAX_THREADS}, not {n}")
     chosen_threads = n
+    pool_ignore_crowding(True)
 
 
 def use_default_threads():
     """Undo `set_num_threads`."""
     global chosen_threads
     chosen_threads = 0
+    pool_ignore_crowding(False)
+
+
+def is_crowded():
+    """Whether each call runs on its own thread for now, because other processes hold every core."""
+    return pool_is_crowded()
 
 
 def _end_idle_workers():
