@@ -4,5 +4,4 @@ cdef bint can_start_threads(int count) noexcept nogil
 cdef double peak_resident_bytes() noexcept nogil
 cdef bint is_memory_short(double wanted) noexcept nogil
 cdef int cpu_quota() except -1
-cdef bint await_other_threads_asleep(double seconds) noexcept nogil
 cpdef double spare_container_bytes() noexcept nogil

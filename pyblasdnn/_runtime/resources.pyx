@@ -1,31 +1,20 @@
 """What the process may still use. OpenBLAS hangs or exits when it runs out, so we look first."""
 
 from libc.math cimport INFINITY
-from libc.stdio cimport snprintf
 from libc.stdlib cimport atol, free, malloc
-from libc.string cimport strlen, strrchr, strstr
+from libc.string cimport strlen, strstr
 from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_file
 from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
 from posix.resource cimport RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage
-from posix.unistd cimport close, read, usleep
+from posix.unistd cimport close, read
 
 import os
 import sys
 
 from pyblasdnn._runtime.posix cimport (
-    clock, pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t,
+    pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t,
     start_quiet_thread,
 )
-
-
-cdef extern from "<dirent.h>" nogil:
-    ctypedef struct DIR:
-        pass
-    cdef struct dirent:
-        char d_name[1]
-    DIR* opendir(const char*)
-    dirent* readdir(DIR*)
-    int closedir(DIR*)
 
 
 cdef enum:
@@ -152,33 +141,6 @@ cdef double listed_number(const char* path, const char* label, double otherwise)
     cdef char text[TEXT_BYTES]
     cdef const char* line = strstr(text, label) if read_text(text, path) else NULL
     return atol(line + strlen(label)) if line else otherwise
-
-
-cdef int threads_awake() noexcept nogil:
-    """As the kernel sees them, this one included. 0 if it does not tell."""
-    cdef char text[TEXT_BYTES]
-    cdef DIR* tasks = opendir("/proc/self/task")
-    cdef dirent* task = readdir(tasks) if tasks else NULL
-    cdef const char* name_end
-    cdef int count = 0
-    while task:
-        snprintf(text, TEXT_BYTES, "/proc/self/task/%s/stat", task.d_name)
-        name_end = strrchr(text, b")") if task.d_name[0] != b"." and read_text(text, text) else NULL
-        count += name_end != NULL and name_end[2] != b"S"
-        task = readdir(tasks)
-    if tasks:
-        closedir(tasks)
-    return count
-
-
-cdef bint await_other_threads_asleep(double seconds) noexcept nogil:
-    """Returns whether they were, twice in a row, since one may wake another while we look."""
-    cdef double deadline = clock() + seconds
-    cdef int awake = threads_awake(), before = 0
-    while awake and not awake == before == 1 and clock() < deadline:
-        usleep(1000)
-        before, awake = awake, threads_awake()
-    return awake == before == 1
 
 
 cdef double peak_resident_bytes() noexcept nogil:

@@ -1,6 +1,5 @@
 """The `pools` part of the patch."""
 
-import ctypes
 import os
 import threading
 import time
@@ -14,12 +13,7 @@ from threadpoolctl import threadpool_info
 
 import pyblasdnn as pb
 from pyblasdnn._dropins.pools import idle_workers
-from support import (
-    IS_FREE_THREADED,
-    python,
-    script,
-    values,
-)
+from support import python, script, values
 
 needs_openblas = pytest.mark.skipif(
     [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2 or os.cpu_count() < 2,
@@ -64,16 +58,13 @@ def test_patching_is_safe_while_other_threads_are_inside_lapack():
 SPIN_MEASURE = """
 import time
 def ticks_after(call):
+    time.sleep(0.15)  # for workers that started their long spin as they loaded
     call()
     time.sleep(0.02)
     before = time.process_time()
     time.sleep(0.05)
     return time.process_time() - before
 """
-
-
-def can_restart_openblas(module):
-    return hasattr(ctypes.CDLL(module.__file__), "blas_thread_shutdown_")
 
 
 @pytest.mark.slow
@@ -91,18 +82,16 @@ print(max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.
 @needs_openblas
 @pytest.mark.parametrize("first", ["", "import scipy.linalg"])
 def test_no_pool_spins_on_under_the_patch(first):
-    if not (can_restart_openblas(np._core._multiarray_umath) and can_restart_openblas(scipy.linalg._fblas)):
-        pytest.skip("this OpenBLAS hides the functions that restart it")
     code = """
         import threading
-        if has_gil:  # without which any other thread stops the restart, even one that waits
-            threading.Thread(target=threading.Event().wait, daemon=True).start()
-        time.sleep(0.01)
+        threading.Thread(target=lambda: [time.sleep(9) for _ in range(99)], daemon=True).start()
         a = np.eye(600)
+        before = pools.idle_timeouts()
         with pb.patch():
             import scipy.linalg
             calls = [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a]
             print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
+        print(pools.idle_timeouts()[: len(before)] == before)
     """
-    first += f"\nimport {idle_workers.__name__} as pools\nhas_gil = {not IS_FREE_THREADED}{SPIN_MEASURE}"
-    assert script(code, first=first) == "True {18}\n"
+    first += f"\nimport {idle_workers.__name__} as pools{SPIN_MEASURE}"
+    assert script(code, first=first) == "True {18}\nTrue\n"
