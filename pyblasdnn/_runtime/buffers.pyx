@@ -25,6 +25,7 @@ cdef enum:
     BASE_ALLOWANCE = 48 << 20
     TOLERATED_GROWTH = 4 << 20
     LEAST_SPARE_BYTES = 256 << 20
+    SIZES_PER_DOUBLING = 32
 
 cdef double WATCH_SECONDS = 0.01, SHORTAGE_SECONDS = 0.1, IDLE_SECONDS = 2
 
@@ -32,6 +33,7 @@ cdef struct Buffer:
     const Allocator* family
     void* memory
     size_t size
+    size_t capacity  # if we allocated it. A block from before the patch has only `size`.
     double freed_at
 
 cdef unsigned long overwriting_thread = 0
@@ -98,13 +100,26 @@ cdef double watch() noexcept nogil:
     return delay
 
 
-cdef int closest_fit(const Allocator* family, size_t size) noexcept nogil:
-    """The most recent block of this size, or else of one near it, or -1."""
-    cdef size_t most = size + (size // 10 if size > LARGE_BYTES else size // 3)
+cdef size_t capacity_for(size_t size) noexcept nogil:
+    """The size of the block that we allocate. Sizes that differ a little share one, and so need no resizing."""
+    cdef size_t step = LEAST_REUSED_BYTES // SIZES_PER_DOUBLING
+    if not LEAST_REUSED_BYTES <= size < ALWAYS_FRESH_BYTES:
+        return size
+    while 2 * step * SIZES_PER_DOUBLING <= size:
+        step *= 2
+    return (size + step - 1) // step * step
+
+
+cdef int closest_fit(const Allocator* family, size_t capacity) noexcept nogil:
+    """The most recent block of this capacity, or else of one near it, or -1."""
+    cdef size_t most = capacity + (capacity // 10 if capacity > LARGE_BYTES else capacity // 3), found
+    # Growing a block in the heap would copy its dead bytes. The largest are mapped, and grow with no copy.
+    cdef size_t least = capacity if capacity < ALWAYS_FRESH_BYTES else capacity - capacity // 16
     cdef int index, near = -1
     for index in range(count - 1, -1, -1):
-        if cache[index].family == family and size - size // 16 <= cache[index].size <= most:
-            if cache[index].size == size:
+        found = cache[index].capacity
+        if cache[index].family == family and least <= found <= most:
+            if found == capacity:
                 return index
             near = max(near, index)
     return near
@@ -129,6 +144,7 @@ cdef void make_way_for(size_t size) noexcept nogil:
 
 cdef void* take_new_buffer(const Allocator* family, size_t size) noexcept nogil:
     if is_reusing and size >= LEAST_REUSED_BYTES:
+        size = capacity_for(size)
         make_way_for(size)
     cdef void* memory = family.allocate(family.context, size)
     return family.allocate(family.context, size) if memory == NULL and empty_cache() else memory
@@ -136,20 +152,21 @@ cdef void* take_new_buffer(const Allocator* family, size_t size) noexcept nogil:
 
 cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
     """A cached block is resized to fit, so that its size is known again when it is freed."""
-    cdef Buffer found = Buffer(NULL, NULL, 0, 0)
+    cdef Buffer found = Buffer(NULL, NULL, 0, 0, 0)
+    cdef size_t capacity = capacity_for(size)
     cdef int index
     if count and size >= LEAST_REUSED_BYTES:
         pthread_mutex_lock(&lock)
-        index = closest_fit(family, size)
+        index = closest_fit(family, capacity)
         if index >= 0:
             found = remove_at(index)
             reused[size >= LARGE_BYTES] += size
         pthread_mutex_unlock(&lock)
     if found.memory == NULL:
         return take_new_buffer(family, size)
-    if size > found.size:
-        make_way_for(size - found.size)
-    cdef void* memory = family.resize(family.context, found.memory, size)
+    if capacity > found.capacity:
+        make_way_for(capacity - found.capacity)
+    cdef void* memory = family.resize(family.context, found.memory, capacity)
     if memory:
         return memory
     family.release(family.context, found.memory, found.size)
@@ -179,7 +196,7 @@ cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexce
     pthread_mutex_lock(&lock)
     if count == CAPACITY:
         evict_oldest(False)  # nothing has grown, and malloc will use it again
-    cache[count] = Buffer(family, memory, size, now)
+    cache[count] = Buffer(family, memory, size, capacity_for(size), now)
     count += 1
     total += size
     check_for_shortage(now)

@@ -8,7 +8,7 @@ import pytest
 
 import pyblasdnn as pb
 from pyblasdnn._runtime import buffers
-from support import on_linux, python, script
+from support import needs_onednn, on_linux, python, script
 
 MB = 1 << 20
 
@@ -70,7 +70,7 @@ def test_a_steady_loop_takes_no_page_faults(items):
 
 PEAK = """
     W = np.lib.stride_tricks.sliding_window_view
-    if {patched}: pb.patch()
+    if {threads}: pb.set_num_threads({threads}), pb.patch()
     {program}
     print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
@@ -95,16 +95,23 @@ PEAK = """
         "a = np.ones((8000, 4000)); np.einsum('ij,ij,j->i', a, a, a[0]), np.einsum('ij,ij,ij->', a, a, a)",
         "x = W(np.ones((1500, 1500)), (21, 21)); x.mean((2, 3)), x.max((2, 3)), x.view(int).sum((2, 3))",
         "np.array([np.ones(3)] * 2_000_000)",
+        "a = np.random.default_rng(0).random((2, 15_000_000), 'f4'); np.argpartition(a, 5)",
+        "a = np.random.default_rng(0).random((8, 1_500_000)); np.argsort(a, kind='stable'), np.median(a.T.copy(), 0)",
+        "np.fft.fft(np.ones((64, 100_003), complex))",
+        "import scipy.fft; scipy.fft.fft(np.ones((64, 100_003), complex))",
+        "from scipy.sparse import csr_array; i = np.arange(50_000);"
+        "csr_array((i + 1.0, (i % 5000, i // 500)), (2_000_000, 100)) @ np.ones((100, 32))",
     ],
     ids=[
         "growing", "random", "small_then_large", "then_pythons_own", "lazy_zeros", "many_lazy_zeros", "windows",
         "windows_and_filters", "channel_norms", "channel_gram", "three_factors", "window_reductions", "many_parts",
+        "argpartition", "stable_sorts", "prime_fft", "scipys_prime_fft", "empty_rows",
     ],
 )  # fmt: skip
 def test_the_peak_stays_near_the_plain_programs(program):
     np.ones(120 * MB)  # the peak of a large parent, which Linux passes on, must not count as the child's
-    plain, patched = (float(script(PEAK.format(patched=patched, program=program))) for patched in (False, True))
-    assert patched <= 1.25 * plain + 64
+    plain, *patched = (float(script(PEAK.format(threads=count, program=program))) for count in (0, 2, 8))
+    assert max(patched) <= 1.25 * plain + 64
 
 
 @on_linux
@@ -273,3 +280,35 @@ def test_a_containers_other_processes_count(tmp_path, files, droppable, keeps):
         print(buffers.cached_bytes() > 0)
     """
     assert script(code) == f"{keeps}\n"
+
+
+@on_linux
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_a_slightly_larger_array_does_not_copy_a_freed_one():
+    """Growing a block by `realloc` would move it, dead bytes and all."""
+    code = """
+        pb.patch(only=["memory"])
+        first, neighbour = np.full(100_000, 7.0), np.ones(100_000)
+        address = first.ctypes.data
+        del first
+        for more in (100, 4000):
+            second = np.empty(100_000 + more)
+            print(second.ctypes.data == address, (second == 7).any())
+            del second
+    """
+    assert script(code, MALLOC_MMAP_THRESHOLD_="30000000") == "True True\nFalse False\n"
+
+
+@on_linux
+@needs_onednn
+@pytest.mark.slow
+@pytest.mark.measures_memory
+def test_onednn_keeps_no_primitive_for_every_shape():
+    code = """
+        layer = pb.nn.Conv(np.ones((16, 16, 3), "f4"))
+        for length in range(100, 1100):
+            layer(np.ones((1, 16, length), "f4"))
+        print(int(open("/proc/self/status").read().split("VmRSS:")[1].split()[0]) / 1024)
+    """
+    assert float(script(code)) < float(script(code, ONEDNN_PRIMITIVE_CACHE_CAPACITY="0")) + 15

@@ -54,6 +54,7 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
     Result dnnl_memory_set_data_handle "api.memory_set_data_handle"(Memory, void* data)
     Result dnnl_memory_destroy "api.memory_destroy"(Memory)
 
+    Result dnnl_set_primitive_cache_capacity "api.set_primitive_cache_capacity"(int)
     Result dnnl_primitive_attr_create "api.primitive_attr_create"(Attributes*)
     Result dnnl_primitive_attr_set_scratchpad_mode "api.primitive_attr_set_scratchpad_mode"(Attributes, int mode)
     Result dnnl_primitive_desc_query "api.primitive_desc_query"(Description, int what, int index, void* result)

@@ -5,7 +5,7 @@ scratchpad, and a thread that ends leaves nothing behind.
 """
 
 from libc.stdint cimport int64_t
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport calloc, free, getenv
 from libc.string cimport memcmp, memcpy, memmove
 from posix.stdlib cimport posix_memalign
 
@@ -21,6 +21,9 @@ from pyblasdnn._runtime.resources cimport has_room
 
 cdef enum:
     CAPACITY = 256
+    # oneDNN's own cache keeps 1024 primitives, with their code, after we have let go of them. It need only serve
+    # threads that make the same plan at about the same time.
+    LIBRARY_CAPACITY = 16
     ROOM_TO_LOAD = 256 << 20
     ROOM_TO_RUN = 32 << 20  # oneDNN may abort if it cannot map the code that it generates
 
@@ -64,6 +67,8 @@ cdef Status translated(dnnl.Result result) noexcept nogil:
 cdef Status open_engine() noexcept nogil:
     if not dnnl.open_onednn(library_path):
         return LIBRARY_FAILED
+    if not (getenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY") or getenv("DNNL_PRIMITIVE_CACHE_CAPACITY")):
+        dnnl.dnnl_set_primitive_cache_capacity(LIBRARY_CAPACITY)
     return translated(
         dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0) or dnnl.dnnl_primitive_attr_create(&attributes)
         # Threads that share a primitive would also share its default scratchpad.

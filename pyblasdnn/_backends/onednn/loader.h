@@ -11,7 +11,8 @@
     X(primitive_desc_query_md) X(primitive_desc_destroy) X(primitive_create) X(primitive_execute)                  \
     X(primitive_destroy) X(reorder_primitive_desc_create) X(concat_primitive_desc_create)                          \
     X(sum_primitive_desc_create) X(matmul_primitive_desc_create) X(sgemm)                                      \
-    X(convolution_forward_primitive_desc_create) X(pooling_forward_primitive_desc_create)
+    X(convolution_forward_primitive_desc_create) X(pooling_forward_primitive_desc_create)                          \
+    X(set_primitive_cache_capacity)
 
 #define DECLARE(name) __typeof__(dnnl_##name) *name;
 static struct {
