@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import array, attempt, dense, require, require_apart, require_finite
@@ -12,7 +12,7 @@ from pyblasdnn._dropins.distances import native
 from pyblasdnn._dropins.distances.rows import METRICS
 
 
-def _measure(callee: Any, x: NDArray, y: NDArray, shape: tuple[int, ...], w: Any, out: Any) -> NDArray:
+def _measure(callee: Any, x: ndarray, y: ndarray, shape: tuple[int, ...], w: Any, out: Any) -> ndarray:
     op, metric = callee.__name__.split("_")
     require(w is None)
     require(x.shape[1] == y.shape[1] and min(shape), Declined.SHAPES)
@@ -29,12 +29,12 @@ def _measure(callee: Any, x: NDArray, y: NDArray, shape: tuple[int, ...], w: Any
 
 
 @attempt
-def cdist(callee: Any, /, x: Any, y: Any, w: Any = None, out: Any = None) -> NDArray:
+def cdist(callee: Any, /, x: Any, y: Any, w: Any = None, out: Any = None) -> ndarray:
     require(array(x).ndim == array(y).ndim == 2, Declined.SHAPES)
     return _measure(callee, x, y, (len(x), len(y)), w, out)
 
 
 @attempt
-def pdist(callee: Any, /, x: Any, w: Any = None, out: Any = None) -> NDArray:
+def pdist(callee: Any, /, x: Any, w: Any = None, out: Any = None) -> ndarray:
     require(array(x).ndim == 2, Declined.SHAPES)
     return _measure(callee, x, x, (len(x) * (len(x) - 1) // 2,), w, out)

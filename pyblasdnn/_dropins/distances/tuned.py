@@ -7,6 +7,7 @@ tuned = Table(
     min_dropin_distance_work=100_000,
     # Staging a point costs as much as its distances to a few others.
     min_dropin_distance_points=8,
+    min_dropin_distance_useful_percent=25,
     # The points in columns stay in L2, while those in rows pass.
     distance_columns_bytes=128 << 10,
     distance_task_rows=256,

@@ -4,7 +4,7 @@ from math import prod
 from sys import float_info
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import attempt, dense, integer, require, require_alike_nans, require_finite, require_gain
@@ -60,7 +60,7 @@ def correlate(input: Any, weights: Any, output: Any, mode: Any, cval: Any, origi
     stencils.apply("ndimage.correlate", source, target, weights.shape, before, taps)
 
 
-def _require_lines(source: NDArray, target: NDArray, axis: int, halo: int) -> None:
+def _require_lines(source: ndarray, target: ndarray, axis: int, halo: int) -> None:
     require_gain(source.size // source.shape[axis] >= tuned.min_dropin_filter_lines, Declined.NO_FASTER)
     require(source.shape[axis] + halo <= LONGEST_LINE, Declined.LIMITS)
     require(native.converts(np.dtype(float), target.dtype), Declined.DTYPE)

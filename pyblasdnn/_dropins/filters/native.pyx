@@ -2,23 +2,25 @@
 
 cimport numpy as cnp
 from libc.stdint cimport int32_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 from numpy cimport ndarray
 
 from pyblasdnn._backends.native.exact cimport (
     CONSTANT, RANKED, RUNNING_MEAN, SECTIONS, STRIP_BYTES, WARP_POINTS, WEIGHED, Edge, Image, Recurrence, Recursion,
     Taps, exact, index_within,
 )
-from pyblasdnn._backends.native.kernels cimport can_convert, copy_matrix
-from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._backends.native.kernels cimport can_convert, copy_matrix, simd
+from pyblasdnn._engine.geometry cimport (
+    Grid, Tile, choose_plane, cut_tiles, for_each_tile, merge_axes, threads_for, threads_for_bytes, tile_of,
+)
 from pyblasdnn._engine.lines cimport (
     Cursor, Group, Lines, Place, end_with_a_long_axis, for_each_group, lines_along, seek,
 )
 from pyblasdnn._ops.arrays cimport kind_of, kind_of_number, view_of
-from pyblasdnn._ops.options cimport conclude
+from pyblasdnn._ops.options cimport conclude, release_gil_for_search, release_gil_for_work, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, NATIVE, NO_MEMORY, OK, Call, Kind, Matrix, Status, View, ceil_div, chose, corner, dense_matrix,
-    invariant, item_count, matrix_at, new_call, round_up, size_of,
+    AUTO, KIND_BOOL, KIND_F64, NATIVE, NO_MEMORY, OK, UNSUPPORTED, Call, Kind, Matrix, Status, View, ceil_div, chose,
+    corner, dense_matrix, invariant, item_count, matrix_at, new_call, round_up, size_of,
 )
 from pyblasdnn._runtime.scratch cimport SLOT_BYTES, SLOT_COUNT, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
@@ -77,11 +79,16 @@ cdef int finish(op, Status status, const char* kernel, const char* reason, ndarr
     return conclude(status, &call, op, source.descr, started)
 
 
+def vector_bytes():
+    return exact().vector_bytes
+
+
 def converts(cnp.dtype source not None, cnp.dtype target not None):
     return can_convert(kind_of_number(source.type_num), kind_of_number(target.type_num))
 
 
 include "stencils.pxi"
+include "masking.pxi"
 include "recurrences.pxi"
 include "resampling.pxi"
 include "warps.pxi"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import (
@@ -13,29 +13,39 @@ from pyblasdnn._dropins.checks import (
     require,
     require_apart,
     require_finite,
+    require_gain,
     require_one_order,
 )
 from pyblasdnn._dropins.common import selection_network
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.filters import codes, stencils
-from pyblasdnn._dropins.filters.images import edge_and_fill, items_before, on_one_axis, operands, window_before
+from pyblasdnn._dropins.filters import codes, native, stencils
+from pyblasdnn._dropins.filters.images import (
+    as_stored,
+    edge_and_fill,
+    items_before,
+    on_one_axis,
+    operands,
+    window_before,
+)
 from pyblasdnn._dropins.filters.stencils import Taps
 from pyblasdnn._dropins.filters.tuned import tuned
+from pyblasdnn._ops.float_errors import with_float_errors
+from pyblasdnn._runtime.team import get_num_threads
 
 # The narrowest dtype with a kernel that holds every value of each. ndimage takes the rest through double too.
 COMPARED_AS = {"B": "B", "H": "H", "b": "f", "h": "f", "f": "f"}
-PIECE_ITEMS = 1 << 16
+SAMPLED_TRIPLES = 64
+TAPS_BEFORE_A_LOOK = 8  # after which the kernel of erosion first looks whether every result is decided
 
 
-def _exactly(values: NDArray, dtype: Any) -> NDArray:
+def _exactly(values: ndarray, dtype: Any) -> ndarray:
     """ndimage's routines differ in where they round a number that the image's dtype cannot hold."""
-    with np.errstate(all="ignore"):
-        converted = values.astype(dtype)
+    converted = with_float_errors("ignore", values.astype, dtype)
     require((converted == values).all(), Declined.SPECIAL_VALUES)
     return converted
 
 
-def _comparable(source: NDArray, target: NDArray, mode: Any, cval: Any) -> tuple[int, NDArray]:
+def _comparable(source: ndarray, target: ndarray, mode: Any, cval: Any) -> tuple[int, ndarray]:
     edge, fill = edge_and_fill(mode, cval)
     require(source.dtype.char not in "lL" or not fill.any(), Declined.DTYPE)
     require_one_order(source, fill)
@@ -81,6 +91,27 @@ def min_or_max_filter(
     stencils.apply("ndimage.min_or_max_filter", source, target, footprint.shape, before, taps)
 
 
+def _is_noisy(source: ndarray) -> bool:
+    """Whether about as many of a few items are peaks or troughs along their rows as in noise, where 2 in 3 are."""
+    middles = np.linspace(1, source.size - 2, SAMPLED_TRIPLES).astype(np.intp)
+    before, middle, after = (source.flat[middles + step] for step in (-1, 0, 1))
+    turns = ((before < middle) & (after < middle)) | ((before > middle) & (after > middle))
+    return 2 * np.count_nonzero(turns) > SAMPLED_TRIPLES
+
+
+def _most_waste_in_ranking(source: ndarray, taps: int, exchanges: int, item_bytes: int) -> float:
+    """How many times the wanted results a network may compute, and still be quicker than SciPy's selection.
+
+    A network takes as long on any image, and grows faster with the window than selection does.
+    """
+    lanes = native.vector_bytes() // item_bytes * get_num_threads()
+    ours = max(1, exchanges) * tuned.exchange_cycles / lanes
+    most = taps * tuned.smooth_selection_cycles / ours
+    if most < stencils.MOST_WASTE / 4 and source.size > 2 and _is_noisy(source):
+        most = taps * tuned.noisy_selection_cycles / ours
+    return min(most, stencils.MOST_WASTE)
+
+
 @attempt
 def rank_filter(input: Any, rank: Any, footprint: Any, output: Any, mode: Any, cval: Any, origins: Any, /) -> None:
     source, target = operands(input, output)
@@ -89,7 +120,9 @@ def rank_filter(input: Any, rank: Any, footprint: Any, output: Any, mode: Any, c
     require(len(places) <= tuned.most_ranked_taps, Declined.LIMITS)
     require(source.dtype.char not in "lL", Declined.DTYPE)
     edge, fill = _comparable(source, target, mode, cval)
-    taps = Taps(codes.RANKED, places, edge, fill, exchanges=selection_network(len(places), (rank,)), rank=rank)
+    exchanges = selection_network(len(places), (rank,))
+    most_waste = _most_waste_in_ranking(source, len(places), len(exchanges), fill.itemsize)
+    taps = Taps(codes.RANKED, places, edge, fill, exchanges=exchanges, rank=rank, most_waste=most_waste)
     stencils.apply("ndimage.rank_filter", source, target, footprint.shape, before, taps)
 
 
@@ -100,32 +133,17 @@ def binary_erosion(
 ) -> int:  # fmt: skip
     """Returns whether any item changed."""
     source, target = operands(input, output)
-    before = window_before(source, dense(structure, "?"), origins)
+    before = window_before(source, dense(structure, "?"), origins, stops_early=True)
     require(output.dtype.char == "?" and structure.any() and not integer(lists_changes))
     require(isinstance(has_centre, int | np.bool_) and bool(has_centre) <= structure[tuple(before)])
-    others = [] if mask is None else [array(mask)]
-    require(all(each.shape == source.shape for each in others))
-    require_apart(target, *others)
-    fill = np.array([bool(integer(border))])
-    taps = Taps(_extreme(not integer(inverts)), np.argwhere(structure), codes.CONSTANT, fill)
+    places = np.argwhere(structure)
+    if mask is not None:
+        require(array(mask).shape == source.shape)
+        require_apart(target, mask)
+        require_gain(len(places) <= tuned.most_masked_taps, Declined.NO_FASTER)
+        mask = as_stored(mask)
+    if has_centre and len(places) > TAPS_BEFORE_A_LOOK:
+        places = np.concatenate([[before], places])  # first, since it decides most results
+    taps = Taps(_extreme(not integer(inverts)), places, codes.CONSTANT, np.array([bool(integer(border))]))
     stencils.apply("ndimage.binary_erosion", source, output, structure.shape, before, taps)
-    has_changed = False
-    flags = [["readwrite"], *[["readonly"]] * (1 + len(others))]
-    with (
-        np.errstate(all="ignore"),
-        np.nditer(
-            [output, source, *others],
-            ["external_loop", "buffered"],
-            flags,
-            ["?"] * len(flags),
-            casting="unsafe",
-            buffersize=PIECE_ITEMS,
-        ) as pieces,
-    ):
-        for new, old, *allowed in pieces:
-            if allowed:
-                new ^= (new ^ old) & ~allowed[0]
-            has_changed = has_changed or bool((new != old).any())
-            if has_changed and not allowed:
-                break
-    return int(has_changed)
+    return int(native.keep_unmasked(output, source, mask))

@@ -3,7 +3,7 @@
 from math import gcd
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import (
@@ -25,6 +25,7 @@ from pyblasdnn._dropins.filters import codes, native, stencils
 from pyblasdnn._dropins.filters.stencils import Taps
 from pyblasdnn._dropins.filters.tuned import tuned
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
+from pyblasdnn._ops.float_errors import with_float_errors
 
 VALID, SAME, FULL = range(3)
 BOUNDARIES = {0: codes.CONSTANT, 4: codes.REFLECT, 8: codes.WRAP}
@@ -32,14 +33,14 @@ MOST_DELAYS = 4096
 LONGEST_SUM = 2048  # of `correlate`, which in NumPy is no running sum
 
 
-def _real_result(*arrays: NDArray) -> Any:
+def _real_result(*arrays: ndarray) -> Any:
     dtype = np.result_type(*(each.dtype for each in arrays))
     require(dtype.char in "fd", Declined.DTYPE)
     return dtype
 
 
 @attempt
-def convolve2d(image: Any, kernel: Any, flips: Any, mode: Any, boundary: Any, fillvalue: Any, /) -> NDArray:
+def convolve2d(image: Any, kernel: Any, flips: Any, mode: Any, boundary: Any, fillvalue: Any, /) -> ndarray:
     require(array(image).ndim == array(kernel).ndim == 2 and integer(boundary) in BOUNDARIES)
     dtype, mode, flips = _real_result(image, kernel), integer(mode, VALID, FULL), integer(flips, 0, 1)
     fill = np.array([0.0 if boundary else number(fillvalue)])
@@ -56,12 +57,12 @@ def convolve2d(image: Any, kernel: Any, flips: Any, mode: Any, boundary: Any, fi
         combining, places[:: -1 if flips else 1], BOUNDARIES[boundary], fill.astype(dtype), weights, row=kernel.shape[1]
     )
     result = empty(shape, dtype)
-    stencils.apply("signal.convolve2d", image, result, kernel.shape, before, taps)
+    stencils.apply("signal.convolve2d", image, result, kernel.shape, before, taps._replace(keeps_gil=True))
     return result
 
 
 @attempt
-def correlate(a: Any, v: Any, mode: Any, /) -> NDArray:
+def correlate(a: Any, v: Any, mode: Any, /) -> ndarray:
     """`np.convolve` has reversed `v`."""
     require(array(a).ndim == array(v).ndim == 1, Declined.SHAPES)
     require(len(v) <= min(len(a), LONGEST_SUM), Declined.LIMITS)
@@ -78,7 +79,7 @@ def correlate(a: Any, v: Any, mode: Any, /) -> NDArray:
 
 
 @attempt
-def upfirdn(data: Any, weights: Any, out: Any, up: Any, down: Any, axis: Any, mode: Any, cval: Any, /) -> NDArray:
+def upfirdn(data: Any, weights: Any, out: Any, up: Any, down: Any, axis: Any, mode: Any, cval: Any, /) -> ndarray:
     """The weights come phase by phase, each reversed. `out` holds zeros."""
     code = array(data, "fd").dtype.char
     require(dense(weights, code).ndim == 1 and array(out, code, is_written=True).ndim == data.ndim)
@@ -98,7 +99,7 @@ def upfirdn(data: Any, weights: Any, out: Any, up: Any, down: Any, axis: Any, mo
     return out
 
 
-def _require_lines(x: NDArray, axis: int, delays: int) -> None:
+def _require_lines(x: ndarray, axis: int, delays: int) -> None:
     require_gain(x.size // x.shape[axis] >= tuned.min_dropin_filter_lines, Declined.NO_FASTER)
     require(0 < delays <= MOST_DELAYS, Declined.NO_FASTER)
 
@@ -125,11 +126,11 @@ def lfilter(b: Any, a: Any, x: Any, axis: Any, initial: Any = ..., /) -> Any:
     delays = max(len(a), len(b)) - 1
     require(initial is ... or initial.shape == (*x.shape[:axis], delays, *x.shape[axis + 1 :]), Declined.SHAPES)
     _require_lines(x, axis, delays)
+    require_no_nans(*given)
     coefficients = np.zeros((2, delays + 1), dtype)
     coefficients[0, : len(b)], coefficients[1, : len(a)] = b, a
-    with np.errstate(all="ignore"):
-        coefficients /= coefficients[1, 0]
-    require_no_nans(coefficients, *given)
+    coefficients = with_float_errors("ignore", np.divide, coefficients, coefficients[1, 0])
+    require_no_nans(coefficients)
     result, state = empty(x.shape, dtype), None if initial is ... else initial.astype(dtype, order="C")
     weights, fill = coefficients.astype(float), np.zeros(1, dtype)
     native.recur("signal.lfilter", x, result, axis, codes.DIRECT_FORM, delays, weights, fill, state=state)

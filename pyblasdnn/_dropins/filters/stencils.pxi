@@ -118,8 +118,10 @@ def combine(op, ndarray source not None, ndarray target not None, tiling, before
     job.taps.exchange_count = 0 if exchanges is None else exchanges.shape[0]
     invariant(2 * job.box_bytes + (job.taps.combining == RANKED) * job.taps.count * STRIP_BYTES <= ROOM_BYTES)
     cdef double work = size_of(job.compute) / 4.0 * (ITEM_WORK + 2 * job.taps.count + 4 * job.taps.exchange_count)
-    with nogil:
-        status = run_tasks(
-            combine_tile, &job, tiles, threads_for(work * item_count(&job.target), tuned.min_parallel_work)
-        )
+    work *= item_count(&job.target)
+    # Where the original keeps the GIL, so do we if the call is shorter than the wait to get it back.
+    cdef bint keeps_gil = taps.keeps_gil and work < tuned.longest_work_with_gil
+    state = release_gil_for_work(0 if keeps_gil else work)
+    status = run_tasks(combine_tile, &job, tiles, threads_for(work, tuned.min_parallel_work))
+    retake_gil(state)
     finish(op, status, "stencil", "each lane takes a neighbouring result", source, started)

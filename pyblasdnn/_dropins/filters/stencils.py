@@ -6,7 +6,7 @@ from itertools import groupby
 from math import prod
 from typing import NamedTuple
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import require, require_gain
@@ -21,15 +21,17 @@ MOST_WASTE = 12  # times the results that are wanted
 
 class Taps(NamedTuple):
     combining: int
-    places: NDArray  # a row for each tap, in the order of the arithmetic: its index along each axis of the window
+    places: ndarray  # a row for each tap, in the order of the arithmetic: its index along each axis of the window
     edge: int
-    fill: NDArray  # of the dtype to compute in
-    weights: NDArray | None = None  # float64
+    fill: ndarray  # of the dtype to compute in
+    weights: ndarray | None = None  # float64
     start: float = 0.0
     row: int = 0
-    exchanges: NDArray | None = None
+    exchanges: ndarray | None = None
     rank: int = 0
     fourfolds: int = 0  # passes that first make each item the extreme of four times as many, along the one window axis
+    most_waste: float = MOST_WASTE  # beyond which the original is quicker
+    keeps_gil: bool = False  # whether the original does
 
 
 class Tiling(NamedTuple):
@@ -70,7 +72,7 @@ def _tiling(
     return Tiling(tile, list(halo), strides[1:], box_bytes, run / size / prod(tile))
 
 
-def apply(op: str, source: NDArray, target: NDArray, window: Sequence[int], before: Sequence[int], taps: Taps) -> None:
+def apply(op: str, source: ndarray, target: ndarray, window: Sequence[int], before: Sequence[int], taps: Taps) -> None:
     """Item i of the target is of the source's items from i - before on. It may be the source if a window is a line."""
     compute = taps.fill.dtype
     require(native.converts(source.dtype, compute) and native.converts(compute, target.dtype), Declined.DTYPE)
@@ -96,14 +98,14 @@ def apply(op: str, source: NDArray, target: NDArray, window: Sequence[int], befo
     tiling = _tiling(y.shape, tuple(halo), compute.itemsize, in_place, get_num_threads(), tuned.stencil_tile_bytes)
     wires = 0 if taps.exchanges is None else len(taps.places) * native.STRIP
     require(2 * tiling.box_bytes + wires <= native.ROOM, Declined.LIMITS)
-    require_gain(tiling.waste < MOST_WASTE, Declined.NO_FASTER)
+    require_gain(tiling.waste < taps.most_waste, Declined.NO_FASTER)
     steps = [0] * target.ndim
     for group, stride in zip(groups, tiling.strides[len(spare) :], strict=True):
         steps[group[0]] = stride
     native.combine(op, x, y, tiling, leads, taps, np.add.reduce(taps.places * steps, 1))
 
 
-def along(axis: int, ndim: int, indices: Sequence[int] | NDArray) -> NDArray:
+def along(axis: int, ndim: int, indices: Sequence[int] | ndarray) -> ndarray:
     places = np.zeros((len(indices), ndim), np.intp)
     places[:, axis] = indices
     return places

@@ -20,6 +20,14 @@ tuned = Table(
     stencil_row_cost_bytes=384,
     # A network of exchanges grows faster than selection does.
     most_ranked_taps=1000,
+    # The cycles for a tap in SciPy's selection, if the image is smooth or flat, and if it is noisy.
+    smooth_selection_cycles=6,
+    noisy_selection_cycles=30,
+    # Ours for an exchange of two vectors.
+    exchange_cycles=3,
+    # With a mask, SciPy does no work for most items. We then gain only up to this many taps.
+    most_masked_taps=128,
+    longest_work_with_gil=200_000_000,
     # Lines that lie side by side are taken several vectors at a time, while they fit this.
     recurrence_group_bytes=512 << 10,
     recurrence_chunk_bytes=16 << 10,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import (
@@ -22,12 +22,13 @@ from pyblasdnn._dropins.filters.images import OUTPUTS, as_stored, edge_and_fill
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
 
 FARTHEST = 2**29  # indices are held in 32 bits
+LEAST_SHARE_INSIDE = 0.7
 MOST_ITEMS_A_POINT = 30  # a larger image takes longer to survey than SciPy takes for a point
 
 
 def _warp(
     op: str, input: Any, output: Any, order: Any, mode: Any, cval: Any, padding: Any, mapping: int,
-    coordinates: NDArray | None = None, matrix: Any = (), shift: Any = (), half: float = 0,
+    coordinates: ndarray | None = None, matrix: Any = (), shift: Any = (), half: float = 0,
 ) -> None:  # fmt: skip
     source, order, padding = as_stored(input), integer(order, 0, 3), integer(padding, 0, FARTHEST)
     require(
@@ -50,6 +51,16 @@ def _warp(
     )
 
 
+def _share_inside(source: ndarray, target: ndarray, zooms: ndarray, shifts: ndarray) -> float:
+    """About how many of the target's points, at (index + shift) * zoom, fall inside the source."""
+    share = 1.0
+    for length, count, zoom, shift in zip(source.shape, target.shape, zooms.tolist(), shifts.tolist(), strict=True):
+        low, high = sorted([shift * zoom, (count + shift) * zoom])
+        if high > low:
+            share *= max(0, min(high, length) - max(low, 0)) / (high - low)
+    return share
+
+
 @attempt
 def zoom_shift(
     input: Any, zoom: Any, shift: Any, output: Any, order: Any, mode: Any, cval: Any, padding: Any, by_pixels: Any, /
@@ -59,6 +70,9 @@ def zoom_shift(
     require(all(each is None or dense(each, "d").shape == (rank,) for each in (zoom, shift)))
     matrix, half = (np.eye(rank), 0) if zoom is None else (np.diag(zoom), 0.5 * bool(integer(by_pixels)))
     offsets = np.zeros(rank) if shift is None else shift
+    # SciPy moves each row and each column inside once, where we move every point.
+    is_mostly_inside = _share_inside(input, output, matrix.diagonal(), offsets) > LEAST_SHARE_INSIDE
+    require_gain(is_mostly_inside or integer(mode) == codes.CONSTANT, Declined.NO_FASTER)
     _warp("ndimage.zoom_shift", input, output, order, mode, cval, padding, codes.ZOOMED, None, matrix, offsets, half)
 
 

@@ -7,6 +7,8 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.sparse import native
 from pyblasdnn._runtime.team import get_num_threads
 
+LEAST_SHARE_WRITTEN = 0.85  # of the result's pages, all of which we touch
+
 
 def _multiply(
     op: str, rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any
@@ -19,6 +21,9 @@ def _multiply(
     require(x.shape == (depth * cols,) and y.shape == (rows * cols,), Declined.SHAPES)
     require_apart(y, x, values, starts, indices)
     require_gain(cols > 1 or get_num_threads() > 1, Declined.ONE_THREAD)
+    if op != "sparse.csr_matvec":  # which in SciPy too writes every row
+        written = native.share_of_pages_written(is_by_columns, rows, cols * y.itemsize, starts, indices)
+        require_gain(written >= LEAST_SHARE_WRITTEN, Declined.EMPTY_ROWS)
     terms = values[: starts[-1]]
 
     def are_nans_right() -> bool:

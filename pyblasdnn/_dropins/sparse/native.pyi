@@ -13,3 +13,6 @@ def multiply(
     target: NDArray,
     are_nans_right: Callable[[], bool],
 ) -> bool: ...
+def share_of_pages_written(
+    is_by_columns: bool, rows: int, row_bytes: int, starts: NDArray, indices: NDArray
+) -> float: ...

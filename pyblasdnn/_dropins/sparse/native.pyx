@@ -7,7 +7,7 @@ from numpy cimport ndarray
 from pyblasdnn._backends.native.exact cimport Sparse, Survey, exact
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._ops.arrays cimport kind_of
-from pyblasdnn._runtime.operands cimport OK, Kind, Status, is_complex, part_kind, size_of
+from pyblasdnn._runtime.operands cimport OK, Kind, Status, ceil_div, is_complex, part_kind, size_of
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
@@ -21,6 +21,9 @@ cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
 
 cdef enum:
     TERM_WORK = 32  # reaching a term takes as long as this many multiply-adds
+    PAGE_BYTES = 4096
+    SAMPLES_PER_PAGE = 8
+    MOST_SAMPLED_PAGES = 509  # a prime, so as not to fall in step with a period of the matrix
     TASK_BYTES = 256 << 10  # of the result, which stays in cache between our looks at it
 
 cdef struct Job:
@@ -71,6 +74,35 @@ cdef Status multiply_rows(void* shared, Py_ssize_t index) noexcept nogil:
     if look_at(job, first, stop).nans_or:
         job.has_nan = True
     return OK
+
+
+cdef inline Py_ssize_t index_at(ndarray indices, Py_ssize_t place) noexcept:
+    if cnp.PyArray_ITEMSIZE(indices) == 8:
+        return (<int64_t*>indices.data)[place]
+    return (<int32_t*>indices.data)[place]
+
+
+def share_of_pages_written(
+    bint is_by_columns, Py_ssize_t rows, Py_ssize_t row_bytes, ndarray starts not None, ndarray indices not None
+):
+    """About how many of the result's pages have a row with any terms. Zeros that nobody touches take no memory."""
+    cdef Py_ssize_t page_rows = max(1, PAGE_BYTES // row_bytes), pages = ceil_div(rows, page_rows), written = 0
+    cdef Py_ssize_t page, sample, samples, term = 0, terms = index_at(starts, starts.shape[0] - 1)
+    if not is_by_columns:
+        samples = min(pages, <Py_ssize_t>MOST_SAMPLED_PAGES)
+        for sample in range(samples):
+            page = sample * pages // samples
+            written += index_at(starts, min((page + 1) * page_rows, rows)) > index_at(starts, page * page_rows)
+        return <double>written / samples
+    cdef bytearray is_written = bytearray(pages)
+    cdef Py_ssize_t step = terms // (SAMPLES_PER_PAGE * pages) | 1
+    while term < terms and written < pages:
+        page = index_at(indices, term) // page_rows
+        if 0 <= page < pages and not is_written[page]:
+            is_written[page] = 1
+            written += 1
+        term += step
+    return <double>written / pages
 
 
 def multiply(

@@ -10,6 +10,8 @@
 enum { HELD = 4, HELD_BYTES = HELD * VECTOR_BYTES };
 #define EACH_HELD UNROLL for (int v = 0; v < HELD; v++)
 
+#include "morphology.h"
+
 #define ITEM uint8_t
 #include "stencils.h"
 #undef ITEM
@@ -37,7 +39,7 @@ enum { HELD = 4, HELD_BYTES = HELD * VECTOR_BYTES };
 
 static const Exact exact = {
     .vector_bytes = VECTOR_BYTES,
-    .combine = {[KIND_BOOL] = combine_uint8_t, [KIND_U8] = combine_uint8_t, [KIND_U16] = combine_uint16_t,
+    .combine = {[KIND_BOOL] = combine_bool, [KIND_U8] = combine_uint8_t, [KIND_U16] = combine_uint16_t,
                 [KIND_F32] = combine_float, [KIND_F64] = combine_double},
     .recur = {[KIND_F32] = recur_float, [KIND_F64] = recur_double},
     .interpolate = interpolate,

@@ -10,7 +10,6 @@ typedef struct {
 /* A coordinate outside the image, moved as ndimage moves it. At -1 or below, the point is the fill. */
 static double moved_inside(double at, ptrdiff_t length, Edge edge)
 {
-    if (edge == CONSTANT) return -1;
     if (length == 1) return 0;
     const ptrdiff_t period = edge == MIRROR ? 2 * length - 2 : edge == REFLECT ? 2 * length : length - (edge == WRAP);
     if (at > 0) {
@@ -34,9 +33,13 @@ static void take_stances(Stances *restrict stances, int32_t *restrict status, do
     const double shift = order ? 0 : 0.5, last = length - 1;
     int64_t is_any_outside = 0;
     for (int i = 0; i < count; i++) is_any_outside |= (at[i] < 0) | (at[i] > last);
-    for (int i = 0; i < count && is_any_outside && image->edge != NEAREST && image->edge != GRID_CONSTANT; i++) {
-        if (at[i] < 0 || at[i] > last) at[i] = moved_inside(at[i], length, image->edge);
-        if (at[i] <= -1) status[i] |= FILLED;
+    if (is_any_outside && image->edge == CONSTANT) {
+        for (int i = 0; i < count; i++) status[i] |= (at[i] < 0) | (at[i] > last) ? FILLED : 0;
+    } else if (is_any_outside && image->edge != NEAREST && image->edge != GRID_CONSTANT) {
+        for (int i = 0; i < count; i++) {
+            if (at[i] < 0 || at[i] > last) at[i] = moved_inside(at[i], length, image->edge);
+            if (at[i] <= -1) status[i] |= FILLED;
+        }
     }
     for (int i = 0; i < count; i++) {
         const double shifted = at[i] + shift;
@@ -136,8 +139,18 @@ INLINE void gather_any(double *values, const Stances *stances, const ptrdiff_t *
 #undef GATHER
 }
 
-/* Order 3 takes only float64. Each axis is longer than the order. */
-static void interpolate(double *values, double *coordinates, int count, const Image *image)
+static int are_all_outside(const double *coordinates, int count, const Image *image)
+{
+    for (int axis = 0; axis < image->rank; axis++) {
+        const double *at = coordinates + axis * WARP_POINTS, last = image->shape[axis] - 1;
+        int64_t is_any_inside = 0;
+        for (int i = 0; i < count; i++) is_any_inside |= (at[i] >= 0) & (at[i] <= last);
+        if (!is_any_inside) return 1;
+    }
+    return 0;
+}
+
+static void evaluate_splines(double *values, double *coordinates, int count, const Image *image)
 {
     Stances stances[3];
     int32_t status[WARP_POINTS] = {0};
@@ -160,6 +173,17 @@ static void interpolate(double *values, double *coordinates, int count, const Im
     }
     for (int i = 0; i < count && any_status; i++)
         if (status[i]) values[i] = status[i] & FILLED ? image->fill : value_at_edge(stances, i, image);
+}
+
+/* Order 3 takes only float64. Each axis is longer than the order. */
+static void interpolate(double *values, double *coordinates, int count, const Image *image)
+{
+    const double fill = image->fill;
+    if (image->edge == CONSTANT && are_all_outside(coordinates, count, image)) {
+        for (int i = 0; i < count; i++) values[i] = fill;
+    } else {
+        evaluate_splines(values, coordinates, count, image);
+    }
     const double lowest = image->lowest, highest = image->highest;
     for (int i = 0; i < (image->rounds ? count : 0); i++) {
         const double rounded = values[i] + (values[i] > 0 ? 0.5 : -0.5), capped = rounded > highest ? highest : rounded;
