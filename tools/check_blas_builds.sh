@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# On conda-forge's MKL and OpenMP build of OpenBLAS, our threads must start no teams of their own.
+# On conda-forge's MKL and OpenMP build of OpenBLAS, the calls that reach those libraries must pass their tests, and
+# our threads must start no teams of their own.
 # Takes a wheel for Python 3.11, and needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -7,14 +8,15 @@ cd "$(dirname "$0")/.."
 for build in "mkl libblas=*=*mkl" "openmp libopenblas=*=*openmp*"; do
   prefix=$PWD/.venvs/${build%% *}
   test -x "$prefix/bin/python" || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-    python=3.11 pip numpy scipy threadpoolctl "${build#* }"
+    python=3.11 pip numpy scipy threadpoolctl ml_dtypes pytest hypothesis cython setuptools "${build#* }"
   "$prefix/bin/pip" install --quiet --force-reinstall --no-deps "$1"
+  "$prefix/bin/python" -P -m pytest --quiet tests/dropins/test_linalg.py tests/test_cython_api.py
   OMP_NUM_THREADS=4 MKL_NUM_THREADS=4 MKL_DYNAMIC=false "$prefix/bin/python" -P - <<'PYTHON'
 import os
 import numpy as np, pyblasdnn as pb, scipy.linalg
 from threadpoolctl import threadpool_info
 
-x = np.random.default_rng(0).random((400, 40, 40))
+x = np.random.default_rng(0).random((4000, 16, 16))
 x, large = x @ x.mT, np.ones((1000, 1000))
 expected = np.linalg.eigh(x)[0], large @ large
 pb.set_num_threads(4)

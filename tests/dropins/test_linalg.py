@@ -58,3 +58,12 @@ def test_singular_matrices_among_others_are_left_to_lapack_in_runs(level):
         result = np.linalg.det(a)
     assert np.array_equal(result[is_singular], expected[is_singular])
     np.testing.assert_allclose(result, expected, 1e-10)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "c16"])
+@pytest.mark.parametrize("side", [8, 16, 17, 30, 60])
+def test_eigenvalues_keep_their_bits_whatever_threads_lapack_starts(side, dtype):
+    """MKL starts some on small matrices. `make test-blas-builds` runs this there."""
+    stack = values((20, side, side), dtype)
+    assert_unchanged(lambda: np.linalg.eigh(stack)[1])
+    assert_unchanged(lambda: np.linalg.eigvalsh(stack))

@@ -154,6 +154,12 @@ cdef bint describe_systems(Systems* systems, const LoopCall* loop) noexcept nogi
     return 0 < systems.cols <= MOST_RIGHT_SIDES
 
 
+cdef bint would_round_differently(const LoopCall* loop) noexcept nogil:
+    """Whether holding LAPACK to one thread might change the bits of eigenvalues, which we promise."""
+    cdef bint is_held = local_count.exchange != NULL or local_count.set != NULL
+    return is_held and loop.variant in (EIGH, EIGVALSH) and loop.sizes[1] > tuned.serial_eigh_side
+
+
 cdef void serve_linalg(const LoopCall* loop) noexcept nogil:
     cdef Py_ssize_t count = loop.sizes[0], side = loop.sizes[1]
     if count < max(2, tuned.min_linalg_count) or side == 0 or loop.steps[OPERANDS[loop.variant] - 1] == 0:
@@ -172,6 +178,8 @@ cdef void serve_linalg(const LoopCall* loop) noexcept nogil:
         threads = 1  # OpenBLAS hangs if a new caller's buffer cannot be mapped
     if side > tuned.threaded_factoring_side or (loop.variant == SOLVE_MATRIX and loop.sizes[2] > MOST_RIGHT_SIDES):
         declined = "NO_FASTER"
+    elif would_round_differently(loop):
+        declined = "LIBRARY_THREADS"
     elif threads == 1 and not is_ours:
         declined = <const char*>"TOO_SMALL" if nanoseconds < tuned.min_linalg_nanoseconds else <const char*>"ONE_THREAD"
     if declined:

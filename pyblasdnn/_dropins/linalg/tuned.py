@@ -8,4 +8,6 @@ tuned = Table(
     own_factoring_side=32,
     # LAPACK starts threads of its own on larger matrices.
     threaded_factoring_side=63,
+    # MKL 2026 starts threads from a side of 18, and its eigenvectors then differ from a side of 27.
+    serial_eigh_side=16,
 )
