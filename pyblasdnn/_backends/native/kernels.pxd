@@ -41,7 +41,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     ctypedef void (*Select)(char** data, Py_ssize_t n, const Py_ssize_t* strides) noexcept nogil
 
     ctypedef enum Reducer:
-        TOTAL, PRODUCT, MINIMUM, MAXIMUM, SAME_NAN
+        TOTAL, PRODUCT, MINIMUM, MAXIMUM
 
     ctypedef struct ReduceKernels:
         bint (*rows)(

@@ -7,6 +7,7 @@ from numpy cimport ndarray
 
 import sys
 
+from pyblasdnn._backends.native.items cimport ordering
 from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
 from pyblasdnn._dropins cimport iterator as it
 from pyblasdnn._dropins.common cimport (
@@ -25,7 +26,7 @@ from pyblasdnn._ops.arrays cimport (
 )
 from pyblasdnn._runtime.operands cimport (
     KIND_BOOL, KIND_F16, MAX_DIMS, NO_MEMORY, OK, Kind, Matrix, Status, View, ceil_div, corner, dense_matrix, even_part,
-    is_complex, is_floating, magnitude, round_up, size_of, transposed, view_at,
+    is_complex, is_floating, magnitude, part_kind, round_up, size_of, transposed, view_at,
 )
 from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.scratch cimport Slot, slot_of, thread_scratch
@@ -33,6 +34,7 @@ from pyblasdnn._runtime.team cimport run_tasks, team_member, team_size
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.common import floats_in
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, NO_VALUE
 

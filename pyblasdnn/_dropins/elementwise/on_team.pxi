@@ -195,11 +195,21 @@ cdef int run_iterator(BoundLoop loop, it.NpyIter* first, double nanoseconds, int
     return 0
 
 
-cdef bint may_meet_nans(ndarray x, ndarray y) noexcept:
-    """Which of two NaNs a sum or a product passes on differs between the parts of NumPy's loop."""
+cdef bint may_meet_unlike_nans(ndarray x, ndarray y) except -1:
+    """Whether two different NaNs may meet. Which one a sum or a product passes on differs within NumPy's loop."""
     if (cnp.PyArray_SIZE(y), not cnp.PyArray_ISONESEGMENT(y)) < (cnp.PyArray_SIZE(x), not cnp.PyArray_ISONESEGMENT(x)):
         x, y = y, x
-    return may_hold_nan(x) and may_hold_nan(y)
+    return may_hold_nan(x) and floats_in(x, y)[1] not in ({"+"}, {"-"}) and may_hold_nan(y)
+
+
+cdef bint can_seek_nans_afterwards(ndarray x, ndarray y, ndarray out) noexcept:
+    """Whether to search the result, which is in cache, and not the operands. It must be possible to run again."""
+    if 8 * min(cnp.PyArray_SIZE(x), cnp.PyArray_SIZE(y)) <= max(cnp.PyArray_SIZE(x), cnp.PyArray_SIZE(y)):
+        return False  # the smaller is quicker still
+    if out is None:
+        return True
+    cdef View written = view_of(out), left = view_of(x), right = view_of(y)
+    return cnp.PyArray_ISONESEGMENT(out) and not (overlaps(&written, &left) or overlaps(&written, &right))
 
 
 cdef bint need_no_buffers(ndarray x, ndarray y) noexcept:
@@ -214,10 +224,15 @@ cdef object run_loop(
     cdef int threads = threads_for(nanoseconds, tuned.min_elementwise_nanoseconds)
     cdef ndarray model = model_of_runs(operands, inputs, dtypes)
     cdef it.NpyIter* iterator = NULL
-    cdef bint is_unbuffered = model is None and placement != MATTERS and needs_no_casts(operands, dtypes) and not (
-        placement == MATTERS_FOR_NANS
-        and (need_no_buffers(operands[0], operands[1]) or may_meet_nans(operands[0], operands[1]))
-    )
+    cdef bint is_unbuffered = model is None and placement != MATTERS and needs_no_casts(operands, dtypes)
+    cdef bint seeks_nans = False, has_nan = False
+    if is_unbuffered and placement == MATTERS_FOR_NANS:
+        if need_no_buffers(operands[0], operands[1]):
+            is_unbuffered = False
+        elif can_seek_nans_afterwards(operands[0], operands[1], operands[2]):
+            seeks_nans = True
+        else:
+            is_unbuffered = not may_meet_unlike_nans(operands[0], operands[1])
     will_overwrite(True)
     try:
         if is_unbuffered:
@@ -233,11 +248,14 @@ cdef object run_loop(
         will_overwrite(False)
     take_flags()
     if is_unbuffered:
-        if not run_unbuffered(loop, operands, placement == MATTERS_FOR_SPEED, threads):
+        fills_broadcasts = placement == MATTERS_FOR_SPEED
+        if not run_unbuffered(loop, operands, fills_broadcasts, threads, &has_nan if seeks_nans else NULL):
             return Declined.SHAPES
     elif iterator:
         run_iterator(loop, iterator, nanoseconds, threads)
     else:
         run_as_runs(loop, operands, model, nanoseconds, threads)
     flags[0] = take_flags()
+    if has_nan and may_meet_unlike_nans(operands[0], operands[1]):
+        return run_loop(loop, operands, inputs, dtypes, MATTERS, nanoseconds, flags)
     return None

@@ -118,6 +118,8 @@ cdef Placement placement_of(ufunc, cnp.dtype element) except *:
 
 
 def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
+    if team_size() == 1:
+        return Declined.ONE_THREAD
     cdef int flags = 0, inputs = ufunc.nin
     cdef bint is_usual = where is True and type(subok) is bool and type(casting) is str
     outputs = outputs_of(ufunc, arguments, out)
@@ -132,8 +134,6 @@ def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", wh
     operands += outputs
     if not are_outputs_safe(operands, inputs):
         return Declined.OUT
-    if team_size() == 1:
-        return Declined.ONE_THREAD
     if not runs_as_usual(ufunc):
         return Declined.SETTINGS
     cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))

@@ -16,12 +16,25 @@ cdef struct Tiled:
     BoundLoop loop
     int count
     bint fills_broadcasts
+    bint seeks_nans, has_nan  # in the result, which is then contiguous
     Grid grid
     View views[MOST_TILED]  # the result last
 
 
+cdef bint tile_has_nan(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """Its rows are contiguous."""
+    cdef Py_ssize_t row, parts = 1 + is_complex(x.kind)
+    if x.row_stride == cols * x.col_stride:
+        cols *= rows
+        rows = 1
+    for row in range(rows):
+        if ordering(part_kind(x.kind)).has_nan(corner(x, row, 0).data, cols * parts):
+            return True
+    return False
+
+
 cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
-    cdef const Tiled* job = <Tiled*>shared
+    cdef Tiled* job = <Tiled*>shared
     cdef Matrix operands[MOST_TILED]
     cdef char* data[MOST_TILED]
     cdef Py_ssize_t strides[MOST_TILED]
@@ -52,6 +65,9 @@ cdef Status run_tile(void* shared, const Tile* tile) noexcept nogil:
         for i in range(job.count):
             data[i], strides[i] = corner(operands[i], row, 0).data, operands[i].col_stride
         job.loop.function(job.loop.context, data, &cols, strides, job.loop.auxiliary)
+    if job.seeks_nans and not job.has_nan:
+        if tile_has_nan(tile_of(&job.views[job.count - 1], &job.grid, tile), tile.rows, tile.cols):
+            job.has_nan = True
     return OK
 
 
@@ -62,13 +78,18 @@ cdef bint needs_no_casts(list operands, tuple dtypes) except -1:
     return True
 
 
-cdef bint run_unbuffered(BoundLoop loop, list operands, bint fills_broadcasts, int threads) noexcept:
-    """The last is the result. False, with nothing written, if the others do not broadcast to it."""
+cdef bint run_unbuffered(BoundLoop loop, list operands, bint fills_broadcasts, int threads, bint* has_nan) noexcept:
+    """Run the loop into the last operand. Returns False, with nothing written, if the others do not broadcast to it.
+
+    Unless `has_nan` is NULL, it is told whether the result has a NaN. Each tile is searched while it is in cache.
+    """
     cdef Tiled job
     cdef Py_ssize_t strides[MOST_TILED][MAX_DIMS]
     cdef View own, result = view_of(operands[-1])
     cdef int i, axis, lead
     job.loop, job.count, job.fills_broadcasts = loop, len(operands), fills_broadcasts
+    job.seeks_nans = has_nan != NULL
+    job.has_nan = False
     for i in range(job.count):
         own = view_of(operands[i])
         lead = result.ndim - own.ndim
@@ -91,4 +112,6 @@ cdef bint run_unbuffered(BoundLoop loop, list operands, bint fills_broadcasts, i
         cut_tiles(&job.grid, TILE_ITEMS, 0)
     with nogil:
         for_each_tile(&job.grid, run_tile, &job, threads)
+    if has_nan:
+        has_nan[0] = job.has_nan
     return True

@@ -2,7 +2,7 @@
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.math cimport log2
+from libc.math cimport INFINITY, fabs, log2
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 from numpy cimport ndarray
@@ -21,17 +21,19 @@ from pyblasdnn._engine.geometry cimport (
 )
 from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, reduce_axes
 from pyblasdnn._ops.arrays cimport PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, view_of
-from pyblasdnn._ops.options cimport release_gil_for_bytes, release_gil_for_work, retake_gil
+from pyblasdnn._ops.options cimport release_gil_for_bytes, release_gil_for_search, release_gil_for_work, retake_gil
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BAD_ARGUMENT, KIND_BOOL, KIND_F64, KIND_I8, KIND_I64, KIND_OTHER, KIND_U64, MAX_DIMS, OK, UNSUPPORTED, Call,
-    Kind, Matrix, Status, View, ceil_div, corner, dense_matrix, even_part, item_count, magnitude, matrix_at, new_call,
-    round_up, size_of, view_at,
+    AUTO, BAD_ARGUMENT, KIND_BOOL, KIND_F32, KIND_F64, KIND_I8, KIND_I64, KIND_OTHER, KIND_U64, MAX_DIMS, OK,
+    UNSUPPORTED, Call, Kind, Matrix, Status, View, ceil_div, corner, dense_matrix, even_part, item_count, magnitude,
+    matrix_at, new_call, round_up, size_of, view_at,
 )
 from pyblasdnn._runtime.posix cimport take_flags
-from pyblasdnn._runtime.team cimport run_tasks, team_member
+from pyblasdnn._runtime.team cimport run_tasks, team_member, team_size
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.checks import are_nans_alike
+from pyblasdnn._dropins.common import floats_in
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.moves.attempts import assign
 

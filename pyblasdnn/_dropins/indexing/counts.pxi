@@ -47,7 +47,7 @@ cdef uint64_t highest_bin(ndarray x) noexcept:
     cdef uint64_t highest = 0
     cdef bint is_signed = x.descr.kind == b"i"
     view.kind = <Kind>(view.kind + (is_signed or view.kind == KIND_BOOL) + (view.kind == KIND_BOOL))  # unsigned
-    state = release_gil_for_bytes(item_count(&view))
+    state = release_gil_for_search(item_count(&view) * view.itemsize)
     cdef Status status = reduce_axes(<char*>&highest, view.kind, &view, ALL_AXES, MAXIMUM, False, &call)
     retake_gil(state)
     return MOST_BINS if status != OK or (is_signed and highest >> 8 * view.itemsize - 1) else highest
@@ -76,7 +76,8 @@ def bincount(x, /, weights=None, minlength=0):
         threads_for_bytes(8.0 * job.n), 1 + min(job.n // 8, tuned.piece_bytes // 8) // job.pitch
     )
     if threads > 1:
-        others = np.zeros((threads - 1, job.pitch), np.intp)
+        others = np.empty((threads - 1, job.pitch), np.intp)  # `zeros` would let go of the GIL
+        memset(others.data, 0, cnp.PyArray_NBYTES(others))
         job.others = <int64_t*>others.data
     state = release_gil_for_bytes(8.0 * job.n)
     run_tasks(count_some, &job, ceil_div(job.n, COUNTED_ITEMS), threads)
@@ -85,7 +86,7 @@ def bincount(x, /, weights=None, minlength=0):
     for member in range(threads - 1):
         for i in range(job.length):
             (<int64_t*>job.totals)[i] += job.others[member * job.pitch + i]
-    if weights is not None and may_hold_nan(result[:job.length]):
+    if weights is not None and may_hold_nan(result[:job.length]) and not are_nans_alike(weights):
         return Declined.SPECIAL_VALUES
     take_flags()
     return taken(result, "bincount", "count", "the range is found in vectors", x, started)

@@ -9,6 +9,7 @@ cdef enum:
 
 cdef struct Gathering:
     int count
+    bint wraps  # whether an index beyond the ends of the one axis is taken modulo its length
     Matrix indices[MOST_INDEX_ARRAYS]
     Py_ssize_t lengths[MOST_INDEX_ARRAYS]
     Py_ssize_t strides[MOST_INDEX_ARRAYS]
@@ -18,6 +19,16 @@ cdef struct Gathering:
     Pieces pieces
     # Each index has `repeats` pieces in all, of which one call of the kernel takes `pieces.count`.
     Py_ssize_t repeats, repeat_step, task_repeats
+
+
+cdef void wrap_indices(int64_t* indices, Py_ssize_t count, int64_t length) noexcept nogil:
+    """Bring each between -length and length."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        if length <= indices[i] < 2 * length:
+            indices[i] -= length
+        elif not -length <= indices[i] < length:
+            indices[i] %= length
 
 
 cdef Status gather_tile(void* shared, Py_ssize_t task) noexcept nogil:
@@ -40,6 +51,8 @@ cdef Status gather_tile(void* shared, Py_ssize_t task) noexcept nogil:
         if job.count == 1 and items().are_within(indices, rows * cols, job.lengths[0]):
             places, pieces.scale = indices, job.strides[0]
             break
+        if job.wraps:
+            wrap_indices(indices, rows * cols, job.lengths[0])
         if i == 0:
             memset(offsets, 0, rows * cols * sizeof(int64_t))
         if not items().add_offsets(offsets, indices, rows * cols, job.lengths[i], job.strides[i]):
@@ -157,13 +170,14 @@ cdef object read_by_indices(ndarray a, list arrays, int first):
         strides[axis] = stride
         stride *= shape[axis]
     job.source = a.data
+    job.wraps = False
     result = gather_into(allocate(fancy + kept, shape, strides, a.descr), &job)
     if first == 0 or is_declined(result):
         return result
     return result.transpose([*range(fancy, fancy + first), *range(fancy), *range(fancy + first, fancy + kept)])
 
 
-cdef object take_along(ndarray a, indices, axis):
+cdef object take_along(ndarray a, indices, axis, bint wraps):
     """The result is in C order."""
     cdef Gathering job
     cdef Py_ssize_t shape[2 * MAX_DIMS]
@@ -192,6 +206,7 @@ cdef object take_along(ndarray a, indices, axis):
         if i != along:
             shape[i if i < along else i + fancy - 1] = a.shape[i]
     job.source, job.lengths[0], job.strides[0] = a.data, a.shape[along], a.strides[along]
+    job.wraps = wraps
     return gather_into(allocate(a.ndim + fancy - 1, shape, NULL, a.descr), &job)
 
 

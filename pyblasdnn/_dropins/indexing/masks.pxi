@@ -99,7 +99,7 @@ cdef bint plan_spread(Masking* job, ndarray a) noexcept:
 
 cdef Py_ssize_t count_mask(Masking* job) noexcept:
     cdef Py_ssize_t part
-    state = release_gil_for_bytes(job.n)
+    state = release_gil_for_search(job.n)
     run_tasks(count_part, job, job.parts, min(job.threads, threads_for_bytes(job.n * size_of(job.mask.kind))))
     retake_gil(state)
     job.before[0] = 0

@@ -35,6 +35,11 @@ cdef Status search_some(void* shared, Py_ssize_t task) noexcept nogil:
     return OK
 
 
+cdef bint warns_when_converted(ndarray x, Kind kind) except -1:
+    """Whether it may hold a signalling NaN, of which NumPy warns as it widens float32."""
+    return kind_of(x) == KIND_F32 and kind != KIND_F32 and "?" in floats_in(x)[1]
+
+
 cdef object as_table(table, Kind kind, Py_ssize_t keys):
     """Dense and of that kind, or a reason to decline."""
     reason = unfit_operand(table) or unfit_source(table)
@@ -50,8 +55,12 @@ cdef object as_table(table, Kind kind, Py_ssize_t keys):
         return table
     if len(table) * size_of(kind) > tuned.piece_bytes:
         return Declined.MIXED_DTYPES if kind_of(table) != kind else Declined.LAYOUT
-    with np.errstate(all="ignore"):
-        return table.astype(dtype_of(kind))
+    if warns_when_converted(table, kind):
+        return Declined.SPECIAL_VALUES
+    cdef Py_ssize_t length = len(table)
+    cdef ndarray dense = allocate(1, &length, NULL, dtype_of(kind))
+    copy_matrix(run_of(dense), run_of(table), 1, length)
+    return dense
 
 
 cdef object searched(ndarray keys, ndarray table, bint is_right, const Polyline* line):
@@ -60,6 +69,8 @@ cdef object searched(ndarray keys, ndarray table, bint is_right, const Polyline*
     )
     if job.keys.data == NULL:
         return Declined.LAYOUT
+    if warns_when_converted(keys, job.kind):
+        return Declined.SPECIAL_VALUES
     cdef ndarray result = allocate(keys.ndim, <Py_ssize_t*>keys.shape, NULL, dtype_of(KIND_F64 if line else KIND_I64))
     cdef double work = <double>LEVEL_WORK * job.n * (log2(job.length) + (4 if line else 1))
     cdef Status status = BAD_ARGUMENT
@@ -78,6 +89,26 @@ cdef object unfit_keys(keys):
     )
 
 
+cdef bint are_easy_for_numpy(ndarray keys, double first, double last, double spacing) noexcept:
+    """Whether NumPy, which starts from its last result, needs no search for most keys, and too few threads would gain.
+
+    Such a key lies outside `first` to `last`, or within `spacing` of the key before.
+    """
+    cdef double pairs[SAMPLED_KEYS][2]
+    cdef Matrix run = run_of(keys)
+    cdef Py_ssize_t i, easy = 0, count = cnp.PyArray_SIZE(keys)
+    if count >= tuned.min_dropin_easy_keys and team_size() >= tuned.min_dropin_easy_key_threads:
+        return False
+    if run.data == NULL or count < 2 * SAMPLED_KEYS:
+        return False
+    run.row_stride = count // SAMPLED_KEYS * run.col_stride
+    copy_matrix(dense_matrix(<char*>pairs, 2, KIND_F64), run, SAMPLED_KEYS, 2)
+    for i in range(SAMPLED_KEYS):
+        easy += not first <= pairs[i][1] <= last or fabs(pairs[i][1] - pairs[i][0]) <= spacing
+    take_flags()
+    return 4 * easy >= 3 * SAMPLED_KEYS
+
+
 def searchsorted(self, /, v, side="left", sorter=None):
     cdef double started = start_time()
     if sorter is not None or type(side) is not str or side not in ("left", "right"):
@@ -85,18 +116,14 @@ def searchsorted(self, /, v, side="left", sorter=None):
     reason = unfit_keys(self) or unfit_keys(v)
     if reason is not None:
         return reason
+    if kind_of(self) == kind_of(v) == KIND_BOOL:
+        return Declined.DTYPE  # NumPy compares their bytes, which may be more than 1
+    if team_size() == 1 and are_easy_for_numpy(v, -INFINITY, INFINITY, 0):
+        return Declined.NO_FASTER
     table = as_table(self, ordered_as(kind_of_number(np.promote_types(self.dtype, v.dtype).num)), v.size)
     if is_declined(table):
         return table
     return taken(searched(v, table, side == "right", NULL), "searchsorted", "bisect", KEYS_TOGETHER, self, started)
-
-
-cdef bint seem_outside(ndarray keys, double first, double last) except -1:
-    """NumPy makes no search for a key beyond the table's ends."""
-    cdef Py_ssize_t i, count = cnp.PyArray_SIZE(keys), inside = 0
-    for i in range(SAMPLED_KEYS if count else 0):
-        inside += first <= <double>keys.item(i * count // SAMPLED_KEYS) <= last
-    return 4 * inside < SAMPLED_KEYS
 
 
 def interp(x, xp, fp, left=None, right=None):
@@ -112,7 +139,8 @@ def interp(x, xp, fp, left=None, right=None):
         return xs if is_declined(xs) else ys
     if len(xs) != len(ys) or len(xs) < 2:
         return Declined.SHAPES if len(xs) != len(ys) else Declined.NO_FASTER
-    if x.size < tuned.min_dropin_outside_keys and seem_outside(x, xs.item(0), xs.item(-1)):
+    cdef double first = xs.item(0), last = xs.item(-1)
+    if are_easy_for_numpy(x, first, last, (last - first) / len(xs)):
         return Declined.NO_FASTER
     cdef Polyline line = Polyline(
         <double*>cnp.PyArray_DATA(xs), <double*>cnp.PyArray_DATA(ys), len(xs),

@@ -59,7 +59,7 @@ cdef double items_by_basics(PyObject* a, PyObject** entries, Py_ssize_t count, b
 
 cdef inline bint repays_gather(PyObject* a, double indices, double each, bint is_quick) noexcept:
     """Where NumPy `is_quick`, as on lone items and in `take`, only threads gain."""
-    if indices * each * item_bytes(a) >= tuned.min_dropin_assigned_bytes:
+    if indices * each * item_bytes(a) >= tuned.min_dropin_assigned_bytes and team_size() > 1:
         return True
     if is_quick:
         return indices >= 6 * tuned.min_dropin_gathered_items

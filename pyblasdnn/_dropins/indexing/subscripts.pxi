@@ -130,12 +130,12 @@ cdef object along(a, axis):
 
 def take(self, /, indices, axis=None, out=None, mode="raise"):
     cdef double started = start_time()
-    if out is not None or type(mode) is not str or mode not in ("raise", "wrap"):  # alike, if no index is far out
+    if out is not None or type(mode) is not str or mode not in ("raise", "wrap"):
         return Declined.ARGUMENTS
     found = along(self, axis) if PyArray_CheckExact(indices) else Declined.NOT_NDARRAY
     if is_declined(found):
         return found
-    return taken(take_along(found[0], indices, found[1]), "take", "gather", IN_BLOCKS, self, started)
+    return taken(take_along(found[0], indices, found[1], mode == "wrap"), "take", "gather", IN_BLOCKS, self, started)
 
 
 def compress(self, /, condition, axis=None, out=None):
@@ -146,5 +146,5 @@ def compress(self, /, condition, axis=None, out=None):
     if is_mask_of(condition, found[0]):
         return taken(read_by_mask(found[0], condition), "compress", "mask", WITHOUT_BRANCHES, self, started)
     listed = true_indices(condition)
-    result = listed if is_declined(listed) else take_along(found[0], listed[0], found[1])
+    result = listed if is_declined(listed) else take_along(found[0], listed[0], found[1], False)
     return taken(result, "compress", "gather", IN_BLOCKS, self, started)

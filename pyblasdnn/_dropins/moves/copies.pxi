@@ -68,10 +68,24 @@ cdef object write_copy(op, ndarray target, ndarray source):
     cdef Call call = new_call(AUTO)
     take_flags()
     cdef Status status = run_copy(target, source, &call)
-    if take_flags():
+    cdef int flags = take_flags()
+    # A double beyond the range of a float has one right result. C leaves other such casts undefined.
+    cdef bint is_defined = part_kind(kind_of(target)) == KIND_F32 and not flags & FE_INVALID
+    if flags and not is_defined:
         return Declined.SPECIAL_VALUES
     conclude(status, &call, op, source.descr, started)
+    if flags:
+        give_errors("cast", flags)
     return None
+
+
+cdef object cast_one_item(ndarray source, cnp.dtype element):
+    """The item in another dtype, or None if the cast would warn or raise."""
+    cdef ndarray converted = new_array_like(source, element, "C")
+    cdef Call call = new_call(AUTO)
+    take_flags()
+    cdef Status status = run_copy(converted, source, &call)
+    return None if take_flags() or status != OK else converted
 
 
 cdef object unfit_cast(ndarray source, cnp.dtype element):
@@ -101,15 +115,27 @@ cdef Py_ssize_t run_bytes(ndarray a, bint in_fortran_order) noexcept:
     return run
 
 
+cdef bint is_transposed(ndarray a, str order) noexcept:
+    """Whether a copy in this order would read the array across its memory."""
+    cdef int axis, inner = 0 if order == "F" else a.ndim - 1
+    if order == "K":
+        return False
+    for axis in range(a.ndim):
+        if a.shape[axis] > 1 and magnitude(a.strides[axis]) < magnitude(a.strides[inner]):
+            return True
+    return False
+
+
 cdef bint numpy_is_as_fast(ndarray a, cnp.dtype element, str order) except -1:
-    """In cache, NumPy copies long runs and wide items, and casts strided ones, as fast as one thread of ours."""
+    """NumPy copies long runs and wide items, and casts strided ones, as fast as one thread of ours."""
     cdef bint is_small = cnp.PyArray_SIZE(a) * element.itemsize < tuned.min_dropin_contiguous_bytes
     cdef bint is_one_block = order != "K" and is_in_order(a, order)
+    cdef bint is_serial = is_small or (team_size() == 1 and not is_transposed(a, order))
     if a.descr.type_num != element.type_num:
-        return is_small and not is_one_block
-    if is_one_block:
-        return is_small or team_size() == 1
-    return is_small and (run_bytes(a, order == "F") >= LONG_RUN_BYTES or element.itemsize >= WIDE_ITEM_BYTES)
+        return is_serial and not is_one_block
+    return is_serial and (
+        is_one_block or run_bytes(a, order == "F") >= LONG_RUN_BYTES or element.itemsize >= WIDE_ITEM_BYTES
+    )
 
 
 cdef object copied(op, value, dtype_asked, order, Copying copying):
@@ -176,6 +202,11 @@ def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
     if like is not None or not (device is None or (type(device) is str and device == "cpu")):
         return Declined.ARGUMENTS
     return converted("asarray", a, dtype, order, copy)
+
+
+def asanyarray(a, dtype=None, order=None):
+    """It has no `copy` and no `device` in NumPy 2.0."""
+    return converted("asarray", a, dtype, order, None)
 
 
 def ascontiguousarray(a, dtype=None):
@@ -303,6 +334,12 @@ def assign(op, dst, src, casting):
     cdef int axis, own
     if overlaps(&written, &read):
         return Declined.OVERLAP
+    if read.kind != written.kind and cnp.PyArray_SIZE(src) == 1:
+        # NumPy casts a lone item first, and if that raises writes nothing.
+        src = cast_one_item(src, target.descr)
+        if src is None:
+            return Declined.SPECIAL_VALUES
+        read = view_of(src)
     if read.ndim > written.ndim:
         return Declined.SHAPES
     for axis in range(written.ndim):
@@ -312,10 +349,8 @@ def assign(op, dst, src, casting):
             if read.shape[own] != written.shape[axis]:
                 return Declined.SHAPES
             strides[axis] = read.strides[own]
-    if (
-        byte_count(&written) < tuned.min_dropin_contiguous_bytes and read.kind == written.kind
-        and same_strides(&written, strides)
-    ):
+    cdef bint is_serial = byte_count(&written) < tuned.min_dropin_contiguous_bytes or team_size() == 1
+    if is_serial and read.kind == written.kind and same_strides(&written, strides):
         return Declined.NO_FASTER
     read = view_at(read.data, written.ndim, read.kind, read.itemsize, written.shape, strides)
     return write_copy(op, target, array_over(read, src.dtype, src))

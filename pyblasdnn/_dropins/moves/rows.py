@@ -22,7 +22,7 @@ ROWS = [
       for name in ("stack", "hstack", "vstack", "dstack", "column_stack")),
     Row("array", "numpy:array", _examples("np.array([a, b])", "np.array(a, order='F')"), attempts.array, COPY_SIZE,
         True),
-    *(Row(name, f"numpy:{name}", _examples(f"np.{name}(a, order='F')"), attempts.asarray, CONVERSION_SIZE)
+    *(Row(name, f"numpy:{name}", _examples(f"np.{name}(a, order='F')"), getattr(attempts, name), CONVERSION_SIZE)
       for name in ("asarray", "asanyarray")),
     Row("ascontiguousarray", "numpy:ascontiguousarray", _examples("np.ascontiguousarray(a.T)"),
         attempts.ascontiguousarray, C_VIEW_SIZE, True),

@@ -3,13 +3,16 @@
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 from numpy cimport ndarray
 
 from pyblasdnn._backends.native.items cimport Running, ordered_as, ordering
 from pyblasdnn._backends.native.kernels cimport (
-    MAXIMUM, MINIMUM, PRODUCT, SAME_NAN, TOTAL, Reducer, can_convert, copy_matrix, picks, reducing,
+    MAXIMUM, MINIMUM, PRODUCT, TOTAL, Reducer, can_convert, copy_matrix, picks, reducing,
 )
-from pyblasdnn._dropins.common cimport allocate_as_iterator, give_errors, is_plain_target, may_hold_nan, unfit_operand
+from pyblasdnn._dropins.common cimport (
+    allocate_as_iterator, give_errors, is_plain_target, may_hold_nan, may_hold_unlike_nans, unfit_operand,
+)
 from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport (
     Sizing, axis_among, bytes_in, is_contiguous, is_declined, is_f_contiguous, is_list_or_tuple, item_bytes, items_in,
@@ -17,11 +20,11 @@ from pyblasdnn._dropins.interceptor cimport (
 )
 from pyblasdnn._engine.geometry cimport overlaps, same_place, threads_for_bytes
 from pyblasdnn._engine.lines cimport Group, Lines, Place, end_with_a_long_axis, for_each_group, lines_along
-from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, Ordered, iterator_order, reduce_axes, reduce_in_order
+from pyblasdnn._engine.reduce.reductions cimport Ordered, iterator_order, reduce_axes, reduce_in_order
 from pyblasdnn._ops.arrays cimport (
     PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, scalar_of, view_of,
 )
-from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, retake_gil
+from pyblasdnn._ops.options cimport conclude, release_gil_for_bytes, release_gil_for_search, retake_gil
 from pyblasdnn._ops.reductions cimport can_receive, natural_total
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_BOOL, KIND_F16, KIND_F64, KIND_I32, KIND_I64, KIND_OTHER, KIND_U8, KIND_U64, MAX_DIMS, NO_MEMORY, OK,
@@ -30,13 +33,14 @@ from pyblasdnn._runtime.operands cimport (
 )
 from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
 from pyblasdnn._runtime.scratch cimport thread_scratch
+from pyblasdnn._runtime.team cimport run_tasks, team_size
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.common import floats_in
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, CUTS_RUNS_BY_ROWS, NO_VALUE
-from pyblasdnn._dropins.interceptor import unpatched
+from pyblasdnn._dropins.hooks.versions import CUTS_RUNS_BY_ROWS, NO_VALUE
+from pyblasdnn._ops.float_errors import with_float_errors
 
 cnp.import_array()
 

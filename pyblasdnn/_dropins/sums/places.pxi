@@ -7,11 +7,13 @@ cdef extern from "numpy/arrayobject.h":
         ((void *)((is_least) ? PyDataType_GetArrFuncs(descr)->argmin : PyDataType_GetArrFuncs(descr)->argmax))
     """
     void* place_finder(cnp.dtype, bint is_least)
+    object PyArray_Scalar(void* item, cnp.dtype, PyObject* base)
 
 ctypedef int (*FindPlace)(const void* items, Py_ssize_t n, Py_ssize_t* place, void* array) noexcept nogil
 
 cdef enum:
     LEAST_LINES_ACROSS = 8
+    MOST_PARTS = 256
 
 cdef struct Placing:
     View source
@@ -19,6 +21,13 @@ cdef struct Placing:
     Py_ssize_t length, step
     bint is_least
     FindPlace find
+
+# One long line, cut for the team.
+cdef struct Parts:
+    Placing job
+    Py_ssize_t length  # of each part
+    Py_ssize_t last_needed  # no part after one with a NaN matters
+    Py_ssize_t places[MOST_PARTS]
 
 
 cdef Status place_across(void* shared, const Group* group) noexcept nogil:
@@ -45,27 +54,33 @@ cdef Status place_across(void* shared, const Group* group) noexcept nogil:
     return OK
 
 
-cdef Status place_along(void* shared, const Group* group) noexcept nogil:
-    """A strided line is staged in pieces, each behind the leader so far."""
-    cdef const Placing* job = <Placing*>shared
-    cdef Matrix x = matrix_at(job.source.data + group.first.source, group.step.source, job.step, job.source.kind)
-    cdef Py_ssize_t i, done, n, found
-    cdef Py_ssize_t* place
+cdef Py_ssize_t place_in_run(const Placing* job, char* first, Py_ssize_t length) noexcept nogil:
+    """The index of the first extreme or NaN. A strided run is staged in pieces, each behind the leader so far."""
+    cdef Matrix x = matrix_at(first, 0, job.step, job.source.kind)
+    cdef Py_ssize_t place = 0, done = 0, n, found
     cdef double buffer[SCANNED_ITEMS + 1]
     cdef Matrix staged = dense_matrix(<char*>buffer, SCANNED_ITEMS + 1, x.kind)
+    if job.step == job.source.itemsize:
+        job.find(first, length, &place, NULL)
+        return place
+    while done < length:
+        n = min(length - done, <Py_ssize_t>SCANNED_ITEMS)
+        copy_matrix(staged, corner(x, 0, place), 1, 1)
+        copy_matrix(corner(staged, 0, 1), corner(x, 0, done), 1, n)
+        job.find(staged.data, n + 1, &found, NULL)
+        if found:
+            place = done + found - 1
+        done += n
+    return place
+
+
+cdef Status place_along(void* shared, const Group* group) noexcept nogil:
+    cdef const Placing* job = <Placing*>shared
+    cdef Py_ssize_t i
+    cdef Py_ssize_t* place
     for i in range(group.count):
         place = <Py_ssize_t*>(job.target + group.first.target + i * group.step.target)
-        place[0] = done = 0
-        if job.step == job.source.itemsize:
-            job.find(corner(x, i, 0).data, job.length, place, NULL)
-            continue
-        while done < job.length:
-            n = min(job.length - done, <Py_ssize_t>SCANNED_ITEMS)
-            copy_matrix(staged, corner(x, i, place[0]), 1, 1)
-            copy_matrix(corner(staged, 0, 1), corner(x, i, done), 1, n)
-            job.find(staged.data, n + 1, &found, NULL)
-            place[0] = done + found - 1 if found else place[0]
-            done += n
+        place[0] = place_in_run(job, job.source.data + group.first.source + i * group.step.source, job.length)
     return OK
 
 
@@ -110,15 +125,52 @@ cdef ndarray places_along(ndarray a, int axis, bint is_least, bint keepdims):
     return result if status == OK else None
 
 
-cdef object place_in_line(ndarray line, bint is_least):
-    """Its parts are the rows of a matrix, and then what is left."""
-    cdef Py_ssize_t parts = min(len(line), tuned.tasks_per_thread * threads_for_bytes(line.nbytes))
-    cdef Py_ssize_t side = len(line) // parts
-    places = places_along(line[:parts * side].reshape(parts, side), 1, is_least, False)
-    if places is None:
-        return None
-    candidates = np.concatenate([places + np.arange(0, parts * side, side), np.arange(parts * side, len(line))])
-    return candidates[unpatched(np.ndarray.argmin if is_least else np.ndarray.argmax, line[candidates])]
+cdef inline bint is_nan_at(const Placing* job, Py_ssize_t place) noexcept nogil:
+    cdef char* item = job.source.data + place * job.step
+    return is_float_or_double(job.source.kind) and ordering(job.source.kind).has_nan(item, 1)
+
+
+cdef void place_in_part(Parts* parts, Py_ssize_t part) noexcept nogil:
+    cdef const Placing* job = &parts.job
+    cdef Py_ssize_t start = part * parts.length
+    cdef Py_ssize_t length = min(parts.length, job.length - start)
+    parts.places[part] = start + place_in_run(job, job.source.data + start * job.step, length)
+    if is_nan_at(job, parts.places[part]):
+        parts.last_needed = min(parts.last_needed, part)
+
+
+cdef Status place_in_later_part(void* shared, Py_ssize_t index) noexcept nogil:
+    cdef Parts* parts = <Parts*>shared
+    # Threads may race to lower `last_needed`. Each value that it takes is a part with a NaN, so any will do.
+    if index + 1 <= parts.last_needed:
+        place_in_part(parts, index + 1)
+    else:
+        parts.places[index + 1] = 0
+    return OK
+
+
+cdef object place_in_line(ndarray a, bint is_least):
+    """Search the whole of an array that is evenly spaced. NumPy stops at a NaN, and so must we."""
+    cdef Parts parts
+    cdef double leaders[MOST_PARTS]
+    cdef Py_ssize_t part, size = cnp.PyArray_ITEMSIZE(a), items = cnp.PyArray_SIZE(a)
+    cdef Py_ssize_t step = a.strides[0] if a.ndim == 1 else size
+    parts.job = Placing(view_of(a), NULL, items, step, is_least, <FindPlace>place_finder(a.descr, is_least))
+    parts.length = max(tuned.min_dropin_whole_extreme_bytes // 2 // size, ceil_div(items, MOST_PARTS))
+    cdef Py_ssize_t count = ceil_div(items, parts.length)
+    parts.last_needed = count - 1
+    # Waking the team takes longer than NumPy takes to find an early NaN.
+    place_in_part(&parts, 0)
+    if parts.last_needed:
+        state = release_gil_for_bytes(items * size)
+        run_tasks(place_in_later_part, &parts, count - 1, threads_for_bytes(items * size))
+        retake_gil(state)
+    count = parts.last_needed + 1
+    for part in range(count):
+        memcpy(<char*>leaders + part * size, a.data + parts.places[part] * step, size)
+    parts.job.find(leaders, count, &part, NULL)
+    take_flags()
+    return PyArray_Scalar(&parts.places[part], dtype_of(KIND_I64), NULL)
 
 
 cdef object placed(op, a, axis, out, keepdims, bint is_least):
@@ -138,7 +190,7 @@ cdef object placed(op, a, axis, out, keepdims, bint is_least):
     elif keepdims or not (a.ndim == 1 or cnp.PyArray_IS_C_CONTIGUOUS(a)):
         return Declined.ARGUMENTS if keepdims else Declined.LAYOUT
     else:
-        result = place_in_line(a.reshape(-1), is_least)
+        result = place_in_line(a, is_least)
     if result is not None and open_traces:
         record(op, "native", "leaders", 0, "many lines at once, with no transposed copy", (<ndarray>a).descr, started)
     return Declined.NO_MEMORY if result is None else result

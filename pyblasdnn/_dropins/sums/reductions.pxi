@@ -82,6 +82,11 @@ cdef object unfit_out(out, const View* result, const Ordered* job, bint is_free)
     return None if is_free or given.ndim < 2 or keeps_order else Declined.OUT
 
 
+cdef inline bint may_raise_in_cast(Kind source, Kind total) noexcept:
+    """Whether NumPy may raise as it converts a buffer, and so leave the rest of `out` as it was."""
+    return source != total and not is_integral(source)
+
+
 cdef bint is_exact(const Ordered* job, Py_ssize_t count) noexcept:
     """Whether every order gives the same result."""
     if job.reducer != TOTAL or is_integral(job.total):
@@ -90,11 +95,37 @@ cdef bint is_exact(const Ordered* job, Py_ssize_t count) noexcept:
     return is_integral(job.source.kind) and spare_bits > 0 and count >> spare_bits == 0
 
 
-cdef bint are_nans_alike(const Ordered* job) noexcept nogil:
-    """Which of two NaNs an instruction passes on is up to NumPy's compiler."""
-    cdef Call call = new_call(AUTO)
-    cdef double nan
-    return reduce_axes(<char*>&nan, part_kind(job.total), job.source, ALL_AXES, SAME_NAN, False, &call) == OK
+cdef bint are_nans_alike(const Ordered* job, Py_ssize_t result_items) noexcept nogil:
+    """Whether the terms of the results that are NaN hold one kind of NaN at most.
+
+    Which of two NaNs an instruction passes on is up to NumPy's compiler.
+    """
+    cdef Py_ssize_t shape[MAX_DIMS]
+    cdef View terms = job.source[0]
+    cdef Py_ssize_t size = size_of(job.total), parts = 1 + is_complex(job.total), low, high
+    cdef Py_ssize_t first = 0, last = (result_items - 1) * size  # the offsets of the outermost NaNs
+    cdef int axis
+    if is_integral(terms.kind):
+        return True
+    while first < last and not ordering(part_kind(job.total)).has_nan(job.target + first, parts):
+        first += size
+    while first < last and not ordering(part_kind(job.total)).has_nan(job.target + last, parts):
+        last -= size
+    memcpy(shape, terms.shape, terms.ndim * sizeof(Py_ssize_t))
+    terms.shape = shape
+    # From the result's outermost axis inwards, for as long as the two have the same index.
+    for axis in job.order[:terms.ndim]:
+        if job.axes >> axis & 1:
+            continue
+        low = first // job.target_strides[axis]
+        high = last // job.target_strides[axis]
+        terms.data += low * terms.strides[axis]
+        shape[axis] = high + 1 - low
+        if low != high:
+            break
+        first %= job.target_strides[axis]
+        last %= job.target_strides[axis]
+    return not may_hold_unlike_nans(&terms)
 
 
 cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
@@ -125,8 +156,10 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     if source.itemsize == 8 and is_integral(source.kind) and not is_free and item_count(&planned) == 1:
         if byte_count(&source) < tuned.min_dropin_whole_extreme_bytes:
             return Declined.NO_FASTER  # converting them takes the time, so only threads gain
-    cdef bint has_out = out is not None and out is not Ellipsis
-    if (out is Ellipsis and not ACCEPTS_ELLIPSIS) or (has_out and unfit_out(out, &planned, &job, is_free)):
+    cdef bint has_out = out is not None
+    if has_out and unfit_out(out, &planned, &job, is_free):
+        return Declined.OUT
+    if has_out and byte_count(&planned) > tuned.piece_bytes and may_raise_in_cast(source.kind, job.total):
         return Declined.OUT
     cdef ndarray result = (
         out if has_out and byte_count(&planned) > tuned.piece_bytes
@@ -143,7 +176,8 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
     )
     cdef int flags = take_flags()
     cdef bint is_in_doubt = not is_free and (
-        flags & FE_INVALID or (flags and source.kind != job.total) or (job.has_nan and not are_nans_alike(&job))
+        flags & FE_INVALID or (flags and source.kind != job.total)
+        or (job.has_nan and not are_nans_alike(&job, item_count(&planned)))
     )
     take_flags()
     retake_gil(state)
@@ -154,7 +188,7 @@ cdef object reduced(op, a, axis, dtype, out, keepdims, Reducer reducer):
         out[...] = result
     if flags and not is_free:
         give_errors("reduce", flags)
-    return out if has_out else result if result.ndim or out is Ellipsis else scalar_of(result)
+    return out if has_out else result if result.ndim else scalar_of(result)
 
 
 cdef object reduce_as_ufunc(op, Reducer reducer, array, axis, dtype, out, keepdims, initial, where):

@@ -3,6 +3,7 @@
 
 cdef enum:
     SCANNED_ITEMS = 4096  # stay in L1 between their conversion and their scan
+    MOST_LINES_WITH_GIL = 500
 
 cdef struct Scanning:
     View source, target
@@ -61,6 +62,8 @@ cdef object accumulated(op, Reducer reducer, a, axis, dtype, out):
         return Declined.SETTINGS
     if out is not None and not (is_plain_target(out) and kind_of(out) == total):
         return Declined.OUT
+    if out is not None and may_raise_in_cast(job.source.kind, total):
+        return Declined.OUT
     cdef ndarray result = allocate_as_iterator([a], NULL, dtype_of(total)) if out is None else out
     job.target = view_of(result)
     cdef bint is_in_place = overlaps(&job.target, &job.source)
@@ -79,7 +82,11 @@ cdef object accumulated(op, Reducer reducer, a, axis, dtype, out):
     lines_along(&lines, &job.source, &job.target, along)
     cdef int threads = threads_for_bytes(2.0 * byte_count(&job.target))
     take_flags()
-    state = release_gil_for_bytes(byte_count(&job.target))
+    # NumPy keeps the GIL for a few lines. Beside a busy thread, getting it back would take longer than our work.
+    if job.source.ndim > 1 and lines.count <= MOST_LINES_WITH_GIL:
+        state = release_gil_for_search(byte_count(&job.target))
+    else:
+        state = release_gil_for_bytes(byte_count(&job.target))
     for_each_group(&lines, lines_in_a_group(&lines, job.length, job.along.source, threads), scan_group, &job, threads)
     retake_gil(state)
     cdef int flags = take_flags()

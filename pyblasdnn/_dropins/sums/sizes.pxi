@@ -1,6 +1,11 @@
 # Which reductions are large enough to attempt.
 
 
+cdef inline bint repays_threads(PyObject* a, Py_ssize_t least_bytes) noexcept:
+    """For a call that NumPy does as fast as one thread of ours."""
+    return bytes_in(a) >= least_bytes and (least_bytes == 0 or team_size() > 1)
+
+
 cdef bint is_large_sum(const Sizing* _sizing, PyObject* a, PyObject** _rest, Py_ssize_t _count) noexcept:
     cdef Py_ssize_t items = items_in(a)
     if items and rank_of(a) == 1 and not is_contiguous(a) and type_number(a) >= cnp.NPY_FLOAT:
@@ -20,7 +25,12 @@ cdef bint is_large_extreme(const Sizing* _sizing, PyObject* a, PyObject** rest, 
     cdef bint only_threads_gain = is_contiguous(a) if is_whole else (
         axis >= 0 and type_number(a) >= cnp.NPY_FLOAT and is_long_row(a, axis, tuned.longest_picked_row)
     )
-    return not only_threads_gain or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
+    if only_threads_gain:
+        return repays_threads(a, tuned.min_dropin_whole_extreme_bytes)
+    # Down long rows, or over several axes, NumPy has vectors too, and need not look for odd NaNs.
+    cdef int inner = 0 if is_f_contiguous(a) else rank_of(a) - 1
+    cdef bint is_close = type_number(a) >= cnp.NPY_FLOAT and is_long_row(a, inner, tuned.longest_picked_row // 8)
+    return not is_close or repays_threads(a, min(tuned.min_dropin_extreme_items, 1))
 
 
 cdef inline bint is_long_row(PyObject* a, int axis, Py_ssize_t longest_short) noexcept:
@@ -34,7 +44,9 @@ cdef bint is_large_place(const Sizing* _sizing, PyObject* a, PyObject** rest, Py
     cdef int axis = axis_among(a, rest, count, 0, rank_of(a))
     if axis < 0 or rank_of(a) == 1:
         return bytes_in(a) >= 2 * tuned.min_dropin_whole_extreme_bytes
-    return not is_long_row(a, axis, tuned.longest_placed_across) or bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
+    if is_long_row(a, axis, tuned.longest_placed_across):
+        return bytes_in(a) >= tuned.min_dropin_whole_extreme_bytes
+    return True
 
 
 cdef bint is_large_truth(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
@@ -56,7 +68,7 @@ cdef bint is_large_scan(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_
     cdef int axis = axis_among(a, rest, count, 0, 0)
     return not (
         type_number(a) == cnp.NPY_LONG and axis >= 0 and is_long_row(a, axis, tuned.longest_truth_row)
-        and bytes_in(a) < tuned.min_dropin_whole_extreme_bytes
+        and not repays_threads(a, tuned.min_dropin_whole_extreme_bytes)
     )
 
 

@@ -52,11 +52,11 @@ typedef void (*AddComplex)(void *target, const void *carry, const char *const *s
 /* NumPy's form: target, condition, and the items for true and for false. */
 typedef void (*Select)(char *const *data, ptrdiff_t n, const ptrdiff_t *strides);
 
-/* The last three pick an item. SAME_NAN picks a NaN, only to learn whether they are all alike. */
-typedef enum { TOTAL, PRODUCT, MINIMUM, MAXIMUM, SAME_NAN, REDUCER_COUNT } Reducer;
+/* The last two pick an item. */
+typedef enum { TOTAL, PRODUCT, MINIMUM, MAXIMUM, REDUCER_COUNT } Reducer;
 
 /* Rows are contiguous. Both return 1 if a result's bits may depend on the order of an instruction's operands: a sum or
- * product is NaN, an extreme met -0.0 or an unusual NaN, or two NaNs differ. */
+ * product is NaN, or an extreme met -0.0 or an unusual NaN. */
 typedef struct {
     /* An item from each row. Floats are summed pairwise, as NumPy does. */
     int (*rows)(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step, ptrdiff_t rows,

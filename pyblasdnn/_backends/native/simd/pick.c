@@ -1,100 +1,107 @@
 /* Kernels that pick items and compute none: maxima, minima and `where`. */
 #include "vectors.h"
 
-enum { HELD_BYTES = 64, GROUP = 4 };
+enum { SHORT_BYTES = 64, LONG_BYTES = 4 * VECTOR_BYTES, GROUP = 4 };
 
 /* A NaN wins, as in NumPy. The others are written so that compilers use one instruction. */
 #define LARGER(x, y) OR_NAN(x, (x) > (y) ? (x) : (y))
 #define SMALLER(x, y) OR_NAN(x, (x) < (y) ? (x) : (y))
 #define OR_NAN(x, other) ({ const __auto_type picked = (other); (x) != (x) ? (x) : picked; })
-#define ANY_NAN(x, y) OR_NAN(x, y)
 
-/* Whether picking between x and y may give other bits than NumPy's pick. */
-#define NEVER(x, y) 0
+/* Whether picking among items such as x may give other bits than NumPy's pick. */
+#define NEVER(x) 0
 #define DEFINE_DOUBTS(type, bits_type)                                                                  \
     INLINE bits_type bits_of_##type(type x) { return (union { type value; bits_type bits; }){x}.bits; } \
-    INLINE bits_type is_unusual_##type(type x, type y)                                                  \
+    INLINE bits_type is_unusual_##type(type x)                                                          \
     {                                                                                                   \
         const bits_type bits = bits_of_##type(x);                                                       \
         return -(bits_type)(((x != x) & (bits != bits_of_##type(__builtin_nan("")))) |                  \
                             (bits == bits_of_##type(-0.0)));                                            \
-    }                                                                                                   \
-    INLINE bits_type are_other_nans_##type(type x, type y)                                              \
-    {                                                                                                   \
-        return -(bits_type)((x != x) & (y != y)) & (bits_of_##type(x) ^ bits_of_##type(y));             \
     }
 
 DEFINE_DOUBTS(float, uint32_t)
 DEFINE_DOUBTS(double, uint64_t)
 
-#define DEFINE_PICK(name, PICK, type, bits_type, DOUBT)                                                             \
-    INLINE bits_type name##_group(const int rows, type *restrict to, const char *from, ptrdiff_t step, ptrdiff_t n) \
-    {                                                                                                               \
-        bits_type doubt = 0;                                                                                        \
-        for (ptrdiff_t j = 0; j < n; j++) {                                                                         \
-            type best = to[j];                                                                                      \
-            UNROLL for (int r = 0; r < rows; r++) {                                                                 \
-                const type x = ((const type *)(from + r * step))[j];                                                \
-                doubt |= DOUBT(x, best), best = PICK(x, best);                                                      \
-            }                                                                                                       \
-            to[j] = best;                                                                                           \
-        }                                                                                                           \
-        return doubt;                                                                                               \
-    }                                                                                                               \
-    static int name##_columns(char *to, ptrdiff_t to_step, int has_values, const Matrix *source, ptrdiff_t count,   \
-                              ptrdiff_t rows, ptrdiff_t cols)                                                       \
-    {                                                                                                               \
-        const ptrdiff_t step = source->row_stride;                                                                  \
-        bits_type doubt = 0;                                                                                        \
-        for (ptrdiff_t i = 0, top; i < count; i++, to += to_step) {                                                 \
-            const char *from = item_at(*source, i, 0, 0);                                                           \
-            if (!has_values) memcpy(to, from, cols * sizeof(type));                                                 \
-            for (top = 0; top + GROUP <= rows; top += GROUP)                                                        \
-                doubt |= name##_group(GROUP, (type *)to, from + top * step, step, cols);                            \
-            for (; top < rows; top++) doubt |= name##_group(1, (type *)to, from + top * step, 0, cols);             \
-        }                                                                                                           \
-        return doubt != 0;                                                                                          \
-    }                                                                                                               \
-    static int name##_rows(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,          \
-                           ptrdiff_t rows, ptrdiff_t cols)                                                          \
-    {                                                                                                               \
-        enum { HELD = HELD_BYTES / sizeof(type) };                                                                  \
-        bits_type doubt[HELD] = {0}, any_doubt = 0;                                                                 \
-        for (; rows; rows--, target += target_step, source += source_step) {                                        \
-            const type *x = (const type *)source;                                                                   \
-            type best = x[0], held[HELD];                                                                           \
-            if (cols < HELD || (type)0.5 == 0) { /* compilers vectorise this for integers */                        \
-                for (ptrdiff_t j = 0; j < cols; j++) any_doubt |= DOUBT(x[j], best), best = PICK(x[j], best);       \
-            } else {                                                                                                \
-                memcpy(held, x, sizeof held);                                                                       \
-                /* The last step moves back, since to meet an item twice changes nothing. */                        \
-                for (ptrdiff_t j = 0; j < cols; j += HELD) {                                                        \
-                    const type *next = x + least(j, cols - HELD);                                                   \
-                    _Pragma("omp simd") for (int v = 0; v < HELD; v++)                                              \
-                        doubt[v] |= DOUBT(next[v], held[v]), held[v] = PICK(next[v], held[v]);                      \
-                }                                                                                                   \
-                UNROLL for (int shift = 1; HELD >> shift; shift++)                                                  \
-                    _Pragma("omp simd") for (int v = 0; v < HELD >> shift; v++) {                                   \
-                        const type other = held[v + (HELD >> shift)];                                               \
-                        if (IS_ABOUT_PAIRS_##PICK) doubt[v] |= DOUBT(other, held[v]);                               \
-                        held[v] = PICK(other, held[v]);                                                             \
-                    }                                                                                               \
-                best = held[0];                                                                                     \
-            }                                                                                                       \
-            *(type *)target = best;                                                                                 \
-        }                                                                                                           \
-        for (int v = 0; v < HELD; v++) any_doubt |= doubt[v];                                                       \
-        return any_doubt != 0;                                                                                      \
+#define DEFINE_PICK(name, PICK, type, bits_type, DOUBT)                                                           \
+    INLINE bits_type name##_group(const int rows, const int has_values, type *restrict to, const char *from,      \
+                                  ptrdiff_t step, ptrdiff_t n)                                                    \
+    {                                                                                                             \
+        bits_type doubt = 0;                                                                                      \
+        for (ptrdiff_t j = 0; j < n; j++) {                                                                       \
+            type best = has_values ? to[j] : ((const type *)from)[j];                                             \
+            UNROLL for (int r = 0; r < rows; r++) {                                                               \
+                const type x = ((const type *)(from + r * step))[j];                                              \
+                doubt |= DOUBT(x);                                                                                \
+                best = PICK(x, best);                                                                             \
+            }                                                                                                     \
+            to[j] = best;                                                                                         \
+        }                                                                                                         \
+        return doubt;                                                                                             \
+    }                                                                                                             \
+    static int name##_columns(char *to, ptrdiff_t to_step, int has_values, const Matrix *source, ptrdiff_t count, \
+                              ptrdiff_t rows, ptrdiff_t cols)                                                     \
+    {                                                                                                             \
+        const ptrdiff_t step = source->row_stride;                                                                \
+        bits_type doubt = 0;                                                                                      \
+        for (ptrdiff_t i = 0; i < count; i++, to += to_step) {                                                    \
+            const char *from = item_at(*source, i, 0, 0);                                                         \
+            ptrdiff_t top = 0;                                                                                    \
+            if (!has_values && rows % GROUP >= 2) {                                                               \
+                doubt |= name##_group(2, 0, (type *)to, from, step, cols);                                        \
+                top = 2;                                                                                          \
+            } else if (!has_values) {                                                                             \
+                memcpy(to, from, cols * sizeof(type));                                                            \
+            }                                                                                                     \
+            for (; top + GROUP <= rows; top += GROUP)                                                             \
+                doubt |= name##_group(GROUP, 1, (type *)to, from + top * step, step, cols);                       \
+            for (; top < rows; top++) doubt |= name##_group(1, 1, (type *)to, from + top * step, 0, cols);        \
+        }                                                                                                         \
+        return doubt != 0;                                                                                        \
+    }                                                                                                             \
+    /* Of a row of at least `width` items, of which that many are held side by side. */                           \
+    INLINE type name##_along(const int width, const type *x, ptrdiff_t cols, bits_type *restrict doubt)           \
+    {                                                                                                             \
+        type held[LONG_BYTES / sizeof(type)];                                                                     \
+        memcpy(held, x, width * sizeof(type));                                                                    \
+        /* The last step moves back, since to meet an item twice changes nothing. */                              \
+        for (ptrdiff_t j = 0; j < cols; j += width) {                                                             \
+            const type *next = x + least(j, cols - width);                                                        \
+            _Pragma("omp simd") for (int v = 0; v < width; v++) {                                                 \
+                doubt[v] |= DOUBT(next[v]);                                                                       \
+                held[v] = PICK(next[v], held[v]);                                                                 \
+            }                                                                                                     \
+        }                                                                                                         \
+        UNROLL for (int shift = 1; width >> shift; shift++)                                                       \
+            _Pragma("omp simd") for (int v = 0; v < width >> shift; v++)                                          \
+                held[v] = PICK(held[v + (width >> shift)], held[v]);                                              \
+        return held[0];                                                                                           \
+    }                                                                                                             \
+    static int name##_rows(char *target, ptrdiff_t target_step, const char *source, ptrdiff_t source_step,        \
+                           ptrdiff_t rows, ptrdiff_t cols)                                                        \
+    {                                                                                                             \
+        enum { SHORT = SHORT_BYTES / sizeof(type), LONG = LONG_BYTES / sizeof(type) };                            \
+        bits_type doubt[LONG] = {0}, any_doubt = 0;                                                               \
+        for (; rows; rows--, target += target_step, source += source_step) {                                      \
+            const type *x = (const type *)source;                                                                 \
+            type best = x[0];                                                                                     \
+            if (cols < SHORT || (type)0.5 == 0) { /* compilers vectorise this for integers */                     \
+                for (ptrdiff_t j = 0; j < cols; j++) any_doubt |= DOUBT(x[j]), best = PICK(x[j], best);           \
+            } else if (cols < 4 * LONG) {                                                                         \
+                best = name##_along(SHORT, x, cols, doubt);                                                       \
+            } else {                                                                                              \
+                best = name##_along(LONG, x, cols, doubt); /* several vectors hide a pick's latency */            \
+            }                                                                                                     \
+            *(type *)target = best;                                                                               \
+        }                                                                                                         \
+        for (int v = 0; v < LONG; v++) any_doubt |= doubt[v];                                                     \
+        return any_doubt != 0;                                                                                    \
     }
-enum { IS_ABOUT_PAIRS_LARGER, IS_ABOUT_PAIRS_SMALLER = 0, IS_ABOUT_PAIRS_ANY_NAN };
 
 #define EXTREMES(X, kind, ...) X(MINIMUM, kind, SMALLER, __VA_ARGS__) X(MAXIMUM, kind, LARGER, __VA_ARGS__)
 #define INTEGERS(X, bits)                                      \
     EXTREMES(X, I##bits, int##bits##_t, uint##bits##_t, NEVER) \
     EXTREMES(X, U##bits, uint##bits##_t, uint##bits##_t, NEVER)
-#define REALS(X, kind, type, bits_type)                   \
-    EXTREMES(X, kind, type, bits_type, is_unusual_##type) \
-    X(SAME_NAN, kind, ANY_NAN, type, bits_type, are_other_nans_##type)
+#define REALS(X, kind, type, bits_type) EXTREMES(X, kind, type, bits_type, is_unusual_##type)
 #define PICKS(X)                                                   \
     INTEGERS(X, 8) INTEGERS(X, 16) INTEGERS(X, 32) INTEGERS(X, 64) \
     REALS(X, F32, float, uint32_t) REALS(X, F64, double, uint64_t)
