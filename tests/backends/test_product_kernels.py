@@ -45,6 +45,7 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
         assert np.array_equal(out, expected), (m, k, n)
 
 
+EVERY_DEPTH = {"by_rows_single_depth": 8, "by_rows_double_depth": 8}
 THIN_KERNELS = {"row_cut_depth": 8, "narrow_row_depth": 9, "short_dots_rows": 1}
 
 
@@ -68,7 +69,7 @@ def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, l
         a[0, -1] = np.inf  # which an idle lane of zeros would turn into a flag
         expected = (a[:, :, None] * b).sum(1)
         out = held(np.zeros((m, n), dtype), layout if n > 1 else "C")
-        with tuning.overridden(**THIN_KERNELS, min_dropin_work=0), np.errstate(all="raise"):
+        with tuning.overridden(**THIN_KERNELS, **EVERY_DEPTH, min_dropin_work=0), np.errstate(all="raise"):
             with pb.trace() as calls:
                 pb.gemm(a, b, out=out, backend="native")
             assert np.array_equal(pb.numpy.matmul(a, b), expected), (m, k, n)

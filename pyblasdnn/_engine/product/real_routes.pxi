@@ -99,8 +99,9 @@ cdef void plan_tiny(Route* route, const Block* block, const Case* case) noexcept
 
 
 cdef bint fits_shallow(const Block* block, const Case* _case) noexcept nogil:
+    cdef Py_ssize_t deepest = tuned.by_rows_double_depth if size_of(block.c.kind) == 8 else tuned.by_rows_single_depth
     return (
-        block.k <= min(tuned.row_cut_depth, <Py_ssize_t>TINY_DEPTH) and is_unscaled(block)
+        block.k <= min(deepest, <Py_ssize_t>TINY_DEPTH) and is_unscaled(block)
         and block.n * size_of(block.c.kind) > SHALLOW_ROW_BYTES and rows_contiguous(block.c, block.n)
     )
 

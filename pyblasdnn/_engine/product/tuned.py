@@ -102,8 +102,12 @@ tuned = Table(
     tile_row_cost=16,
     tile_col_cost=12,
     tile_transposing_cost=16,
-    # A product this shallow only writes, so it is written row by row, and threads share no cache lines.
+    # A product this shallow only writes, so it is cut between rows, and threads share no cache lines.
     row_cut_depth=8,
+    # Up to here it is also written row by row. That loads b anew for each row, and with AVX-512 nearly every such load
+    # spans two cache lines. Those two numbers were found on AMD Zen 5.
+    by_rows_single_depth=by_level(8, avx512=2),
+    by_rows_double_depth=by_level(8, avx512=4),
     # A result of this many items is too small to cut; with k this many times its side, k is shared out.
     small_result=1 << 14,
     depth_to_side=16,
