@@ -101,3 +101,40 @@ def test_copies_overlap_as_their_originals_do():
     (first, second), options = copied(([a[1::2], a[:50]], {"out": a}))
     options["out"][3] = -1
     assert (first[1], second[3], a[3], first.strides) == (-1, -1, 3, (16,))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+@pytest.mark.parametrize("special", [np.inf, np.nan])
+def test_items_that_are_not_finite_must_match(dtype, special):
+    a, b = np.ones((4, 50), dtype), np.ones((50, 4), dtype)
+    a[1, 3] = special
+    stack = np.tile(np.eye(3, dtype=dtype), (4, 1, 1))
+    stack[1, 0, 0] = np.nan
+    with np.errstate(all="ignore"):
+        for result, bound in (
+            (a @ b, promise.product_bound(np.matmul, [a, b])),
+            (np.linalg.inv(stack), promise.factoring_bound("inv", stack)),
+        ):
+            rounded, wrong = result.copy(), result.copy()
+            rounded[0] *= 1 + np.finfo(dtype).eps
+            wrong[1] = 7
+            assert not promise.difference(rounded, result, bound)
+            assert "items differ" in promise.difference(wrong, result, bound)
+
+
+def test_a_float32_inverse_is_held_to_float64s_accuracy():
+    stack = np.tile(np.float32([[1, 1], [1, 1.0001]]), (4, 1, 1))
+    inverse = np.linalg.inv(stack)
+    assert "items differ" in promise.difference(0 * inverse, inverse, promise.factoring_bound("inv", stack))
+
+
+@pytest.mark.slow
+def test_a_warning_that_the_original_does_not_give_is_a_mismatch(tmp_path):
+    code = """import warnings, numpy as np
+from pyblasdnn._dropins.sorting import attempts
+attempts.clock_if_traced = lambda: warnings.warn("ours") or 0
+np.ones((9000, 3)).sort()
+"""
+    done = verify(tmp_path, code)
+    assert done.returncode == 3
+    assert "warned 'ours', and the original does not" in done.stderr

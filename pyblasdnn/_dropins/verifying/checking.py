@@ -1,10 +1,11 @@
 """Checks calls as they are made, and appends a line of JSON for each to a log that all processes share."""
 
 import json
+import operator
 import os
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -13,16 +14,20 @@ from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.calls import set_verifier
 from pyblasdnn._dropins.hooks.catching import each_of
+from pyblasdnn._dropins.interceptor import unverified
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.switch import Switch
 from pyblasdnn._dropins.verifying import promise
 from pyblasdnn._dropins.verifying.copies import copied, leaves_of
-from pyblasdnn._runtime.tracing import Record, current_thread, listening
+from pyblasdnn._dropins.verifying.overhearing import overheard
+from pyblasdnn._runtime.tracing import Record, current_thread, listening, untraced
 
 _ROWS = {row.op: row for row in reversed(ROWS)}
 _WITH_LOOPS = {row.op for row in ROWS if any(catcher.loops_of for catcher in row.catchers())}
 _ABOUT_OUT = ("out", "dtype", "signature", "casting")
+# A call of `ndarray.__getitem__` itself would pass our hook by.
+_OPERATORS: dict[str, Callable[..., Any]] = {"getitem": operator.getitem, "setitem": operator.setitem}
 
 
 def _log(path: str, **entry: object) -> None:
@@ -38,9 +43,13 @@ class Check:
         self.given = arguments, keywords
         self.copies = copied(self.given)
         self.records: list[Record] = []
+        self.warned: set[str] = set()
+        self.float_errors = {kind: "ignore" if action == "ignore" else "warn" for kind, action in np.geterr().items()}
 
-    def listening(self) -> AbstractContextManager[None]:
-        return listening(self.records.append, current_thread())
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        with listening(self.records.append, current_thread()), overheard(hides=False) as self.warned:
+            yield
 
     def _bound(self, result: Any) -> promise.Bound | None:
         if not self.row.rounds_differently:
@@ -55,10 +64,34 @@ class Check:
         is_written = any(np.may_share_memory(result, x) for x in given[:2] if type(x) is np.ndarray)
         return promise.product_bound(partial(self.original, **options), copied(factors) if is_written else factors)
 
+    def _on_copies(self, function: Callable[..., Any], copies: Any) -> tuple[Any, set[str]]:
+        """Run it, with a warning for each floating-point error that the program does not ignore."""
+        with np.errstate(**self.float_errors), overheard(hides=True) as messages:
+            return function(*copies[0], **copies[1]), messages
+
+    def _our_warnings(self) -> set[str]:
+        """Also from a second run, since Python passes over a warning that the program's line has given before."""
+        hooked = _OPERATORS.get(self.row.op, self.original)
+        return self.warned | untraced(unverified, self._on_copies, hooked, copied(self.copies))[1]
+
+    def _difference_in_warnings(self, ours: set[str], theirs: set[str], result: Any) -> str:
+        added, lost = ours - theirs, theirs - ours
+        if self.row.rounds_differently:
+            # BLAS loses the flags of its own threads, and may raise some in lanes that it does not use.
+            if all(np.isfinite(each).all() for each in leaves_of(result)):
+                lost = set()
+                added = {message for message in added if not message.startswith("underflow")}
+            else:
+                added = set()
+        if added:
+            return f"warned {min(added)!r}, and the original does not"
+        return f"did not warn {min(lost)!r}" if lost else ""
+
     def _difference(self, result: Any) -> str:
         bound = self._bound(result)
+        our_warnings = self._our_warnings()
         try:
-            expected = self.original(*self.copies[0], **self.copies[1])
+            expected, their_warnings = self._on_copies(self.original, self.copies)
         except MemoryError:
             raise
         except Exception as error:
@@ -66,7 +99,10 @@ class Check:
         ours, theirs = (list(leaves_of(each)) for each in ((result, self.given), (expected, self.copies)))
         if len(ours) != len(theirs):
             return "gave another number of results"
-        return next(filter(None, (promise.difference(*pair, bound) for pair in zip(ours, theirs, strict=True))), "")
+        for pair in zip(ours, theirs, strict=True):
+            if difference := promise.difference(*pair, bound):
+                return difference
+        return self._difference_in_warnings(our_warnings, their_warnings, result)
 
     def judge(self, result: Any) -> None:
         taken = [record.op for record in self.records if record.backend not in ("numpy", "scipy")]

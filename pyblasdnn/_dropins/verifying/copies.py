@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from numpy import ndarray
 from numpy.lib.array_utils import byte_bounds
-from numpy.typing import NDArray
 
 from pyblasdnn._dropins.bound_numpy import np
 
@@ -19,7 +19,7 @@ def leaves_of(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _copy_together(arrays: list[NDArray], low: int, high: int) -> Iterator[tuple[int, NDArray]]:
+def _copy_together(arrays: list[ndarray], low: int, high: int) -> Iterator[tuple[int, ndarray]]:
     buffer = np.empty(high - low + CACHE_LINE, np.uint8)  # gaps are never touched, and so take no memory
     shift = (low - buffer.ctypes.data) % CACHE_LINE - low
     for x in arrays:
@@ -33,7 +33,7 @@ def _copy_together(arrays: list[NDArray], low: int, high: int) -> Iterator[tuple
 def copied(value: Any) -> Any:
     """Lists, tuples and dicts are copied too."""
     arrays = {id(x): x for x in leaves_of(value) if type(x) is np.ndarray and x.size}
-    groups: list[tuple[list[NDArray], int, int]] = []
+    groups: list[tuple[list[ndarray], int, int]] = []
     for (low, high), x in sorted(((byte_bounds(x), x) for x in arrays.values()), key=lambda pair: pair[0]):
         if groups and low < groups[-1][2]:
             members, low, end = groups.pop()

@@ -3,12 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy import ndarray
 
 from pyblasdnn._dropins.bound_numpy import np
 
-Bound = Callable[[NDArray, NDArray], Any]  # from ours and theirs, the largest difference allowed for each item
+# From ours and theirs, the largest difference allowed for each item. Infinity allows anything, finite or not.
+Bound = Callable[[ndarray, ndarray], Any]
 ROUNDINGS = 16
+
+
+def _exceeds(allowed: ndarray, ours: ndarray, theirs: ndarray) -> ndarray:
+    """Where two results differ by more than is allowed. Items that are not finite must be of the same kind."""
+    are_finite = np.isfinite(ours) & np.isfinite(theirs)
+    if ours.dtype.kind == "c":
+        # Which parts are infinite and which NaN differs between builds of BLAS.
+        are_alike = ~np.isfinite(ours) & ~np.isfinite(theirs)
+    else:
+        are_alike = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
+    return np.where(are_finite, abs(ours - theirs) > allowed, ~are_alike & ~np.isposinf(allowed))
 
 
 def difference(ours: Any, theirs: Any, bound: Bound | None = None) -> str:
@@ -24,13 +36,10 @@ def difference(ours: Any, theirs: Any, bound: Bound | None = None) -> str:
         return ""
     ours, theirs = np.asarray(ours), np.asarray(theirs)
     if bound and ours.dtype.kind in "fc":
-        allowed = bound(ours, theirs)
-        is_wrong = np.isfinite(theirs) & np.isfinite(allowed) & ~(abs(ours - theirs) <= allowed)
-        is_wrong |= np.isnan(allowed) & np.isfinite(ours) & ~np.isfinite(theirs)
+        is_wrong = _exceeds(bound(ours, theirs), ours, theirs)
     else:
-        is_wrong = np.frombuffer(ours.tobytes(), f"V{ours.itemsize}") != np.frombuffer(
-            theirs.tobytes(), f"V{ours.itemsize}"
-        )
+        as_bytes = f"V{ours.itemsize}"
+        is_wrong = np.frombuffer(ours.tobytes(), as_bytes) != np.frombuffer(theirs.tobytes(), as_bytes)
     wrong = np.flatnonzero(is_wrong)
     if not len(wrong):
         return ""
@@ -40,36 +49,56 @@ def difference(ours: Any, theirs: Any, bound: Bound | None = None) -> str:
 def product_bound(product: Callable[..., Any], arguments: list[Any]) -> Bound:
     """Each item is held to its own terms. The arguments have no `out`."""
 
-    def of(convert: Callable[[NDArray], NDArray]) -> NDArray:
+    def of(convert: Callable[[ndarray], ndarray]) -> ndarray:
         return np.asarray(product(*(convert(x) if type(x) is np.ndarray else x for x in arguments)))
 
-    def widened(x: NDArray) -> NDArray:
+    def widened(x: ndarray) -> ndarray:
         return x.astype(np.promote_types(x.dtype, np.float64))
 
-    def bound(ours: NDArray, theirs: NDArray) -> Any:
+    def magnitude(x: ndarray) -> ndarray:
+        """Of the finite items, since the others alone decide whether a result is infinite or NaN."""
+        return np.nan_to_num(abs(widened(x)), nan=0, posinf=0)
+
+    def bound(ours: ndarray, theirs: ndarray) -> Any:
         limits = np.finfo(ours.dtype)
-        rounding = float(limits.eps) * of(lambda x: abs(widened(x))) + float(limits.tiny)
-        if (abs(ours - theirs) <= ROUNDINGS * rounding).all():
-            return ROUNDINGS * rounding
-        terms = of(lambda x: np.ones(x.shape))
-        if limits.bits == 64:
-            return (ROUNDINGS + terms) * rounding
-        # A long sum in single precision may be off by far more in NumPy than in ours.
-        return (ROUNDINGS + 4 * np.sqrt(terms)) * rounding + abs(theirs - of(widened))
+        magnitudes = of(magnitude)
+        rounding = float(limits.eps) * magnitudes + float(limits.tiny)
+        allowed = ROUNDINGS * rounding
+        if (abs(ours - theirs) > allowed).any():
+            terms = of(lambda x: np.ones(x.shape))
+            if limits.bits == 64:
+                allowed = (ROUNDINGS + terms) * rounding
+            else:
+                # A long sum in single precision may be off by far more in NumPy than in ours.
+                their_error = np.nan_to_num(abs(theirs - of(widened)), nan=0, posinf=0)
+                allowed = (ROUNDINGS + 4 * np.sqrt(terms)) * rounding + their_error
+        # Whether a partial sum overflows depends on the order of the terms.
+        return np.where(magnitudes < float(limits.max), allowed, np.inf)
 
     return bound
 
 
-def factoring_bound(name: str, matrices: NDArray) -> Bound:
-    """Each matrix's result is held to its largest item, times its condition number."""
+def factoring_bound(name: str, matrices: ndarray) -> Bound:
+    """Each matrix's result is held to its largest item, times its condition number.
 
-    def bound(ours: NDArray, theirs: NDArray) -> Any:
+    NumPy factors every stack in float64, and so do we. A float32 result adds only its own rounding.
+    """
+
+    def bound(ours: ndarray, theirs: ndarray) -> Any:
         is_root = name.startswith("cholesky")  # which reads only a triangle
-        finite = np.nan_to_num(theirs if is_root else matrices, posinf=0, neginf=0).astype(complex)
-        condition = np.linalg.cond(finite) ** (1 + is_root)
+        conditioned = theirs if is_root else matrices
+        is_finite = np.isfinite(conditioned).all((-2, -1))
+        condition = np.linalg.cond(np.nan_to_num(conditioned, posinf=0, neginf=0).astype(complex)).real
+        if is_root:
+            condition = condition**2
+        # A matrix with a NaN or an infinity is LAPACK's own to factor, so nothing may differ.
+        condition = np.where(is_finite, np.nan_to_num(condition, nan=np.inf, posinf=np.inf), 0)
+        relative = 2 * ROUNDINGS * matrices.shape[-1] * float(np.finfo(float).eps) * condition
+        relative = relative + 2 * float(np.finfo(ours.dtype).eps)
         core = {"det": 0, "slogdet": 0, "solve1": 1}.get(name, 2)
-        largest = abs(theirs).max(tuple(range(-core, 0)), keepdims=True) + (name == "slogdet")
-        allowed = 2 * ROUNDINGS * matrices.shape[-1] * float(np.finfo(ours.dtype).eps) * np.real(condition)
-        return np.nan_to_num(np.asarray(allowed)[(..., *[None] * core)] * largest, nan=np.inf, posinf=np.inf)
+        finite_items = np.nan_to_num(abs(theirs).astype(float), nan=0, posinf=0)
+        largest = finite_items.max(tuple(range(-core, 0)), keepdims=True) + (name == "slogdet")
+        allowed = np.asarray(relative)[(..., *[None] * core)] * largest + float(np.finfo(ours.dtype).tiny)
+        return np.nan_to_num(allowed, nan=np.inf, posinf=np.inf)
 
     return bound
