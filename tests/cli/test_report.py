@@ -1,9 +1,13 @@
 """`pyblasdnn run --report`."""
 
 import re
+import threading
+import weakref
 
+import numpy as np
 import pytest
 
+from pyblasdnn._cli.report import ticker
 from support import python
 
 pytestmark = pytest.mark.slow
@@ -71,3 +75,15 @@ def test_a_program_sees_no_thread_and_may_fork(tmp_path):
     )
     done = report(tmp_path, code)
     assert (done.stdout, done.stderr.count("pyblasdnn report")) == ("0.005\n1\n", 1)
+
+
+def test_a_sample_keeps_no_array_alive():
+    """Or else the program's next array could not take its buffer."""
+
+    def sampled():
+        array = np.ones(3)
+        return weakref.ref(array), ticker.current_stacks()
+
+    reference, stacks = sampled()
+    assert reference() is None
+    assert stacks[threading.get_ident()].f_code.co_name == "sampled"

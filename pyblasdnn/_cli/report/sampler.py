@@ -47,7 +47,7 @@ class Sampler:
 
     def _sample(self, waited: float) -> None:
         now = perf_counter()
-        frames = {ident: frame for ident, each in sys._current_frames().items() if (frame := outside_us(each))}
+        frames = {ident: frame for ident, each in ticker.current_stacks().items() if (frame := outside_us(each))}
         busy = [frame for frame in frames.values() if not _is_waiting(frame)]
         main = frames.get(self._main)
         chosen = [main] if main and (main in busy or not busy) else busy

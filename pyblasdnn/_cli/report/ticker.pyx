@@ -2,6 +2,9 @@
 
 from posix.time cimport nanosleep, timespec
 
+import sys
+from types import SimpleNamespace
+
 from pyblasdnn._runtime.posix cimport clock, pthread_join, pthread_t, start_quiet_thread
 
 
@@ -36,6 +39,28 @@ cdef void* tick(void* _argument) noexcept nogil:
     wake_on_time()  # when the wait for the GIL runs out
     keep_ticking()
     return NULL
+
+
+cdef object copy_of_stack(frame):
+    """The places in a stack, without its variables."""
+    innermost = inner = None
+    while frame is not None:
+        copy = SimpleNamespace(f_code=frame.f_code, f_lasti=frame.f_lasti, f_globals=frame.f_globals, f_back=None)
+        if inner is None:
+            innermost = copy
+        else:
+            inner.f_back = copy
+        inner = copy
+        frame = frame.f_back
+    return innermost
+
+
+def current_stacks():
+    """As `sys._current_frames`, but copies, made before any thread can move on.
+
+    A real frame would keep its arrays alive after its function had returned, and so change the program's memory.
+    """
+    return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
 
 
 def start(on_tick, double seconds):
