@@ -84,10 +84,12 @@ def _turn(workers: list[Worker], steps: int) -> NDArray:
 def _ratios(path: str, job: str, rounds: int, processes: int, settings: dict[str, str]) -> tuple[float, float]:
     """The gain, and the patched CPU time over the plain one."""
     with ExitStack() as stack:
-        plain, patched = (
-            [stack.enter_context(closing(Worker(__name__, name, path, job, settings=settings))) for _ in range(processes)]
-            for name in ("plain", "patched")
-        )
+
+        def started(name: str) -> Worker:
+            return stack.enter_context(closing(Worker(__name__, name, path, job, settings=settings)))
+
+        plain = [started("plain") for _ in range(processes)]
+        patched = [started("patched") for _ in range(processes)]
         _turn(patched, 1)
         steps = 1 + int(TURN_SECONDS / _turn(plain, 1)[0])
         turns = [_turn(plain, steps) / _turn(patched, steps) for _ in range(rounds)]

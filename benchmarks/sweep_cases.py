@@ -233,7 +233,8 @@ def sums(draw: Draw) -> Case:
 def average(draw: Draw) -> Case:
     shape, dtype = draw.shape(draw.choice([1, 2, 3])), draw.choice(REALS)
     axis = draw.randrange(len(shape))
-    return Case(f"np.average(a, axis={axis}, weights=b)", [(shape, dtype, "C"), ((shape[axis],), dtype, "C")])
+    operands = [(shape, dtype, "C"), ((shape[axis],), dtype, "C")]
+    return Case(f"np.average(a, axis={axis}, weights=b)", operands, setup="b[-1] += 1")  # or they may add up to 0
 
 
 @family(3)
