@@ -2,7 +2,7 @@ project(
   'pyblasdnn',
   'c',
   'cython',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>=1.10',
   default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'c_std=gnu11'],
 )

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pyblasdnn import numpy as numpy
     from pyblasdnn._public import *  # noqa: F403
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # `sum` and `numpy` stay out, so that a star import hides neither the built-in nor NumPy.
 __all__ = [
