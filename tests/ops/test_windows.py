@@ -242,3 +242,10 @@ def test_memory_is_bounded(shape, is_last):
     tracemalloc.stop()
     assert peak < result.nbytes + (4 << 20)
     assert result.max() == 32 * 3 ** (x.ndim - 2)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f2", "u1", "i8", "?"])
+def test_a_bfloat16_convolution_takes_every_real_dtype(dtype):
+    x = (values((2, 8, 30), "f4") * 3 % 2).astype(dtype)
+    conv = nn.Conv(values((4, 8, 3), "f4"), dtype="bfloat16")
+    assert np.array_equal(conv(x), conv(x.astype("f4")))

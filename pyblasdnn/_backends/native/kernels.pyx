@@ -46,10 +46,14 @@ cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t 
             cols,
             target_size,
         )
+    elif convert == NULL:  # as to bfloat16, which only float32 converts to
+        relay(target, source, rows, cols, KIND_F32)
     elif rows > 1 and (cols == 1 or (target.row_stride == target_size and target.col_stride != target_size)):
         copy_matrix(transposed(target), transposed(source), cols, rows)
-    elif target.col_stride != target_size or source.col_stride != source_size:
-        relay(target, source, rows, cols)
+    elif source.col_stride != source_size:
+        relay(target, source, rows, cols, source.kind)
+    elif target.col_stride != target_size:
+        relay(target, source, rows, cols, target.kind)
     elif target.row_stride == cols * target_size and source.row_stride == cols * source_size:
         convert(target.data, source.data, rows * cols)
     else:
@@ -57,8 +61,8 @@ cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t 
             convert(target.data + i * target.row_stride, source.data + i * source.row_stride, cols)
 
 
-cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
-    """Convert through a dense patch, which makes one strided side contiguous at a time."""
+cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols, Kind between) noexcept nogil:
+    """Convert through a dense patch of that kind, which makes one strided side contiguous at a time."""
     cdef double buffer[2 * RELAY_ITEMS]
     cdef Py_ssize_t width = min(cols, RELAY_ITEMS // min(rows, <Py_ssize_t>RELAY_SIDE))
     cdef Py_ssize_t height = RELAY_ITEMS // width, i = 0, j, tall, wide
@@ -68,10 +72,7 @@ cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) 
         while j < cols:
             tall = min(height, rows - i)
             wide = min(width, cols - j)
-            patch = dense_matrix(
-                <char*>buffer, wide,
-                source.kind if source.col_stride != size_of(source.kind) else target.kind,
-            )
+            patch = dense_matrix(<char*>buffer, wide, between)
             copy_matrix(patch, corner(source, i, j), tall, wide)
             copy_matrix(corner(target, i, j), patch, tall, wide)
             j += width
