@@ -1,18 +1,12 @@
-"""The products and axpy of cython_api, always on SciPy's BLAS: see cython_blas.pxd."""
+"""Dense BLAS on SciPy's library: see cython_blas.pxd.
 
-cimport cython
+Each form of a routine only describes its arrays, and calls the one function in _cython/ that does the work. The build
+writes the forms from tools/bindings_table.py.
+"""
 
-from pyblasdnn._backends cimport blas
-from pyblasdnn._ops cimport nogil_calls
-from pyblasdnn._ops.nogil_calls cimport Stack
-from pyblasdnn._runtime cimport operands
-from pyblasdnn._runtime.operands cimport Kind, Scalar, View, view_at
-from pyblasdnn.cython_api cimport item
+from pyblasdnn._runtime.operands cimport BLAS, Backend
 
-if not blas.load():
-    raise ImportError("pyblasdnn.cython_blas needs scipy.linalg.cython_blas, which could not be loaded")
 
-cdef operands.Backend BACKEND = operands.BLAS
+cdef Backend BACKEND = BLAS
 
-include "_cython/kinds.pxi"
-include "_cython/products.pxi"
+include "cython_blas.forms.pxi"

@@ -15,6 +15,21 @@ foreach table : run_command(find, 'tuned.py', check: true).stdout().split()
   )
 endforeach
 
+# The forms of each Cython binding, which its module includes.
+foreach module : ['cython_api', 'cython_blas', 'cython_lapack']
+  configure_file(
+    input: ['../tools/generate_bindings.py', '../tools/bindings_table.py'],
+    output: module + '.forms.pxi',
+    command: [py, '-B', '@INPUT0@', module],
+    capture: true,
+  )
+endforeach
+
+# A small call from Cython takes nanoseconds. Unless its checks are inlined and its structs stay in registers, copying
+# those structs stalls the CPU for longer than BLAS computes.
+binding_args = ['-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-tree-slp-vectorize']
+binding_args += cc.get_supported_arguments('--param=sra-max-scalarization-size-Ospeed=256')
+
 extras = {
   '_backends/native/kernels.pyx': [simd],
   '_runtime/team.pyx': [declare_dependency(sources: '_runtime/pool.c')],
@@ -24,6 +39,7 @@ foreach source : run_command(find, '*.pyx', check: true).stdout().split()
     py.extension_module(
       fs.stem(source),
       source,
+      c_args: source.contains('cython') ? binding_args : [],
       cython_args: ['-I', meson.current_build_dir()],
       dependencies: [numpy, system_libraries, extras.get(source, [])],
       include_directories: project_root,

@@ -8,9 +8,9 @@ cd "$(dirname "$0")/.."
 for build in "mkl libblas=*=*mkl" "openmp libopenblas=*=*openmp*"; do
   prefix=$PWD/.venvs/${build%% *}
   test -x "$prefix/bin/python" || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-    python=3.11 pip numpy scipy threadpoolctl ml_dtypes pytest hypothesis cython setuptools "${build#* }"
+    python=3.11 pip numpy scipy threadpoolctl ml_dtypes pytest hypothesis cython setuptools meson-python "${build#* }"
   "$prefix/bin/pip" install --quiet --force-reinstall --no-deps "$1"
-  "$prefix/bin/python" -P -m pytest --quiet tests/dropins/test_linalg.py tests/test_cython_api.py
+  "$prefix/bin/python" -P -m pytest --quiet tests/dropins/test_linalg.py tests/bindings
   OMP_NUM_THREADS=4 MKL_NUM_THREADS=4 MKL_DYNAMIC=false "$prefix/bin/python" -P - <<'PYTHON'
 import os
 import numpy as np, pyblasdnn as pb, scipy.linalg

@@ -4,7 +4,10 @@ from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Scalar, 
 cdef bint runs_on_our_team
 
 cdef bint load() except -1
+cdef void** find_routines(str names) except NULL
 cdef bint is_usable() noexcept nogil
+cdef int enter_blas() noexcept nogil
+cdef void leave_blas(int found) noexcept nogil
 cdef bint can_address(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef bint lies_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil
 cdef Py_ssize_t leading_dimension(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil

@@ -7,6 +7,7 @@ c.T = b.T @ a.T, as CBLAS does. Callers keep sizes below 2^31: BLAS overflows si
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.limits cimport INT_MAX
 from libc.stdint cimport int64_t
+from libc.stdlib cimport malloc
 from libc.string cimport memset
 from posix.dlfcn cimport RTLD_LAZY, dlopen
 
@@ -237,6 +238,21 @@ cdef bint load() except -1:
     runs_on_our_team = find_thread_controls(module.__file__)
     is_loaded = True
     return True
+
+
+cdef void** find_routines(str names) except NULL:
+    """A table of the routines of SciPy's BLAS or LAPACK with these names, which lasts as long as the process."""
+    if not load():
+        raise ImportError("this module needs scipy.linalg.cython_blas, which could not be loaded")
+    blas_module = import_module("scipy.linalg.cython_blas")
+    lapack_module = import_module("scipy.linalg.cython_lapack")
+    listed = names.split()
+    cdef void** table = <void**>malloc(len(listed) * sizeof(void*))
+    if table == NULL:
+        raise MemoryError
+    for index, name in enumerate(listed):
+        table[<int>index] = routine(blas_module if name in blas_module.__pyx_capi__ else lapack_module, name)
+    return table
 
 
 cdef bint is_usable() noexcept nogil:

@@ -1,4 +1,9 @@
-# sum, concat and split.
+# sum, concat and split, as cython_api and cython_onednn both have them. Each of those sets BACKEND.
+
+cimport cython
+
+from pyblasdnn._cython cimport tensors as engine
+from pyblasdnn._cython.kinds cimport kind_of
 
 
 cdef inline Operand operand(
@@ -17,40 +22,27 @@ cdef inline Operand operand(
     return x
 
 
-cdef inline View view(const Operand* x) noexcept nogil:
-    return view_at(x.data, x.ndim, <Kind>x.item_type, operands.size_of(<Kind>x.item_type), x.shape, x.strides)
-
-
-cdef Status with_views(
-    nogil_calls.Gathering gathering, Operand whole, const Operand* parts, Py_ssize_t count, int axis,
-    const double* scales,
-) noexcept nogil:
-    cdef operands.Call call = operands.new_call(BACKEND)
-    cdef View whole_view = view(&whole)
-    cdef Py_ssize_t i
-    if count < 1 or parts == NULL:
-        return BAD_ARGUMENT
-    for i in range(count):
-        if gathering == nogil_calls.SPLIT and not parts[i].writeable:
-            return BAD_ARGUMENT
-    cdef View* views = <View*>temporary(&call, count * sizeof(View))
-    if views == NULL:
-        return NO_MEMORY
-    for i in range(count):
-        views[i] = view(&parts[i])
-    return <Status>release(&call, nogil_calls.gather(BACKEND, gathering, &whole_view, views, count, axis, scales))
-
-
 @cython.boundscheck(False)
-cdef Status sum(
-    const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out
-) noexcept nogil:
-    return with_views(nogil_calls.SUM, operand(&out[0], 1, out.shape, out.strides), arrays, count, 0, scales)
+cdef Status sum(const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out) noexcept nogil:
+    cdef Operand whole = operand(&out[0], 1, out.shape, out.strides)
+    return engine.on_operands(BACKEND, engine.SUM, whole, arrays, count, 0, scales)
 
 
 cdef Status concat(const Operand* arrays, Py_ssize_t count, int axis, item[:, :] out) noexcept nogil:
-    return with_views(nogil_calls.CONCAT, target(out), arrays, count, axis, NULL)
+    return engine.on_operands(BACKEND, engine.CONCAT, target(out), arrays, count, axis, NULL)
 
 
 cdef Status split(const item[:, :] x, int axis, const Operand* parts, Py_ssize_t count) noexcept nogil:
-    return with_views(nogil_calls.SPLIT, matrix(x), parts, count, axis, NULL)
+    return engine.on_operands(BACKEND, engine.SPLIT, matrix(x), parts, count, axis, NULL)
+
+
+cdef Status tensor_sum(const Tensor* tensors, Py_ssize_t count, const double* scales, Tensor out) noexcept nogil:
+    return engine.on_tensors(BACKEND, engine.SUM, out, tensors, count, 0, scales)
+
+
+cdef Status tensor_concat(const Tensor* tensors, Py_ssize_t count, int axis, Tensor out) noexcept nogil:
+    return engine.on_tensors(BACKEND, engine.CONCAT, out, tensors, count, axis, NULL)
+
+
+cdef Status tensor_split(Tensor x, int axis, const Tensor* parts, Py_ssize_t count) noexcept nogil:
+    return engine.on_tensors(BACKEND, engine.SPLIT, x, parts, count, axis, NULL)

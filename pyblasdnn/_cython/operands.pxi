@@ -1,4 +1,13 @@
-# The helpers that make an Operand.
+# The functions of cython_api that make a Tensor or an Operand.
+
+cimport cython
+
+from pyblasdnn._cython.kinds cimport kind_of
+from pyblasdnn._cython.tensors cimport describe
+
+
+cdef Tensor tensor(const item* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides) noexcept nogil:
+    return describe(data, kind_of(data), ndim, shape, strides)
 
 
 @cython.boundscheck(False)

@@ -1,4 +1,4 @@
-"""A module such as a user would write, for test_cython_api.py."""
+"""A module such as a user would write, for test_outside_modules.py."""
 
 from cython.parallel cimport prange
 

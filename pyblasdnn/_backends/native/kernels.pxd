@@ -16,6 +16,7 @@ cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
     ctypedef struct ProductKernels:
         Py_ssize_t lanes, panel
         bint packs_in_tile
+        void (*small)(const Block*) noexcept nogil
         void (*tiny)(const Block*) noexcept nogil
         void (*strips)(const Block*, const Feed*) noexcept nogil
         void (*dots)(const Block*, bint may_chain, bint restarts_sums) noexcept nogil

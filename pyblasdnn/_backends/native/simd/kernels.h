@@ -21,6 +21,8 @@ typedef struct {
     int packs_in_tile; /* whether `strips` can be given a Feed with a copy */
     /* k <= TINY_DEPTH and rows of c contiguous. If n > 2 * lanes, so are those of b, and there are no scales. */
     void (*tiny)(const Block *);
+    /* One product, with rows of b and c contiguous and n <= 2 * lanes. Only at a level with masks. */
+    void (*small)(const Block *);
     /* Rows of b and c contiguous. */
     void (*strips)(const Block *, const Feed *);
     /* Rows of a and columns of b contiguous. A real k below `lanes` needs m = 1, a contiguous c and no scales.

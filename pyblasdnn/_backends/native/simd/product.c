@@ -168,6 +168,9 @@ static void one_row(const Block *block, int may_chain)
 
 #include "product_dots.h"
 #include "product_sweep.h"
+#if HAS_MASKS
+#include "product_small.h"
+#endif
 
 static double peak(ptrdiff_t rounds)
 {
@@ -188,5 +191,8 @@ INSTALL(PASTE(product, REAL))
     kernels->lanes = LANES, kernels->panel = PANEL, kernels->packs_in_tile = 1;
     kernels->tiny = tiny, kernels->strips = strips, kernels->dots = dots, kernels->sweep = sweep, kernels->peak = peak;
     kernels->one_row = one_row;
+#if HAS_MASKS
+    kernels->small = small;
+#endif
 }
 #endif

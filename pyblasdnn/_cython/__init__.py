@@ -1,0 +1,1 @@
+"""What the Cython bindings do with their arguments: check them, and call BLAS, LAPACK or the engine."""
