@@ -43,7 +43,7 @@ test:
 	PYBLASDNN_TEST_BUILD=1 $(call pytest,test) $(ARGS)
 
 bench:
-	$(call build,bench,. $(WITH))
+	$(call build,bench,. setuptools $(WITH))
 	.venvs/bench/bin/python benchmarks/run.py $(ARGS)
 
 # The figures in docs/performance.md.

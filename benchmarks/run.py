@@ -76,7 +76,10 @@ def main() -> None:
     results["drop_ins"] = list(drop_ins.measure(options.filter, options.rounds))
     results["backends"] = evaluate("backends", f"measure({options.filter!r}, {options.rounds})")
     by_backend = {("Call", "Auto takes", "BLAS", "oneDNN"): results["backends"]}
-    print(tables(kernel_tables(results) | by_backend | targets.judged(results)))
+    has_bindings = re.search(options.filter, "bindings from Cython", re.IGNORECASE)
+    results["bindings"] = evaluate("bindings", f"measure({options.rounds})") if has_bindings else []
+    from_cython = {tuple(headings): rows for headings, rows in results["bindings"]}
+    print(tables(kernel_tables(results) | by_backend | from_cython | targets.judged(results)))
     if options.json:
         Path(options.json).write_text(json.dumps(results, indent=1))
     if options.charts and results["cases"]:
