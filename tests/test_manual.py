@@ -69,6 +69,13 @@ def test_cython_page(tmp_path):
     module, out, wide = cython_module("manual", source, tmp_path), np.empty((5, 3, 3)), np.empty((2, 3), "f4")
     assert module.square_each(np.ones((5, 3, 3)), out) == 0
     assert (out == 3).all()
+    x, weights = np.vander(np.arange(6.0), 3), np.empty((3, 1))
+    assert module.least_squares(x, x @ [[1], [2], [3]], np.empty((3, 3)), weights) == 0
+    np.testing.assert_allclose(weights, [[1], [2], [3]], rtol=1e-9)
+    if HAS_ONEDNN:
+        images, joined = np.arange(72, dtype="f4").reshape(2, 3, 3, 4), np.empty((2, 3, 3, 4), "f4")
+        assert module.join_channels(images[:, :1], images[:, 1:], joined) == 0
+        assert (joined == images).all()
     assert module.side_by_side(np.zeros((2, 1), "f4"), np.ones((2, 2), "f4"), wide) == 0
     assert wide.tolist() == [[0, 1, 1]] * 2
 
