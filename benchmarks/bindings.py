@@ -1,8 +1,9 @@
-"""Times calls from Cython beside SciPy's cython_blas, scikit-learn's wrappers and cython-blis, alone and in a prange.
+"""Times calls from Cython beside SciPy's cython_blas, scikit-learn's wrappers and cython-blis,
+alone and in a prange.
 
-Each contender's statements are compiled into a module of loops. The operands are float64: square matrices a, b and c in
-C order, f and g in Fortran order, and vectors x and y. Each matrix starts as the identity, so that solving in place
-changes nothing.
+Each contender's statements are compiled into a module of loops. The operands are float64: square
+matrices a, b and c in C order, f and g in Fortran order, and vectors x and y. Each matrix starts as
+the identity, so that solving in place changes nothing.
 """
 
 import os
@@ -58,20 +59,24 @@ SKLEARN = {
     "scal": "blas._scal(n, minus, px, 1)",
     "gemv": "blas._gemv(blas.RowMajor, blas.NoTrans, n, n, unit, pa, n, px, 1, zero, py, 1)",
     "ger": "blas._ger(blas.RowMajor, n, n, tiny, px, 1, py, 1, pa, n)",
-    "gemm": "blas._gemm(blas.RowMajor, blas.NoTrans, blas.NoTrans, n, n, n, unit, pa, n, pb, n, zero, pc, n)",
+    "gemm": "blas._gemm(blas.RowMajor, blas.NoTrans, blas.NoTrans, n, n, n, unit, "
+    "pa, n, pb, n, zero, pc, n)",
 }
 BLIS = {
     "axpy": "blis.axpyv(blis.NO_CONJUGATE, n, tiny, px, 1, py, 1)",
     "dot": "py[0] = tiny * blis.dotv(blis.NO_CONJUGATE, blis.NO_CONJUGATE, n, px, px, 1, 1)",
-    "gemv": "blis.gemv(blis.NO_TRANSPOSE, blis.NO_CONJUGATE, n, n, unit, pa, n, 1, px, 1, zero, py, 1)",
+    "gemv": "blis.gemv(blis.NO_TRANSPOSE, blis.NO_CONJUGATE, n, n, unit, pa, n, "
+    "1, px, 1, zero, py, 1)",
     "ger": "blis.ger(blis.NO_CONJUGATE, blis.NO_CONJUGATE, n, n, tiny, px, 1, py, 1, pa, n, 1)",
-    "gemm": "blis.gemm(blis.NO_TRANSPOSE, blis.NO_TRANSPOSE, n, n, n, unit, pa, n, 1, pb, n, 1, zero, pc, n, 1)",
+    "gemm": "blis.gemm(blis.NO_TRANSPOSE, blis.NO_TRANSPOSE, n, n, n, unit, pa, n, 1, "
+    "pb, n, 1, zero, pc, n, 1)",
 }
 ON_POINTERS = {
     "axpy": "blas.cblas_axpy(n, tiny, px, 1, py, 1)",
     "gemv": "blas.cblas_gemv(blas.ROW_MAJOR, blas.NO_TRANS, n, n, unit, pa, n, px, 1, zero, py, 1)",
     "gemv.T": "blas.cblas_gemv(blas.ROW_MAJOR, blas.TRANS, n, n, unit, pa, n, px, 1, zero, py, 1)",
-    "gemm": "blas.cblas_gemm(blas.ROW_MAJOR, blas.NO_TRANS, blas.NO_TRANS, n, n, n, unit, pa, n, pb, n, zero, pc, n)",
+    "gemm": "blas.cblas_gemm(blas.ROW_MAJOR, blas.NO_TRANS, blas.NO_TRANS, n, n, n, "
+    "unit, pa, n, pb, n, zero, pc, n)",
 }
 BLAS_ON_POINTERS = ON_POINTERS | {
     "dot": "py[0] = tiny * blas.cblas_dot(n, px, 1, px, 1)",
@@ -79,9 +84,12 @@ BLAS_ON_POINTERS = ON_POINTERS | {
     "scal": "blas.cblas_scal(n, minus, px, 1)",
     "ger": "blas.cblas_ger(blas.ROW_MAJOR, n, n, tiny, px, 1, py, 1, pa, n)",
     "symv": "blas.cblas_symv(blas.ROW_MAJOR, blas.LOWER, n, unit, pa, n, px, 1, zero, py, 1)",
-    "trsv": "blas.cblas_trsv(blas.ROW_MAJOR, blas.LOWER, blas.NO_TRANS, blas.NON_UNIT, n, pa, n, px, 1)",
-    "syrk": "blas.cblas_syrk(blas.ROW_MAJOR, blas.LOWER, blas.NO_TRANS, n, n, unit, pa, n, zero, pc, n)",
-    "trsm": "blas.cblas_trsm(blas.ROW_MAJOR, blas.LEFT, blas.LOWER, blas.NO_TRANS, blas.NON_UNIT, n, n, unit, "
+    "trsv": "blas.cblas_trsv(blas.ROW_MAJOR, blas.LOWER, blas.NO_TRANS, "
+    "blas.NON_UNIT, n, pa, n, px, 1)",
+    "syrk": "blas.cblas_syrk(blas.ROW_MAJOR, blas.LOWER, blas.NO_TRANS, n, n, "
+    "unit, pa, n, zero, pc, n)",
+    "trsm": "blas.cblas_trsm(blas.ROW_MAJOR, blas.LEFT, blas.LOWER, blas.NO_TRANS, "
+    "blas.NON_UNIT, n, n, unit, "
     "pa, n, pb, n)",
 }
 ON_VIEWS = {
@@ -122,7 +130,8 @@ from cython.parallel cimport prange
 {cimports}
 
 cdef void repeat(
-    int routine, Py_ssize_t repeats, double[:, ::1] a, double[:, ::1] b, double[:, ::1] c, double[::1, :] f,
+    int routine, Py_ssize_t repeats, double[:, ::1] a, double[:, ::1] b, double[:, ::1] c,
+    double[::1, :] f,
     double[::1, :] g, double[::1] x, double[::1] y, int[::1] pivots,
 ) noexcept nogil:
     cdef int n = a.shape[0], one = 1, info
@@ -135,11 +144,13 @@ cdef void repeat(
     cdef Py_ssize_t i
 {loops}
 
-def run(int routine, Py_ssize_t repeats, double[:, :, :, ::1] by_rows, double[::1, :, :, :] by_columns,
+def run(int routine, Py_ssize_t repeats, double[:, :, :, ::1] by_rows,
+        double[::1, :, :, :] by_columns,
         double[:, :, ::1] vectors, int[:, ::1] pivots):
     cdef int t, threads = by_rows.shape[0]
     for t in prange(threads, nogil=True, num_threads=threads):
-        repeat(routine, repeats, by_rows[t, 0], by_rows[t, 1], by_rows[t, 2], by_columns[:, :, 0, t],
+        repeat(routine, repeats, by_rows[t, 0], by_rows[t, 1], by_rows[t, 2],
+               by_columns[:, :, 0, t],
                by_columns[:, :, 1, t], vectors[t, 0], vectors[t, 1], pivots[t])
 """
 LOOP = """    if routine == {index}:
@@ -150,7 +161,8 @@ BUILD = """
 import glob, numpy
 from Cython.Build import cythonize
 from setuptools import setup
-setup(ext_modules=cythonize(glob.glob("*.pyx"), nthreads=2), include_dirs=[numpy.get_include()], py_modules=[])
+modules = cythonize(glob.glob("*.pyx"), nthreads=2)
+setup(ext_modules=modules, include_dirs=[numpy.get_include()], py_modules=[])
 """
 
 
@@ -162,8 +174,13 @@ def _build(folder: Path) -> None:
     """The loops of each contender, and each example on our bindings and on SciPy's pointers."""
     for name in _installed_contenders():
         cimports, statements = CONTENDERS[name]
-        loops = [LOOP.format(index=index, statement=each) for index, each in enumerate(statements.values())]
-        (folder / f"loops_{name}.pyx").write_text(MODULE.format(cimports=cimports, loops="".join(loops)))
+        loops = [
+            LOOP.format(index=index, statement=each)
+            for index, each in enumerate(statements.values())
+        ]
+        (folder / f"loops_{name}.pyx").write_text(
+            MODULE.format(cimports=cimports, loops="".join(loops))
+        )
     shutil.copy(HERE / "scipy_pointers.pxd", folder)
     for path in EXAMPLES.glob("*.pyx"):
         shutil.copy(path, folder)
@@ -181,16 +198,23 @@ def _seconds(call: Callable[[], object]) -> float:
 
 
 def _padded(shape: tuple[int, ...], dtype: Any = float) -> Any:
-    """An aligned array with a spare page along its second axis, so that threads, along the first, share no line."""
+    """An aligned array with a spare page along its second axis, so that threads, along the first,
+    share no line.
+    """
     threads, count, *rest = shape
     count += 4096 // (int(np.prod(rest)) * np.dtype(dtype).itemsize) + 1
     size = threads * count * int(np.prod(rest))
     memory = np.zeros(size + 64, dtype)
-    return memory[-memory.ctypes.data % 64 // memory.itemsize :][:size].reshape(threads, count, *rest)
+    return memory[-memory.ctypes.data % 64 // memory.itemsize :][:size].reshape(
+        threads, count, *rest
+    )
 
 
 def _nanoseconds(routine: str, side: int, threads: int, rounds: int) -> dict[str, float]:
-    """Each contender's time for one call. They take short turns, and the median of the differences counts."""
+    """Each contender's time for one call.
+
+    They take short turns, and the median of the differences counts.
+    """
     by_rows, by_columns = _padded((threads, 3, side, side)), _padded((threads, 2, side, side))
     vectors, pivots = _padded((threads, 2, side)), _padded((threads, side), np.intc)
     by_rows[...] = by_columns[...] = np.eye(side)
@@ -202,7 +226,9 @@ def _nanoseconds(routine: str, side: int, threads: int, rounds: int) -> dict[str
     }
 
     def each_call(name: str, repeats: int) -> float:
-        return _seconds(lambda: runs[name](repeats, by_rows, by_columns.T, vectors, pivots)) / repeats
+        return (
+            _seconds(lambda: runs[name](repeats, by_rows, by_columns.T, vectors, pivots)) / repeats
+        )
 
     repeats = 1 + int(TURN_SECONDS / min(each_call("scipy", 200) for _ in range(3)))
     turns = [{name: 1e9 * each_call(name, repeats) for name in runs} for _ in range(3 * rounds)]
@@ -214,7 +240,9 @@ def _call_rows(rounds: int) -> Iterator[list[str]]:
     for threads, place in ((1, ""), (os.cpu_count() or 1, ", in a prange")):
         for routine, side in CASES:
             times = _nanoseconds(routine, side, threads, rounds)
-            is_met = all(times.get(name, 0) <= times["scipy"] + more for name, more in ALLOWANCES.items())
+            is_met = all(
+                times.get(name, 0) <= times["scipy"] + more for name, more in ALLOWANCES.items()
+            )
             cells = [f"{times[name]:.0f}" if name in times else "" for name in CONTENDERS]
             yield [f"{routine} of {side}{place}", *cells, "met" if is_met else "MISSED"]
 
@@ -225,14 +253,25 @@ def _gain_rows(rounds: int) -> Iterator[list[str]]:
         for name in ("api_pointers", "api_views"):
             gains = [each["scipy"] / each[name] for each in times]
             verdict = "met" if geometric_mean(gains) >= 1.5 else "MISSED"
-            yield [f"{routine}, {name}", *(f"{each:.2f}" for each in (*gains, geometric_mean(gains))), verdict]
+            yield [
+                f"{routine}, {name}",
+                *(f"{each:.2f}" for each in (*gains, geometric_mean(gains))),
+                verdict,
+            ]
 
 
 def _example_rows(rounds: int) -> Iterator[list[str]]:
     problems = runpy.run_path(str(EXAMPLES / "problems.py"))
-    for name, function, problem in (("als", "fit", "plays"), ("lasso", "fit", "regression"), ("kalman", "filter", "tracking")):
+    for name, function, problem in (
+        ("als", "fit", "plays"),
+        ("lasso", "fit", "regression"),
+        ("kalman", "filter", "tracking"),
+    ):
         arguments = problems[problem]()
-        ours, theirs = (partial(getattr(import_module(each), function), *arguments) for each in (name, f"{name}_on_scipy"))
+        ours, theirs = (
+            partial(getattr(import_module(each), function), *arguments)
+            for each in (name, f"{name}_on_scipy")
+        )
         np.testing.assert_allclose(ours()[-1], theirs()[-1], rtol=1e-6, atol=1e-9)
         turns = [(_seconds(theirs), _seconds(ours)) for _ in range(5 * rounds)]
         gain = median(scipy / own for scipy, own in turns)
@@ -244,8 +283,14 @@ def measure_built(rounds: int) -> list[list[Any]]:
     """Tables, as pairs of headings and rows."""
     return [
         [["From Cython, in ns", *CONTENDERS, "Within 15 or 30 ns"], list(_call_rows(rounds))],
-        [["Gain over SciPy, by side", *map(str, SMALL_SIDES), "Mean", ">= 1.5"], list(_gain_rows(rounds))],
-        [["Cython example", "SciPy's ms", "Our ms", "Gain", ">= 0.97"], list(_example_rows(rounds))],
+        [
+            ["Gain over SciPy, by side", *map(str, SMALL_SIDES), "Mean", ">= 1.5"],
+            list(_gain_rows(rounds)),
+        ],
+        [
+            ["Cython example", "SciPy's ms", "Our ms", "Gain", ">= 0.97"],
+            list(_example_rows(rounds)),
+        ],
     ]
 
 

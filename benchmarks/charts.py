@@ -40,7 +40,9 @@ def draw_jobs(results: dict[str, Any], path: Path) -> None:
     jobs = sorted(results["jobs"], key=lambda job: job["gain"])
     figure = Figure(figsize=(7, 1.2 + 0.3 * len(jobs)), layout="constrained")
     axes = figure.subplots()
-    bars = axes.barh([job["job"] for job in jobs], [job["gain"] - 1 for job in jobs], left=1, color="#3182bd")
+    bars = axes.barh(
+        [job["job"] for job in jobs], [job["gain"] - 1 for job in jobs], left=1, color="#3182bd"
+    )
     axes.bar_label(bars, [f"{job['gain']:.2f}x" for job in jobs], padding=3)
     axes.set_xlim(0.9, 1.6 * max((job["gain"] for job in jobs), default=1))
     _save(figure, axes, path, "times faster under the patch, with no edits", results)

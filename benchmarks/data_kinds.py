@@ -1,4 +1,7 @@
-"""Kinds of data on which a call's time may depend. Each maker returns a flat array of values from 0 to 1."""
+"""Kinds of data on which a call's time may depend.
+
+Each maker returns a flat array of values from 0 to 1.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The families of drop-ins on arrays of 2 to 30 MB, beside the original and, for filters, OpenCV."""
+"""The families of drop-ins on arrays of 2 to 30 MB, beside the original and OpenCV."""
 
 import hashlib
 import re
@@ -20,8 +20,19 @@ from pyblasdnn._cli.bench.processes import Worker, race
 from pyblasdnn._cli.bench.timing import seconds_per_call
 from pyblasdnn._cli.text import end_progress, show_progress
 
-IMAGE, BYTES, VOLUME, CHANNELS, LINE = (900, 1100), (1400, 1500), (80, 90, 100), (48, 20_000), (1_000_000,)
-MODULES = {"ndimage": "scipy.ndimage", "signal": "scipy.signal", "fft": "scipy.fft", "sparse": "scipy.sparse"}
+IMAGE, BYTES, VOLUME, CHANNELS, LINE = (
+    (900, 1100),
+    (1400, 1500),
+    (80, 90, 100),
+    (48, 20_000),
+    (1_000_000,),
+)
+MODULES = {
+    "ndimage": "scipy.ndimage",
+    "signal": "scipy.signal",
+    "fft": "scipy.fft",
+    "sparse": "scipy.sparse",
+}
 MODULES |= {"distance": "scipy.spatial.distance", "np": "numpy"}
 
 
@@ -45,36 +56,87 @@ def _matrix(form: str, terms: int) -> str:
 
 KERNEL, TURN = "k = rng.random((5, 5))", "t = np.array([[0.9, 0.2, 5], [-0.2, 0.9, 9]])"
 DISC = "k = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3; m = a > 20; u = m.view('u1')"
-BAND = "s = signal.butter(4, [0.1, 0.3], 'bandpass', output='sos').astype(a.dtype); p, q = signal.butter(4, 0.2)"
+BAND = (
+    "s = signal.butter(4, [0.1, 0.3], 'bandpass', output='sos').astype(a.dtype); "
+    "p, q = signal.butter(4, 0.2)"
+)
 RAIN = "a[:] = np.where(b > 1.28, abs(a), 0)"
 FAMILIES = {
     "Linear filters": [
         Case("ndimage.gaussian_filter(a, 2)", IMAGE, "f4", "", "cv2.GaussianBlur(a, (17, 17), 2)"),
-        Case("ndimage.gaussian_filter(a, 4, mode='nearest')", IMAGE, "f8", "", "cv2.GaussianBlur(a, (33, 33), 4)"),
-        Case("ndimage.gaussian_filter(a, 1.5)", BYTES, "u1", "", "cv2.GaussianBlur(a, (13, 13), 1.5)"),
+        Case(
+            "ndimage.gaussian_filter(a, 4, mode='nearest')",
+            IMAGE,
+            "f8",
+            "",
+            "cv2.GaussianBlur(a, (33, 33), 4)",
+        ),
+        Case(
+            "ndimage.gaussian_filter(a, 1.5)", BYTES, "u1", "", "cv2.GaussianBlur(a, (13, 13), 1.5)"
+        ),
         Case("ndimage.gaussian_filter(a, 1.5, mode='wrap')", VOLUME, "f4"),
         Case("ndimage.sobel(a, 0)", IMAGE, "f4", "", "cv2.Sobel(a, -1, 0, 1)"),
         Case("ndimage.uniform_filter(a, 7)", IMAGE, "f8", "", "cv2.blur(a, (7, 7))"),
-        Case("ndimage.correlate(a, k, mode='constant')", IMAGE, "f4", KERNEL, "cv2.filter2D(a, -1, k)"),
-        Case("signal.convolve2d(a, k, 'same', 'symm')", IMAGE, "f8", KERNEL, "cv2.filter2D(a, -1, k)"),
+        Case(
+            "ndimage.correlate(a, k, mode='constant')",
+            IMAGE,
+            "f4",
+            KERNEL,
+            "cv2.filter2D(a, -1, k)",
+        ),
+        Case(
+            "signal.convolve2d(a, k, 'same', 'symm')", IMAGE, "f8", KERNEL, "cv2.filter2D(a, -1, k)"
+        ),
     ],
     "Rank filters and morphology": [
         Case("ndimage.median_filter(a, 3)", IMAGE, "f4", "", "cv2.medianBlur(a, 3)"),
         Case("ndimage.median_filter(a, 5)", BYTES, "u1", "", "cv2.medianBlur(a, 5)"),
         Case("ndimage.percentile_filter(a, 30, 3)", (64, 64, 64), "f8"),
-        Case("ndimage.maximum_filter(a, 9)", IMAGE, "f4", "k = np.ones((9, 9), 'u1')", "cv2.dilate(a, k)"),
-        Case("ndimage.minimum_filter(a, 5, mode='mirror')", IMAGE, "f8", "k = np.ones((5, 5), 'u1')",
-             "cv2.erode(a, k)"),
-        Case("ndimage.grey_erosion(a, footprint=k)", BYTES, "u1", DISC, "cv2.erode(a, k.view('u1'))"),
+        Case(
+            "ndimage.maximum_filter(a, 9)",
+            IMAGE,
+            "f4",
+            "k = np.ones((9, 9), 'u1')",
+            "cv2.dilate(a, k)",
+        ),
+        Case(
+            "ndimage.minimum_filter(a, 5, mode='mirror')",
+            IMAGE,
+            "f8",
+            "k = np.ones((5, 5), 'u1')",
+            "cv2.erode(a, k)",
+        ),
+        Case(
+            "ndimage.grey_erosion(a, footprint=k)", BYTES, "u1", DISC, "cv2.erode(a, k.view('u1'))"
+        ),
         Case("ndimage.binary_erosion(m, k)", BYTES, "u1", DISC, "cv2.erode(u, k.view('u1'))"),
     ],
     "Warps": [
-        Case("ndimage.zoom(a, 1.3)", (600, 600), "f8", "", "cv2.resize(a, None, None, 1.3, 1.3, cv2.INTER_CUBIC)"),
-        Case("ndimage.affine_transform(a, t, order=1)", IMAGE, "f4", TURN, "cv2.warpAffine(a, t, a.shape[::-1])"),
-        Case("ndimage.affine_transform(a, t, order=0)", BYTES, "u1", TURN,
-             "cv2.warpAffine(a, t, a.shape[::-1], None, 0)"),
+        Case(
+            "ndimage.zoom(a, 1.3)",
+            (600, 600),
+            "f8",
+            "",
+            "cv2.resize(a, None, None, 1.3, 1.3, cv2.INTER_CUBIC)",
+        ),
+        Case(
+            "ndimage.affine_transform(a, t, order=1)",
+            IMAGE,
+            "f4",
+            TURN,
+            "cv2.warpAffine(a, t, a.shape[::-1])",
+        ),
+        Case(
+            "ndimage.affine_transform(a, t, order=0)",
+            BYTES,
+            "u1",
+            TURN,
+            "cv2.warpAffine(a, t, a.shape[::-1], None, 0)",
+        ),
         Case("ndimage.shift(a, 1.5, mode='mirror')", (64, 64, 64), "f8"),
-        Case("ndimage.map_coordinates(a, c, order=1)", IMAGE, "f4", "c = np.indices(a.shape) + 3 * b"),
+        Case(
+            "ndimage.map_coordinates(a, c, order=1)", IMAGE, "f4", "c = np.indices(a.shape) + 3 * b"
+        ),
         Case("ndimage.spline_filter(a)", IMAGE, "f8"),
     ],
     "Signal filters": [
@@ -174,8 +236,12 @@ FAMILIES = {
         Case("np.quantile(a, 0.3)", LINE, "f8", "a.sort()"),
         Case("np.median(a, 1)", (2000, 500), "f8", "a.sort()"),
         Case("np.interp(a, t, b[:300])", (400_000,), "f8", "a.sort(); t = np.sort(b[:300])"),
-        Case("ndimage.binary_erosion(m, k)", (600, 600), "f8",
-             "m = a > 2; k = np.hypot(*np.mgrid[-20:21, -20:21]) < 20"),
+        Case(
+            "ndimage.binary_erosion(m, k)",
+            (600, 600),
+            "f8",
+            "m = a > 2; k = np.hypot(*np.mgrid[-20:21, -20:21]) < 20",
+        ),
         Case("ndimage.median_filter(a, 31)", (100, 100), "f8", "a[:] = np.arange(100) // 40"),
         Case("ndimage.shift(a, 800, order=1)", IMAGE, "f4"),
         Case("a.argmax()", LINE, "f8", "a[1000] = np.nan"),
@@ -183,16 +249,23 @@ FAMILIES = {
         Case("np.bincount(i, a)", LINE, "f8", "a[5] = np.nan; " + _indices(1000, 10**6)),
         Case("distance.cdist(a, b)", (9, 5000), "f8"),
         Case("distance.pdist(a)", (17, 5000), "f8"),
-        Case("m @ a", (100, 32), "f8",
-             "m = sparse.csr_array((np.ones(50_000), rng.integers([[5000], [100]], size=(2, 50_000))), (10**6, 100))"),
+        Case(
+            "m @ a",
+            (100, 32),
+            "f8",
+            "m = sparse.csr_array((np.ones(50_000), rng.integers([[5000], [100]], "
+            "size=(2, 50_000))), (10**6, 100))",
+        ),
     ],
-}  # fmt: skip
+}
 
 
 def _random(rng: np.random.Generator, shape: tuple[int, ...], dtype: str) -> NDArray:
     if dtype == "u1":
         return rng.integers(256, size=shape, dtype=np.uint8)
-    return (rng.normal(size=shape) + (1j * rng.normal(size=shape) if dtype[0] == "c" else 0)).astype(dtype)
+    return (
+        rng.normal(size=shape) + (1j * rng.normal(size=shape) if dtype[0] == "c" else 0)
+    ).astype(dtype)
 
 
 def _seconds_beside_a_busy_thread(timer: Timer, calls: int = 6) -> float:
@@ -227,7 +300,10 @@ class Server:
         case = FAMILIES[family][index]
         if case is not self.case:
             rng = np.random.default_rng(0)
-            self.case, self.names = case, self.modules | {name: _random(rng, case.shape, case.dtype) for name in "ab"}
+            self.case, self.names = (
+                case,
+                self.modules | {name: _random(rng, case.shape, case.dtype) for name in "ab"},
+            )
             self.names |= {"rng": rng, "setitem": setitem}
             exec(case.setup, self.names)
         if wanted == "seconds":
@@ -235,7 +311,9 @@ class Server:
         if wanted == "seconds beside a thread":
             return _seconds_beside_a_busy_thread(Timer(case.call, globals=self.names))
         result = eval(case.call, self.names)
-        return hashlib.sha1(np.asarray(self.names["a"] if result is None else result).tobytes()).hexdigest()
+        return hashlib.sha1(
+            np.asarray(self.names["a"] if result is None else result).tobytes()
+        ).hexdigest()
 
 
 def measure(pattern: str, rounds: int) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,5 @@
-"""A cross-section of what people spend CPU time on, chosen by field and without regard to what the patch reaches.
+"""A cross-section of what people spend CPU time on, chosen by field and without regard to what the
+patch reaches.
 
 Each function prepares seeded inputs, and returns the step to time. Some need the `jobs` extra.
 """
@@ -35,7 +36,9 @@ LIBRARIES = {
 }
 
 
-def _blobs(rng: np.random.Generator, samples: int, features: int, classes: int, spread: float = 1.0) -> tuple:
+def _blobs(
+    rng: np.random.Generator, samples: int, features: int, classes: int, spread: float = 1.0
+) -> tuple:
     labels = rng.integers(classes, size=samples)
     centres = spread * rng.normal(size=(classes, features))
     return centres[labels] + rng.normal(size=(samples, features)), labels
@@ -112,7 +115,9 @@ def skimage_restoration() -> Step:
     rng = np.random.default_rng(0)
     spread = np.outer(*2 * [signal.windows.gaussian(15, 2)])
     spread /= spread.sum()
-    image = signal.fftconvolve(_texture(rng, (640, 640), 2), spread, "same") + rng.normal(0, 0.02, (640, 640))
+    image = signal.fftconvolve(_texture(rng, (640, 640), 2), spread, "same") + rng.normal(
+        0, 0.02, (640, 640)
+    )
 
     def run() -> NDArray:
         denoised = restoration.denoise_tv_chambolle(image, 0.05, eps=0, max_num_iter=25)
@@ -181,7 +186,9 @@ def monte_carlo_options() -> Step:
             paying = now < strike
             holding = np.polyval(np.polyfit(now[paying], american[paying], 3), now)
             american = np.where(paying & (strike - now > holding), strike - now, american)
-        return np.array([np.exp(-rate) * asian.mean(), np.exp(-rate) * barrier.mean(), american.mean()])
+        return np.array(
+            [np.exp(-rate) * asian.mean(), np.exp(-rate) * barrier.mean(), american.mean()]
+        )
 
     return run
 
@@ -194,7 +201,8 @@ def pandas_orders() -> Step:
     orders = pd.DataFrame(
         {
             "customer": rng.integers(50_000, size=n),
-            "when": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(365 * 86_400, size=n), "s"),
+            "when": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(rng.integers(365 * 86_400, size=n), "s"),
             "quantity": rng.integers(10, size=n),
             "price": np.where(rng.random(n) < 0.02, np.nan, rng.lognormal(3, 1, n)),
         }
@@ -203,22 +211,37 @@ def pandas_orders() -> Step:
     customers = pd.DataFrame({"customer": rng.permutation(50_000), "region": regions})
 
     def run() -> NDArray:
-        sold = orders[orders.quantity > 0].fillna({"price": orders.price.median()}).merge(customers, on="customer")
+        sold = (
+            orders[orders.quantity > 0]
+            .fillna({"price": orders.price.median()})
+            .merge(customers, on="customer")
+        )
         sold = sold.assign(revenue=sold.quantity * sold.price, month=sold.when.dt.month)
         table = sold.pivot_table("revenue", "month", "region", "sum")
-        best = sold.groupby("customer").revenue.agg(["sum", "mean", "count"]).sort_values("sum").tail(100)
+        best = (
+            sold.groupby("customer")
+            .revenue.agg(["sum", "mean", "count"])
+            .sort_values("sum")
+            .tail(100)
+        )
         return np.concatenate([table.to_numpy().ravel(), best.to_numpy().ravel()])
 
     return run
 
 
 def xarray_heatwaves() -> Step:
-    """Regrid two years of daily temperatures, and count the days above each cell's 90th percentile."""
+    """Regrid two years of temperatures, and count the days above each cell's 90th percentile."""
     import pandas as pd
     import xarray as xr
 
-    grid = {"time": pd.date_range("2020-01-01", periods=730), "lat": np.arange(30.0, 70), "lon": np.arange(60.0)}
-    field = xr.DataArray(np.random.default_rng(0).normal(288, 5, (730, 40, 60)).astype(np.float32), grid)
+    grid = {
+        "time": pd.date_range("2020-01-01", periods=730),
+        "lat": np.arange(30.0, 70),
+        "lon": np.arange(60.0),
+    }
+    field = xr.DataArray(
+        np.random.default_rng(0).normal(288, 5, (730, 40, 60)).astype(np.float32), grid
+    )
 
     def run() -> NDArray:
         fine = field.interp(lat=np.arange(30, 69, 0.75), lon=np.arange(0, 59, 0.75))
@@ -245,7 +268,9 @@ def sparse_poisson() -> Step:
     rng = np.random.default_rng(0)
     square, cube = _laplacian(220, 2).tocsc(), _laplacian(60, 3)
     on_square, in_cube = rng.normal(size=220**2), rng.normal(size=60**3)
-    return lambda: np.concatenate([linalg.spsolve(square, on_square), linalg.cg(cube, in_cube, rtol=1e-6)[0]])
+    return lambda: np.concatenate(
+        [linalg.spsolve(square, on_square), linalg.cg(cube, in_cube, rtol=1e-6)[0]]
+    )
 
 
 def spectral_turbulence() -> Step:
@@ -305,11 +330,19 @@ def optimize_peaks() -> Step:
     """Fit two peaks and a baseline to each of 250 spectra."""
     from scipy import optimize
 
-    def model(x: NDArray, h1: float, c1: float, w1: float, h2: float, c2: float, w2: float, base: float) -> NDArray:
+    def model(
+        x: NDArray, h1: float, c1: float, w1: float, h2: float, c2: float, w2: float, base: float
+    ) -> NDArray:
         return h1 * np.exp(-(((x - c1) / w1) ** 2)) + h2 / (1 + ((x - c2) / w2) ** 2) + base
 
-    rng, x, guess = np.random.default_rng(0), np.linspace(0, 10, 2048), np.array([3, 4, 0.5, 2, 6, 0.7, 1])
-    spectra = [model(x, *guess * rng.normal(1, 0.04, 7)) + rng.normal(0, 0.1, x.size) for _ in range(250)]
+    rng, x, guess = (
+        np.random.default_rng(0),
+        np.linspace(0, 10, 2048),
+        np.array([3, 4, 0.5, 2, 6, 0.7, 1]),
+    )
+    spectra = [
+        model(x, *guess * rng.normal(1, 0.04, 7)) + rng.normal(0, 0.1, x.size) for _ in range(250)
+    ]
     return lambda: np.array([optimize.curve_fit(model, x, y, guess)[0] for y in spectra])
 
 
@@ -318,12 +351,18 @@ def integrate_oscillators() -> Step:
     from scipy import integrate
 
     rng = np.random.default_rng(0)
-    natural, start, coupling = rng.normal(size=200), rng.uniform(0, 2 * np.pi, 200), rng.random((200, 200)) / 40
+    natural, start, coupling = (
+        rng.normal(size=200),
+        rng.uniform(0, 2 * np.pi, 200),
+        rng.random((200, 200)) / 40,
+    )
 
     def slope(t: float, phase: NDArray) -> NDArray:
         return natural + (coupling * np.sin(phase - phase[:, None])).sum(axis=1)
 
-    return lambda: integrate.solve_ivp(slope, (0, 20), start, t_eval=np.arange(20), rtol=1e-6, atol=1e-9).y
+    return lambda: (
+        integrate.solve_ivp(slope, (0, 20), start, t_eval=np.arange(20), rtol=1e-6, atol=1e-9).y
+    )
 
 
 def sklearn_kmeans() -> Step:

@@ -66,7 +66,9 @@ def sklearn_gmm() -> Step:
     x, _ = _blobs(np.random.default_rng(0), 20_000, 16, 8)
 
     def run() -> NDArray:
-        model = GaussianMixture(8, max_iter=6, tol=0, init_params="random_from_data", random_state=0)
+        model = GaussianMixture(
+            8, max_iter=6, tol=0, init_params="random_from_data", random_state=0
+        )
         return _fit(model, x).means_
 
     return run
@@ -136,7 +138,10 @@ def cirq_statevector() -> Step:
     qubits, circuit = cirq.LineQubit.range(19), cirq.Circuit()
     for layer in range(4):
         circuit.append(cirq.ry(rng.random()).on(q) for q in qubits)
-        circuit.append(cirq.CZ(a, b) for a, b in zip(qubits[layer % 2 :: 2], qubits[layer % 2 + 1 :: 2], strict=False))
+        circuit.append(
+            cirq.CZ(a, b)
+            for a, b in zip(qubits[layer % 2 :: 2], qubits[layer % 2 + 1 :: 2], strict=False)
+        )
         circuit.append(cirq.rx(rng.random()).on(q) for q in qubits)
     return lambda: cirq.Simulator(seed=0).simulate(circuit).final_state_vector
 
@@ -151,7 +156,9 @@ def pot_sinkhorn() -> Step:
 
     def run() -> NDArray:
         cost = ot.dist(source, target)
-        return ot.sinkhorn(weights, weights, cost / cost.max(), reg=0.005, numItermax=100, warn=False)
+        return ot.sinkhorn(
+            weights, weights, cost / cost.max(), reg=0.005, numItermax=100, warn=False
+        )
 
     return run
 

@@ -1,4 +1,5 @@
-"""Loops that mix `@` with calls that wake NumPy's or SciPy's own OpenBLAS, and one of small calls alone.
+"""Loops that mix `@` with calls that wake NumPy's or SciPy's own OpenBLAS, and one of small calls
+alone.
 
 Each function returns the step to time, which is several turns of its loop, so that stalls count.
 """
@@ -9,7 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Step = Callable[[], NDArray]
-NAMES = ("power_iteration", "gradient_descent", "ridge_path", "covariance_spectra", "gaussian_process", "newton_schulz")
+NAMES = (
+    "power_iteration",
+    "gradient_descent",
+    "ridge_path",
+    "covariance_spectra",
+    "gaussian_process",
+    "newton_schulz",
+)
 
 
 def _normal(*shape: int) -> NDArray:
@@ -43,7 +51,9 @@ def gradient_descent() -> Step:
 
 def ridge_path() -> Step:
     x, y = _normal(2000, 250), _normal(2000, 4)
-    return lambda: np.array([np.linalg.solve(x.T @ x + penalty * np.eye(250), x.T @ y) for penalty in range(1, 6)])
+    return lambda: np.array(
+        [np.linalg.solve(x.T @ x + penalty * np.eye(250), x.T @ y) for penalty in range(1, 6)]
+    )
 
 
 def covariance_spectra() -> Step:
@@ -87,17 +97,28 @@ def small_calls() -> Step:
             pull = gaps / (np.sqrt((gaps**2).sum(2, keepdims=True)) + 0.1) ** 3
             speed += 0.01 * np.einsum("ijk,j->ik", pull, masses)
             x = np.where(abs(x) < 10, x + 0.01 * speed, 0) - np.dot(masses, x) / masses.sum()
-            state = np.concatenate([x.ravel(), np.asarray(speed.T, float).flatten(), np.array([x.max()])])
+            state = np.concatenate(
+                [x.ravel(), np.asarray(speed.T, float).flatten(), np.array([x.max()])]
+            )
         return state
 
     return run
 
 
-SUBSCRIPTS = {"read": "a[i]", "write": "a[i] = 1.0", "read_two": "b[i, i]", "write_two": "b[i, i] = 1.0"}
+SUBSCRIPTS = {
+    "read": "a[i]",
+    "write": "a[i] = 1.0",
+    "read_two": "b[i, i]",
+    "write_two": "b[i, i] = 1.0",
+}
 SUBSCRIPT_COUNT = 1000
 
 
 def subscripts(name: str) -> Step:
     names = {"a": np.ones(10**6), "b": np.ones((SUBSCRIPT_COUNT, SUBSCRIPT_COUNT))}
-    exec(f"def step(a=a, b=b):\n    for i in [7] * {SUBSCRIPT_COUNT}: {SUBSCRIPTS[name]}\n    return a[:9]", names)
+    exec(
+        f"def step(a=a, b=b):\n    for i in [7] * {SUBSCRIPT_COUNT}: "
+        f"{SUBSCRIPTS[name]}\n    return a[:9]",
+        names,
+    )
     return names["step"]

@@ -39,7 +39,10 @@ TOLERANCES = {"sklearn_mlp": 0.05}
 
 
 class Server:
-    """`function(*arguments)` in a file returns the step to time. Under the name "patched", it is."""
+    """`function(*arguments)` in a file returns the step to time.
+
+    Under the name "patched", it is.
+    """
 
     def __init__(self, name: str, path: str, function: str, *arguments: object) -> None:
         if function == "prepare":
@@ -68,17 +71,25 @@ class Server:
             return self._part_ratios()
         if wanted == "seconds":
             # A long step needs no warm-up beyond the one that gave its result.
-            return timeit(self.step, number=1) if self.is_long else seconds_per_call(self.step, budget=TURN_SECONDS)
+            return (
+                timeit(self.step, number=1)
+                if self.is_long
+                else seconds_per_call(self.step, budget=TURN_SECONDS)
+            )
         if wanted == "peak":
             # Not `ru_maxrss`, which starts from the size of the parent.
-            return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+            return 1024 * int(
+                Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+            )
         started = perf_counter()
         result = np.real(self.step()).astype(np.float64)
         self.is_long = perf_counter() - started > TURN_SECONDS
         return result.reshape(len(result), -1)[:16, :512].tolist()
 
 
-def _started(stack: ExitStack, name: str, path: Path | str, *arguments: object) -> tuple[Worker, NDArray]:
+def _started(
+    stack: ExitStack, name: str, path: Path | str, *arguments: object
+) -> tuple[Worker, NDArray]:
     worker = stack.enter_context(closing(Worker(__name__, name, str(path), *arguments)))
     return worker, np.array(worker.ask("result"))
 
@@ -91,7 +102,9 @@ class Measured(NamedTuple):
 
 def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = False) -> Measured:
     with ExitStack() as stack:
-        (patched, result), (plain, expected) = (_started(stack, name, path, function) for name in ("patched", "plain"))
+        (patched, result), (plain, expected) = (
+            _started(stack, name, path, function) for name in ("patched", "plain")
+        )
         np.testing.assert_allclose(result, expected, rtol=1e-3, atol=TOLERANCES.get(function, 1e-3))
         # After as many steps on each side, since a job's garbage may grow with each.
         for worker in (plain, patched):
@@ -99,11 +112,15 @@ def _measure(path: Path | str, function: str, rounds: int, with_parts: bool = Fa
         peaks = [worker.ask("peak") for worker in (plain, patched)]
         gain = race([patched, plain], rounds, "seconds")[1]["plain"]
         turns = [patched.ask("parts") for _ in range(rounds if with_parts else 0)]
-    return Measured(gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}, peaks)
+    return Measured(
+        gain, {part: median(turn[part] for turn in turns) for part in PARTS if turns}, peaks
+    )
 
 
 def example_rows(directory: Path, rounds: int) -> Rows:
-    gains = {name: _measure(directory / f"{name}.py", "prepare", rounds).gain for name in PATCH_TARGETS}
+    gains = {
+        name: _measure(directory / f"{name}.py", "prepare", rounds).gain for name in PATCH_TARGETS
+    }
     for name, target in PATCH_TARGETS.items():
         yield f"{name} under patch(), times faster", gains[name], f">= {target}"
     yield "the examples' geometric mean", geometric_mean(gains.values()), ">= 2"
@@ -125,7 +142,8 @@ def subscript_rows(rounds: int) -> Rows:
     for name, statement in mixed_loops.SUBSCRIPTS.items():
         with ExitStack() as stack:
             workers = [
-                _started(stack, side, mixed_loops.__file__, "subscripts", name)[0] for side in ("patched", "plain")
+                _started(stack, side, mixed_loops.__file__, "subscripts", name)[0]
+                for side in ("patched", "plain")
             ]
             seconds, ratios = race(workers, 3 * rounds, "seconds")
         more = seconds["plain"] * (1 / ratios["plain"] - 1) / mixed_loops.SUBSCRIPT_COUNT
@@ -135,12 +153,19 @@ def subscript_rows(rounds: int) -> Rows:
 def report_rows(rounds: int) -> Rows:
     def seconds(code: str, *options: str) -> float:
         command = [sys.executable, "-P", "-m", "pyblasdnn", "run", *options, "-c", code]
-        return float(subprocess.run(command, check=True, env=environment(), capture_output=True).stdout)
+        return float(
+            subprocess.run(command, check=True, env=environment(), capture_output=True).stdout
+        )
 
-    for job in ("mixed_loops.small_calls", "field_jobs.stencil_reaction", "library_jobs.simdkalman_smoothing"):
+    for job in (
+        "mixed_loops.small_calls",
+        "field_jobs.stencil_reaction",
+        "library_jobs.simdkalman_smoothing",
+    ):
         if "simdkalman" not in job or find_spec("simdkalman"):
             code = (
-                f"import {job.partition('.')[0]}; from pyblasdnn._cli.bench.timing import seconds_per_call;"
+                f"import {job.partition('.')[0]}; from pyblasdnn._cli.bench.timing "
+                "import seconds_per_call;"
                 f"print(seconds_per_call({job}(), budget=0.5))"
             )
             ratio = median(seconds(code, "--report") / seconds(code) for _ in range(rounds))
@@ -150,7 +175,9 @@ def report_rows(rounds: int) -> Rows:
 def startup_rows(rounds: int) -> Rows:
     def seconds(*launcher: str) -> float:
         started = perf_counter()
-        subprocess.run([sys.executable, "-P", *launcher, "-c", "import numpy"], check=True, env=environment())
+        subprocess.run(
+            [sys.executable, "-P", *launcher, "-c", "import numpy"], check=True, env=environment()
+        )
         return perf_counter() - started
 
     ratio = median(seconds("-m", "pyblasdnn", "run") / seconds() for _ in range(2 * rounds))
@@ -158,8 +185,12 @@ def startup_rows(rounds: int) -> Rows:
 
 
 def job_results(group: ModuleType, name: str, rounds: int, with_parts: bool) -> dict[str, object]:
-    """In fresh processes, since one large free moves glibc's thresholds, and with them the next job's page faults."""
-    return {"group": group.__name__, "job": name} | _measure(str(group.__file__), name, rounds, with_parts)._asdict()
+    """In fresh processes, since one large free moves glibc's thresholds, and with them the next
+    job's page faults.
+    """
+    return {"group": group.__name__, "job": name} | _measure(
+        str(group.__file__), name, rounds, with_parts
+    )._asdict()
 
 
 def minilm_rows(directory: Path, rounds: int) -> Rows:

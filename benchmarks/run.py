@@ -1,4 +1,6 @@
-"""Times the kernels, the drop-ins, the jobs, the scenarios and the examples, and holds each to its pass mark."""
+"""Times the kernels, the drop-ins, the jobs, the scenarios and the examples, and holds each to its
+pass mark.
+"""
 
 import argparse
 import json
@@ -35,7 +37,11 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
     for rival in ("torch", "sklearn"):
         if find_spec(rival) and is_chosen(f"scenarios {rival}_first"):
             beside = evaluate("scenarios", "thread_pools()", first=rival)
-            yield f"the worst alternation, with {rival} imported first", max(row[1] for row in beside), beside[0][2]
+            yield (
+                f"the worst alternation, with {rival} imported first",
+                max(row[1] for row in beside),
+                beside[0][2],
+            )
     for program_rows in (
         programs.mixed_loop_rows,
         programs.small_call_rows,
@@ -68,11 +74,20 @@ def measure_jobs(options: argparse.Namespace) -> Iterator[dict[str, object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_bench_options(parser)
-    parser.add_argument("--parts", action="store_true", help="add what each part of the patch gives each job")
-    parser.add_argument("--charts", metavar="FOLDER", type=Path, help="draw kernels.svg and jobs.svg there")
+    parser.add_argument(
+        "--parts", action="store_true", help="add what each part of the patch gives each job"
+    )
+    parser.add_argument(
+        "--charts", metavar="FOLDER", type=Path, help="draw kernels.svg and jobs.svg there"
+    )
     options = parser.parse_args()
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
-    results = measure(options) | {"jobs": list(measure_jobs(options)), "scenarios": list(measure_scenarios(options))}
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(HERE), os.environ.get("PYTHONPATH")])
+    )
+    results = measure(options) | {
+        "jobs": list(measure_jobs(options)),
+        "scenarios": list(measure_scenarios(options)),
+    }
     results["drop_ins"] = list(drop_ins.measure(options.filter, options.rounds))
     results["backends"] = evaluate("backends", f"measure({options.filter!r}, {options.rounds})")
     by_backend = {("Call", "Auto takes", "BLAS", "oneDNN"): results["backends"]}

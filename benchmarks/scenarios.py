@@ -32,10 +32,16 @@ def _mean_seconds(call: Callable[[], object], calls: int = 200) -> float:
 
 
 def _our_calls() -> dict[str, Callable[[], object]]:
-    single, double, square = (np.ones((256, 256), "f4"), np.ones((256, 256)), np.ones((512, 512), "f4"))
+    single, double, square = (
+        np.ones((256, 256), "f4"),
+        np.ones((256, 256)),
+        np.ones((512, 512), "f4"),
+    )
     return {
         "float32 gemm": partial(pyblasdnn.gemm, single, single, out=single.copy()),
-        "float64 gemm on BLAS": partial(pyblasdnn.gemm, double, double, out=double.copy(), backend="blas"),
+        "float64 gemm on BLAS": partial(
+            pyblasdnn.gemm, double, double, out=double.copy(), backend="blas"
+        ),
         "transpose": partial(pyblasdnn.transpose, square, out=square.copy()),
     }
 
@@ -82,7 +88,11 @@ def gaps() -> Rows:
     threads = pyblasdnn.get_num_threads()
     if threads == 1:
         return []
-    square, stack, wide = np.ones((192, 192), "f4"), np.ones((20_000, 4, 4), "f4"), np.ones((600, 600), "f4")
+    square, stack, wide = (
+        np.ones((192, 192), "f4"),
+        np.ones((20_000, 4, 4), "f4"),
+        np.ones((600, 600), "f4"),
+    )
     calls: dict[str, Callable[[], object]] = {
         "gemm": partial(pyblasdnn.gemm, square, square, out=square.copy()),
         "stack": partial(pyblasdnn.batched_gemm, stack, stack, out=stack.copy()),
@@ -93,7 +103,10 @@ def gaps() -> Rows:
     rows = []
     for name, call in calls.items():
         for gap in (0.0003, 0.002):
-            gain = median(_seconds_with_gaps(call, gap, 1) / _seconds_with_gaps(call, gap, threads) for _ in range(7))
+            gain = median(
+                _seconds_with_gaps(call, gap, 1) / _seconds_with_gaps(call, gap, threads)
+                for _ in range(7)
+            )
             rows.append((f"{name} with gaps of {1e3 * gap:g} ms, times one thread", gain, ">= 1"))
     mean = geometric_mean(gain for _, gain, _ in rows)
     sleep(0.05)
@@ -111,7 +124,10 @@ def new_shapes() -> Rows:
     rng, store = np.random.default_rng(0), np.ones(300 * 300, "f4")
     contests: dict[str, tuple[Any, Any]] = {
         "gemm": (np.matmul, pyblasdnn.gemm),
-        "concat": (lambda a, _: np.concatenate([a, a], 1), lambda a, _: pyblasdnn.concat([a, a], 1)),
+        "concat": (
+            lambda a, _: np.concatenate([a, a], 1),
+            lambda a, _: pyblasdnn.concat([a, a], 1),
+        ),
         "sum": (lambda a, _: a + a + a, lambda a, _: pyblasdnn.sum([a, a, a])),
         "transpose": (lambda a, _: a.T.copy(), lambda a, _: pyblasdnn.transpose(a)),
     }
@@ -126,7 +142,11 @@ def new_shapes() -> Rows:
         return one_pass(theirs, pairs) / one_pass(ours, pairs)
 
     return [
-        (f"{name} on never-seen shapes, times NumPy's speed", median(one_round(*contest) for _ in range(5)), ">= 0.9")
+        (
+            f"{name} on never-seen shapes, times NumPy's speed",
+            median(one_round(*contest) for _ in range(5)),
+            ">= 0.9",
+        )
         for name, contest in contests.items()
     ]
 
@@ -149,7 +169,9 @@ def delegation() -> Rows:
 
 
 def _extra_seconds(call: str, names: dict[str, Any], theirs: object, ours: object) -> float:
-    """The median difference over many short turns, since it is smaller than the machine's changes of speed."""
+    """The median difference over many short turns, since it is smaller than the machine's changes
+    of speed.
+    """
     original, delegated = (Timer(call, globals=vars(module) | names) for module in (theirs, ours))
     differences = []
     for _ in range(200):
@@ -162,10 +184,22 @@ def _extra_seconds(call: str, names: dict[str, Any], theirs: object, ours: objec
 def declining() -> Rows:
     names = {"x": np.ones((4, 4)), "v": np.ones(4), "large": np.ones((300, 300))}
     calls = (
-        "x + x", "exp(v)", "dot(x, v)", "x.sum(0)", "x.T.copy()", "large.reshape(-1)", "asarray(large)",
-        "concatenate((v, v))", "einsum('ij,j', x, v)", "x.astype('f4')", "empty(100)",
-    )  # fmt: skip
-    return [(f"{call} under patch(), ns extra", _extra_seconds(call, names, np, np) * 1e9, "<= 30") for call in calls]
+        "x + x",
+        "exp(v)",
+        "dot(x, v)",
+        "x.sum(0)",
+        "x.T.copy()",
+        "large.reshape(-1)",
+        "asarray(large)",
+        "concatenate((v, v))",
+        "einsum('ij,j', x, v)",
+        "x.astype('f4')",
+        "empty(100)",
+    )
+    return [
+        (f"{call} under patch(), ns extra", _extra_seconds(call, names, np, np) * 1e9, "<= 30")
+        for call in calls
+    ]
 
 
 SCENARIOS = (thread_pools, idle_pause, gaps, new_shapes, delegation, declining)

@@ -1,4 +1,5 @@
-"""Jobs and calls where the second core is not ours: on one thread, in a process pool, and beside a busy thread.
+"""Jobs and calls where the second core is not ours: on one thread, in a process pool, and beside a
+busy thread.
 
 Each function returns rows of (what, figure, target).
 """
@@ -30,7 +31,10 @@ OF_SMALL_CALLS = ("optimize_peaks",)
 
 
 def all_pairs() -> Callable[[], NDArray]:
-    """Gravity between 100 bodies. Only the power in each step is large enough for the team, and barely."""
+    """Gravity between 100 bodies.
+
+    Only the power in each step is large enough for the team, and barely.
+    """
     start = np.random.default_rng(0).normal(size=(100, 3))
 
     def run() -> NDArray:
@@ -46,7 +50,10 @@ def all_pairs() -> Callable[[], NDArray]:
 
 
 def spectral_heat() -> Callable[[], NDArray]:
-    """A reaction that diffuses on a periodic 400 x 400 grid. Only threads make its transforms faster."""
+    """A reaction that diffuses on a periodic 400 x 400 grid.
+
+    Only threads make its transforms faster.
+    """
     start = np.random.default_rng(0).uniform(-0.1, 0.1, (400, 400))
     decay = np.exp(-(np.fft.fftfreq(400)[:, None] ** 2) - np.fft.rfftfreq(400) ** 2)
 
@@ -81,12 +88,16 @@ def _turn(workers: list[Worker], steps: int) -> NDArray:
     return np.mean([worker.receive() for worker in workers], 0)
 
 
-def _ratios(path: str, job: str, rounds: int, processes: int, settings: dict[str, str]) -> tuple[float, float]:
+def _ratios(
+    path: str, job: str, rounds: int, processes: int, settings: dict[str, str]
+) -> tuple[float, float]:
     """The gain, and the patched CPU time over the plain one."""
     with ExitStack() as stack:
 
         def started(name: str) -> Worker:
-            return stack.enter_context(closing(Worker(__name__, name, path, job, settings=settings)))
+            return stack.enter_context(
+                closing(Worker(__name__, name, path, job, settings=settings))
+            )
 
         plain = [started("plain") for _ in range(processes)]
         patched = [started("patched") for _ in range(processes)]
@@ -105,11 +116,18 @@ def _jobs() -> Iterator[tuple[str, str]]:
 
 
 def job_rows(pattern: str, rounds: int) -> Rows:
-    crowds = {"on one thread": (1, ONE_THREAD), "with a process on every core": (os.cpu_count() or 1, {})}
+    crowds = {
+        "on one thread": (1, ONE_THREAD),
+        "with a process on every core": (os.cpu_count() or 1, {}),
+    }
     for path, job in _jobs():
         for place, (processes, settings) in crowds.items():
             if re.search(pattern, f"surroundings {job} {place}"):
-                yield f"{job} {place}, times faster", _ratios(path, job, rounds, processes, settings)[0], ">= 0.97"
+                yield (
+                    f"{job} {place}, times faster",
+                    _ratios(path, job, rounds, processes, settings)[0],
+                    ">= 0.97",
+                )
         if re.search(pattern, f"surroundings {job} CPU time"):
             gain, cpu_time = _ratios(path, job, rounds, 1, {})
             if gain < 1.05:
@@ -117,15 +135,29 @@ def job_rows(pattern: str, rounds: int) -> Rows:
 
 
 def busy_thread_rows(pattern: str, rounds: int) -> Rows:
-    """The least gain in each family of drop-ins, while another Python thread wants the GIL all the time."""
-    families = [family for family in drop_ins.FAMILIES if re.search(pattern, f"surroundings busy thread {family}")]
+    """The least gain in each family of drop-ins, while another Python thread wants the GIL all the
+    time.
+    """
+    families = [
+        family
+        for family in drop_ins.FAMILIES
+        if re.search(pattern, f"surroundings busy thread {family}")
+    ]
     if not families:
         return
     with ExitStack() as stack:
-        workers = [stack.enter_context(closing(Worker("drop_ins", name))) for name in ("patched", "plain")]
+        workers = [
+            stack.enter_context(closing(Worker("drop_ins", name))) for name in ("patched", "plain")
+        ]
         for family in families:
             gains = {
-                race(workers, rounds, family, index, "seconds beside a thread")[1]["plain"]: case.call
+                race(workers, rounds, family, index, "seconds beside a thread")[1][
+                    "plain"
+                ]: case.call
                 for index, case in enumerate(drop_ins.FAMILIES[family])
             }
-            yield f"`{gains[min(gains)]}` beside a busy thread, the least of {family}", min(gains), ">= 0.9"
+            yield (
+                f"`{gains[min(gains)]}` beside a busy thread, the least of {family}",
+                min(gains),
+                ">= 0.9",
+            )

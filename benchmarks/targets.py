@@ -38,7 +38,9 @@ FAMILIES = {
     "gelu, softmax, layer_norm": 1,
 }
 # Families with a floor of their own.
-FLOORS = {name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))}
+FLOORS = {
+    name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))
+}
 FLOORS["Conv with relu"] = 0.9
 JOB_MEANS = {"library_jobs": 1.6, "field_jobs": 1.9}
 JOB_MEDIANS = {"field_jobs": 1.6}
@@ -63,43 +65,84 @@ DROP_IN_FLOOR = 0.9
 
 def verdict(figure: float, target: str) -> str:
     sign, bound = target.split()
-    return "met" if (figure >= float(bound) if sign == ">=" else figure <= float(bound)) else "MISSED"
+    return (
+        "met" if (figure >= float(bound) if sign == ">=" else figure <= float(bound)) else "MISSED"
+    )
 
 
 def _family_row(cases: list[Case]) -> list[str]:
     name = cases[0]["family"]
     target = FAMILIES[name]
-    ratios = [max(ratio_of(case), target if share_of_limit(case) >= AT_LIMIT else 0) for case in cases]
+    ratios = [
+        max(ratio_of(case), target if share_of_limit(case) >= AT_LIMIT else 0) for case in cases
+    ]
     is_met = geometric_mean(ratios) >= target - 1e-9 and min(ratios) >= FLOORS.get(name, FLOOR)
     is_measurable = all(has or dtype not in name for dtype, has in HAS_INSTRUCTIONS.items())
-    return [name, f"{target:g}", ("met" if is_met else "MISSED") if is_measurable else "not measurable here"]
+    return [
+        name,
+        f"{target:g}",
+        ("met" if is_met else "MISSED") if is_measurable else "not measurable here",
+    ]
 
 
 def _job_row(name: str, gain: float, parts: list[float], least: float) -> list[str]:
-    return [name, *(f"{each:.2f}" for each in (gain, *parts)), f">= {least}", verdict(gain, f">= {least}")]
+    return [
+        name,
+        *(f"{each:.2f}" for each in (gain, *parts)),
+        f">= {least}",
+        verdict(gain, f">= {least}"),
+    ]
 
 
 def _job_rows(jobs: list[dict[str, Any]]) -> list[list[str]]:
     rows = [
-        _job_row(job["job"], job["gain"], [*job["parts"].values()], 10 if job["job"] == INTEGER_JOB else FLOOR)
+        _job_row(
+            job["job"],
+            job["gain"],
+            [*job["parts"].values()],
+            10 if job["job"] == INTEGER_JOB else FLOOR,
+        )
         for job in jobs
     ]
     for group, least in JOB_MEANS.items():
         if members := [job for job in jobs if job["group"] == group and job["job"] != INTEGER_JOB]:
-            parts = [geometric_mean(job["parts"][part] for job in members) for part in members[0]["parts"]]
-            rows.append(_job_row(f"{group}, geometric mean", geometric_mean(j["gain"] for j in members), parts, least))
+            parts = [
+                geometric_mean(job["parts"][part] for job in members)
+                for part in members[0]["parts"]
+            ]
+            rows.append(
+                _job_row(
+                    f"{group}, geometric mean",
+                    geometric_mean(j["gain"] for j in members),
+                    parts,
+                    least,
+                )
+            )
             if group in JOB_MEDIANS:
-                rows.append(_job_row(f"{group}, median", median(j["gain"] for j in members), parts, JOB_MEDIANS[group]))
+                rows.append(
+                    _job_row(
+                        f"{group}, median",
+                        median(j["gain"] for j in members),
+                        parts,
+                        JOB_MEDIANS[group],
+                    )
+                )
     if gains := [job["gain"] for job in jobs if job["job"] != INTEGER_JOB]:
         spare = [""] * (len(rows[0]) - 2)
         rows += [
-            [f"all but the integer job, {f.__name__}", f"{f(gains):.2f}", *spare] for f in (geometric_mean, median)
+            [f"all but the integer job, {f.__name__}", f"{f(gains):.2f}", *spare]
+            for f in (geometric_mean, median)
         ]
     return rows
 
 
 def _memory_row(name: str, plain: int, patched: int) -> list[str]:
-    return [name, f"{plain / 2**20:.0f}", f"{patched / 2**20:.0f}", verdict(patched, f"<= {1.25 * plain + 2**26}")]
+    return [
+        name,
+        f"{plain / 2**20:.0f}",
+        f"{patched / 2**20:.0f}",
+        verdict(patched, f"<= {1.25 * plain + 2**26}"),
+    ]
 
 
 def _drop_in_row(cases: list[Case]) -> list[str]:
@@ -118,7 +161,10 @@ def _drop_in_row(cases: list[Case]) -> list[str]:
 
 
 def _drop_in_case_row(case: Case) -> list[str]:
-    ratios = [f"{case['ratios'][peer]:.2f}" if peer in case["ratios"] else "" for peer in ("plain", "opencv")]
+    ratios = [
+        f"{case['ratios'][peer]:.2f}" if peer in case["ratios"] else ""
+        for peer in ("plain", "opencv")
+    ]
     return [case["case"], f"{1e3 * case['seconds']['patched']:.3g}", *ratios]
 
 
@@ -131,9 +177,16 @@ def judged(results: dict[str, Any]) -> Tables:
             _drop_in_row(group) for group in by_family(results["drop_ins"])
         ],
         ("Job", "Gain", *(jobs[0]["parts"] if jobs else ()), "Target", ""): _job_rows(jobs),
-        ("Job", "Plain MB", "Patched MB", ""): [_memory_row(job["job"], *job["peak_bytes"]) for job in jobs],
+        ("Job", "Plain MB", "Patched MB", ""): [
+            _memory_row(job["job"], *job["peak_bytes"]) for job in jobs
+        ],
         ("Scenario", "Figure", "Target", ""): [
-            [what, f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}", target, verdict(figure, target)]
+            [
+                what,
+                f"{figure:.6f}" if "cosine" in what else f"{figure:.2f}",
+                target,
+                verdict(figure, target),
+            ]
             for what, figure, target in results["scenarios"]
         ],
     }

@@ -1,4 +1,4 @@
-"""One step of a GPT-2-sized decoder for 8 sequences, with cached keys and values, in plain NumPy."""
+"""One step of a GPT-2-sized decoder for 8 sequences, with cached keys and values, in NumPy."""
 
 from collections.abc import Callable
 

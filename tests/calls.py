@@ -9,10 +9,25 @@ import numpy as np
 import pyblasdnn as pb
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._engine import tuning
-from support import LAYOUTS, PATCH_THRESHOLDS, failed_proofs, held, python, threads, without_thresholds
+from support import (
+    LAYOUTS,
+    PATCH_THRESHOLDS,
+    failed_proofs,
+    held,
+    python,
+    threads,
+    without_thresholds,
+)
 
 COUNT = int(os.environ.get("PYBLASDNN_CALLS", "150"))
-SPECIALS = [[np.nan], [np.inf], [-0.0, 0.0], [np.nan, -np.nan], [np.nan, np.inf, -np.inf, -0.0], [3e38, -3e38, 1e-40]]
+SPECIALS = [
+    [np.nan],
+    [np.inf],
+    [-0.0, 0.0],
+    [np.nan, -np.nan],
+    [np.nan, np.inf, -np.inf, -0.0],
+    [3e38, -3e38, 1e-40],
+]
 
 
 class Draw(random.Random):
@@ -36,9 +51,15 @@ class Draw(random.Random):
             x = np.asarray(x.round() + 0.0)
         if self.random() < 0.25:
             specials = self.choice(SPECIALS)
-            x = np.where(self.numbers.random(shape) < self.choice([0.01, 0.3]), self.numbers.choice(specials, shape), x)
+            x = np.where(
+                self.numbers.random(shape) < self.choice([0.01, 0.3]),
+                self.numbers.choice(specials, shape),
+                x,
+            )
         with np.errstate(all="ignore"):
-            return np.asarray(x + 1j * self.numbers.normal(size=shape) if kind == "c" else x).astype(code)
+            return np.asarray(
+                x + 1j * self.numbers.normal(size=shape) if kind == "c" else x
+            ).astype(code)
 
     def hold(self, x):
         return held(x, self.choice(["C"] * 12 + ["F", "padded", *LAYOUTS]))

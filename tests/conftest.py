@@ -9,9 +9,13 @@ from pyblasdnn._engine.tuning import NEVER
 from support import threads, without_thresholds
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=200,
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
     suppress_health_check=list(HealthCheck),
-)  # fmt: skip
+)
 settings.load_profile("seeded")
 
 
@@ -31,20 +35,25 @@ def level(request):
 @pytest.fixture(params=["serial", "parallel"])
 def team(request):
     """One thread, and then three on arrays of any size."""
-    with threads(1 if request.param == "serial" else 3), without_thresholds("min_parallel", "min_nogil"):
+    with (
+        threads(1 if request.param == "serial" else 3),
+        without_thresholds("min_parallel", "min_nogil"),
+    ):
         yield
 
 
 @pytest.fixture
 def own_kernels():
     """Keeps a new Linear off oneDNN, and products off BLAS, on any CPU."""
-    with tuning.overridden(min_primitive_weights=NEVER, min_blas_work=NEVER, min_blas_gemv_items=NEVER):
+    with tuning.overridden(
+        min_primitive_weights=NEVER, min_blas_work=NEVER, min_blas_gemv_items=NEVER
+    ):
         yield
 
 
 @pytest.fixture
 def small_int8():
-    """Sends int8 to oneDNN on any CPU. Without VNNI, that is exact only for weights in [-64, 63]."""
+    """Sends int8 to oneDNN on any CPU. Without VNNI, only weights in [-64, 63] are exact."""
     routines.assume_int8_is_exact(True)
     yield
     routines.assume_int8_is_exact(False)

@@ -55,7 +55,10 @@ class Draw(random.Random):
         if x.ndim and x.size and self.random() < 0.08:
             x = np.broadcast_to(x.take([0], self.randrange(x.ndim)), shape)
         elif x.ndim >= 2 and x.size and self.random() < 0.08:
-            x = np.ndarray(shape, x.dtype, x.tobytes(), strides=(*x.strides[:-2], x.itemsize, x.itemsize))  # sliding
+            # Sliding.
+            x = np.ndarray(
+                shape, x.dtype, x.tobytes(), strides=(*x.strides[:-2], x.itemsize, x.itemsize)
+            )
         else:
             x = held(x, self.choice(LAYOUTS + ["C", "F"] * 3))
         self.inputs.append(x)
@@ -77,7 +80,9 @@ class Draw(random.Random):
         return self.choice([1, 1, 2, -3] if np.dtype(dtype).kind in "biu" else [1, 1, -0.5, 2.25])
 
     def backend(self, *others):
-        return self.choice(["auto", "auto", "native", *(b for b in others if b != "onednn" or support.HAS_ONEDNN)])
+        return self.choice(
+            ["auto", "auto", "native", *(b for b in others if b != "onednn" or support.HAS_ONEDNN)]
+        )
 
     def run(self, function, expected_dtype, shape):
         """Call with or without `out`, and check that only the result was written."""
@@ -109,18 +114,24 @@ def product(draw):
     if draw.random() < 0.01 and dtype != "float16":
         m, k, n = draw.side(4), draw.randint(2000, 40_000), draw.choice([1, 2, 5, 70])
     form = draw.choice([pb.gemm, pb.gemm, pb.gemv, pb.batched_gemm])
-    batch = tuple(draw.side(4) for _ in range(draw.randint(0, 3) * (form is pb.batched_gemm and k < 2000)))
+    batch = tuple(
+        draw.side(4) for _ in range(draw.randint(0, 3) * (form is pb.batched_gemm and k < 2000))
+    )
     batches = [tuple(draw.choice([s, s, 1]) for s in batch[draw.choice([0, 0, 1]) :]) for _ in "ab"]
     flags = [draw.randrange(3), 0 if form is pb.gemv else draw.randrange(3)]
     a = draw.array((*batches[0], *((k, m) if flags[0] else (m, k))), dtype)
-    b = draw.array((k,) if form is pb.gemv else (*batches[1], *((n, k) if flags[1] else (k, n))), other)
+    b = draw.array(
+        (k,) if form is pb.gemv else (*batches[1], *((n, k) if flags[1] else (k, n))), other
+    )
     shape = (m,) if form is pb.gemv else (*np.broadcast_shapes(*batches), m, n)
     alpha = 0 if draw.random() < 0.03 else draw.scalar(kind)
     beta = draw.choice([0, draw.scalar(kind)])
     options = {"trans": flags[0]} if form is pb.gemv else {"trans_a": flags[0], "trans_b": flags[1]}
     options["backend"] = draw.backend("blas", *["onednn"] * support.can_multiply("onednn", kind))
     result, operands, old = draw.run(
-        lambda out: form(a, b, alpha=alpha, beta=0 if out is None else beta, out=out, **options), kind, shape
+        lambda out: form(a, b, alpha=alpha, beta=0 if out is None else beta, out=out, **options),
+        kind,
+        shape,
     )
     a, b = (
         x if not flag else x.mT if flag == 1 or x.dtype.kind != "c" else x.mT.conj()
@@ -133,15 +144,22 @@ def array_sum(draw):
     shape, dtype = draw.shape(), draw.choice(NUMBERS)
     mixes = dtype != "bfloat16" and 0 not in shape and draw.random() < 0.2
     dtypes = [
-        draw.choice([dtype, "float32", "uint8"]) if mixes else dtype for _ in range(draw.choice([1, 2, 3, 9, 18]))
+        draw.choice([dtype, "float32", "uint8"]) if mixes else dtype
+        for _ in range(draw.choice([1, 2, 3, 9, 18]))
     ]
     arrays, kind = [draw.array(shape, each) for each in dtypes], np.result_type(*dtypes)
     scales = [draw.scalar(kind) for _ in arrays] if 0 not in shape and draw.random() < 0.5 else None
     kind = np.dtype("f8") if scales and kind.kind in "biu" else kind
     backend = draw.backend(*["onednn"] * (kind.name in ("float32", *HALVES)))
-    result, before, _ = draw.run(lambda out: pb.sum(arrays, scales=scales, out=out, backend=backend), kind, shape)
+    result, before, _ = draw.run(
+        lambda out: pb.sum(arrays, scales=scales, out=out, backend=backend), kind, shape
+    )
     support.assert_sum(result, before, scales)
-    if draw.flavour == "signed zeros" and kind.kind == "f" and not (scales or mixes or draw.special):
+    if (
+        draw.flavour == "signed zeros"
+        and kind.kind == "f"
+        and not (scales or mixes or draw.special)
+    ):
         assert np.array_equal(np.signbit(result), np.all([np.signbit(x) for x in before], 0))
 
 
@@ -150,7 +168,15 @@ def axpy(draw):
     x, alpha = draw.array(shape, draw.choice([dtype, dtype, "int8"])), draw.scalar(dtype)
     y, owner = draw.target(shape, dtype)
     before = [y.copy(), x.copy()]
-    assert pb.axpy(alpha, x, y, backend=draw.backend("blas", *["onednn"] * support.can_multiply("onednn", dtype))) is y
+    assert (
+        pb.axpy(
+            alpha,
+            x,
+            y,
+            backend=draw.backend("blas", *["onednn"] * support.can_multiply("onednn", dtype)),
+        )
+        is y
+    )
     support.assert_guards_intact(owner)
     support.assert_sum(y, before, [1, alpha])
 
@@ -163,16 +189,22 @@ def concat(draw):
         if draw.random() < 0.3
         else [draw.side(9) for _ in range(draw.randint(1, 20))]
     )
-    shapes = [tuple(size if i == axis % len(shape) else s for i, s in enumerate(shape)) for size in sizes]
+    shapes = [
+        tuple(size if i == axis % len(shape) else s for i, s in enumerate(shape)) for size in sizes
+    ]
     parts, backend = [draw.array(each, dtype) for each in shapes], draw.backend("onednn")
     expected = np.concatenate(parts, axis)
     result, _, _ = draw.run(
         lambda out: pb.concat(parts, axis, out=out, backend=backend), expected.dtype, expected.shape
     )
     support.assert_same_bits(result, expected)
-    outs = [held(np.zeros(each, dtype), draw.choice(WRITEABLE_LAYOUTS + ["C"] * 20)) for each in shapes]
+    outs = [
+        held(np.zeros(each, dtype), draw.choice(WRITEABLE_LAYOUTS + ["C"] * 20)) for each in shapes
+    ]
     pieces = pb.split(result, sizes, axis, out=draw.choice([outs, None]), backend=backend)
-    for piece, part, out in zip(pieces, np.split(expected, np.cumsum(sizes)[:-1], axis), outs, strict=True):
+    for piece, part, out in zip(
+        pieces, np.split(expected, np.cumsum(sizes)[:-1], axis), outs, strict=True
+    ):
         support.assert_same_bits(piece, part)
         support.assert_guards_intact(out)
 
@@ -181,7 +213,9 @@ def transpose(draw):
     shape = draw.shape()
     x, axes = draw.array(shape, draw.choice(NUMBERS)), draw.sample(range(len(shape)), len(shape))
     expected, backend = x.transpose(axes).copy(), draw.backend("onednn")
-    result, _, _ = draw.run(lambda out: pb.transpose(x, axes, out=out, backend=backend), x.dtype, expected.shape)
+    result, _, _ = draw.run(
+        lambda out: pb.transpose(x, axes, out=out, backend=backend), x.dtype, expected.shape
+    )
     support.assert_same_bits(result, expected)
 
 
@@ -195,7 +229,9 @@ def fill(draw):
 def rowwise_add(draw):
     shape, dtype = draw.shape(1), draw.choice(NUMBERS)
     x, vector = draw.array(shape, dtype), draw.array(shape[1:], dtype)
-    result, (x, vector), _ = draw.run(lambda out: pb.rowwise_add(x, vector, out=out), np.dtype(dtype), shape)
+    result, (x, vector), _ = draw.run(
+        lambda out: pb.rowwise_add(x, vector, out=out), np.dtype(dtype), shape
+    )
     support.assert_sum(result, [x, np.broadcast_to(vector, shape)])
 
 
@@ -205,8 +241,14 @@ def reduction(draw):
         shape = tuple(draw.sample([draw.randint(1000, 20000), draw.side(5)], 2))
     function = draw.choice([pb.colwise_sum, pb.rowwise_sum, pb.rowwise_mean])
     x, mean = draw.array(shape, dtype), function is pb.rowwise_mean
-    axis, kept = (0, shape[1:]) if function is pb.colwise_sum else (tuple(range(1, len(shape))), shape[:1])
-    kind = np.dtype(dtype) if dtype in FLOATS + HALVES else (np.mean if mean else np.sum)(np.ones(1, dtype)).dtype
+    axis, kept = (
+        (0, shape[1:]) if function is pb.colwise_sum else (tuple(range(1, len(shape))), shape[:1])
+    )
+    kind = (
+        np.dtype(dtype)
+        if dtype in FLOATS + HALVES
+        else (np.mean if mean else np.sum)(np.ones(1, dtype)).dtype
+    )
     result, (x,), _ = draw.run(lambda out: function(x, out=out), kind, kept)
     support.assert_reduction(result, x, axis, mean)
     if draw.flavour == "signed zeros" and dtype in FLOATS[:2] and x.size and not draw.special:
@@ -236,7 +278,17 @@ def layer(draw):
     support.assert_within(result, expected, sizes, 32)
 
 
-OPERATIONS = [product] * 6 + [array_sum, axpy, concat, transpose, transpose, fill, rowwise_add, reduction, reduction]
+OPERATIONS = [product] * 6 + [
+    array_sum,
+    axpy,
+    concat,
+    transpose,
+    transpose,
+    fill,
+    rowwise_add,
+    reduction,
+    reduction,
+]
 OPERATIONS += [layer] * 2
 
 
@@ -247,13 +299,30 @@ def run_case(seed):
         lowered = draw.choice([("min_parallel",), ("min_",), ("min_nogil",)])
         stack.enter_context(support.without_thresholds(*lowered))
         if draw.random() < 0.5:  # small blocks, so that small arrays have many
-            stack.enter_context(tuning.overridden(
-                unpacked_bytes=64, unpacked_row_bytes=16, panel_depth=20, panel_rows=12, few_rows=18,
-                few_rows_depth=20, few_rows_result_bytes=4096, slab_bytes=8192, band_bytes=64, skinny_ratio=1,
-                swept_rows=7, swept_bytes_per_row=8, swept_result_bytes=1024, move_tile_bytes=256,
-                transpose_tile_bytes=1024, tile_work=16, unpacked_tile_work=1,
-                row_cut_depth=8, narrow_row_depth=9, short_dots_rows=1,
-            ))  # fmt: skip
+            stack.enter_context(
+                tuning.overridden(
+                    unpacked_bytes=64,
+                    unpacked_row_bytes=16,
+                    panel_depth=20,
+                    panel_rows=12,
+                    few_rows=18,
+                    few_rows_depth=20,
+                    few_rows_result_bytes=4096,
+                    slab_bytes=8192,
+                    band_bytes=64,
+                    skinny_ratio=1,
+                    swept_rows=7,
+                    swept_bytes_per_row=8,
+                    swept_result_bytes=1024,
+                    move_tile_bytes=256,
+                    transpose_tile_bytes=1024,
+                    tile_work=16,
+                    unpacked_tile_work=1,
+                    row_cut_depth=8,
+                    narrow_row_depth=9,
+                    short_dots_rows=1,
+                )
+            )
         stack.callback(tuning.use_level, kernels.LEVELS[-1])
         tuning.use_level(draw.choice(kernels.LEVELS))
         try:

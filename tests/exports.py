@@ -1,7 +1,7 @@
 """Calls the functions that the Cython modules export, through ctypes, as a compiled module would.
 
-This reaches all their forms with no compiler. The names and the order of the arguments are written here afresh, so
-that they check the table from which the forms are generated.
+This reaches all their forms with no compiler. The names and the order of the arguments are written
+here afresh, so that they check the table from which the forms are generated.
 """
 
 import ctypes
@@ -22,7 +22,8 @@ NON_UNIT, UNIT = 131, 132
 LEFT, RIGHT = 141, 142
 DTYPES = ["float32", "float64", "complex64", "complex128"]
 FORMS = ["fused", "typed", "cblas"]
-# BLAS's names, where they are not s, d, c and z before the fused one. It has none for real Hermitian routines.
+# BLAS's names, where they are not s, d, c and z before the fused one. It has none for real
+# Hermitian routines.
 TYPED_NAMES = {
     "dot": "sdot ddot cdotu zdotu",
     "ger": "sger dger cgeru zgeru",
@@ -61,7 +62,9 @@ class DoubleComplex(ctypes.Structure):
     _fields_ = (("real", ctypes.c_double), ("imag", ctypes.c_double))
 
 
-C_TYPES = dict(zip(DTYPES, (ctypes.c_float, ctypes.c_double, FloatComplex, DoubleComplex), strict=True))
+C_TYPES = dict(
+    zip(DTYPES, (ctypes.c_float, ctypes.c_double, FloatComplex, DoubleComplex), strict=True)
+)
 
 
 @dataclass
@@ -78,7 +81,9 @@ class Flag(int):
 @cache
 def exported(module, name, result=ctypes.c_int):
     capsule = ctypes.py_object(import_module(f"pyblasdnn.{module}").__pyx_capi__[name])
-    get_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
+    get_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
+        ("PyCapsule_GetName", ctypes.pythonapi)
+    )
     get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
         ("PyCapsule_GetPointer", ctypes.pythonapi)
     )
@@ -95,13 +100,18 @@ def c_scalar(value, dtype):
 
 
 def pointer_arguments(x, order):
-    """The address, and then the increment, or the leading dimension and any stride between matrices."""
+    """The address, and then the increment, or the leading dimension and any stride between
+    matrices.
+    """
     steps = [stride // x.itemsize for stride in x.strides]
     if x.ndim == 1:
         lowest = x.ctypes.data + min(0, (len(x) - 1) * x.strides[0]) * (len(x) > 0)
         return [ctypes.c_void_p(lowest), ctypes.c_ssize_t(steps[0] or 1)]
     leading, length = (steps[-2], x.shape[-1]) if order == ROW_MAJOR else (steps[-1], x.shape[-2])
-    return [ctypes.c_void_p(x.ctypes.data), *map(ctypes.c_ssize_t, [max(leading, length, 1), *steps[:-2]])]
+    return [
+        ctypes.c_void_p(x.ctypes.data),
+        *map(ctypes.c_ssize_t, [max(leading, length, 1), *steps[:-2]]),
+    ]
 
 
 class Caller(random.Random):
@@ -141,7 +151,9 @@ class Caller(random.Random):
         """The same values in a layout that this form can take, among guard bytes."""
         layout = self.choice(LAYOUTS)
         if self.form == "cblas" and x.ndim > 1:
-            layout = self.choice(["C", "padded"] if self.order == ROW_MAJOR else ["by columns", "padded F"])
+            layout = self.choice(
+                ["C", "padded"] if self.order == ROW_MAJOR else ["by columns", "padded F"]
+            )
         if layout in ("by columns", "padded F") and x.ndim > 1:
             return held(x.mT, "padded" if layout == "padded F" else "C").mT
         return held(x, layout)
@@ -151,7 +163,11 @@ class Caller(random.Random):
 
     def operated_on(self, trans, *shape):
         """An array of which op() has this shape."""
-        return self.array(*shape) if trans == NO_TRANS else self.array(*shape[:-2], shape[-1], shape[-2])
+        return (
+            self.array(*shape)
+            if trans == NO_TRANS
+            else self.array(*shape[:-2], shape[-1], shape[-2])
+        )
 
     def is_typed(self, name):
         return self.form == "typed" and (self.is_complex or name not in COMPLEX_ONLY)
@@ -170,17 +186,29 @@ class Caller(random.Random):
         rest = []
         for each in arguments[len(flags) :]:
             if isinstance(each, np.ndarray):
-                rest += pointer_arguments(each, self.order) if self.form == "cblas" else [slice_of(each)]
+                rest += (
+                    pointer_arguments(each, self.order)
+                    if self.form == "cblas"
+                    else [slice_of(each)]
+                )
             elif isinstance(each, Real):
                 rest.append(self.real_type(name)(each.value))
             else:
                 rest.append(c_scalar(each, self.dtype))
         if self.form == "cblas":
             ranks = [each.ndim for each in arguments if isinstance(each, np.ndarray)]
-            flags = [ctypes.c_int(self.order)] * (max(ranks) > 1) + flags + [*map(ctypes.c_ssize_t, sizes)]
+            flags = (
+                [ctypes.c_int(self.order)] * (max(ranks) > 1)
+                + flags
+                + [*map(ctypes.c_ssize_t, sizes)]
+            )
             rest += [ctypes.c_ssize_t(len(arguments[-1]))] if max(ranks) == 3 else []
         returned = exported(self.module, self.name_of(name), result)(*flags, *rest)
-        return complex(returned.real, returned.imag) if isinstance(returned, ctypes.Structure) else returned
+        return (
+            complex(returned.real, returned.imag)
+            if isinstance(returned, ctypes.Structure)
+            else returned
+        )
 
 
 def op(trans, a):

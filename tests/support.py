@@ -1,6 +1,7 @@
 """References in higher precision, the stated tolerances, and arrays as users hold them."""
 
 import os
+import pkgutil
 import platform
 import re
 import shutil
@@ -60,7 +61,9 @@ def values(shape, dtype, seed=0):
         limits = np.iinfo(dtype)
         return np.asarray(rng.integers(limits.min, limits.max, shape, dtype, endpoint=True))
     real = rng.standard_normal(shape)
-    return np.asarray(real + 1j * rng.standard_normal(shape) if dtype.kind == "c" else real).astype(dtype)
+    return np.asarray(real + 1j * rng.standard_normal(shape) if dtype.kind == "c" else real).astype(
+        dtype
+    )
 
 
 def held(array, layout):
@@ -91,7 +94,9 @@ def assert_guards_intact(array):
     copy = buffer.copy()
     offset = array.ctypes.data - buffer.ctypes.data
     if array.size:
-        np.ndarray((*array.shape, array.itemsize), "u1", copy, offset, (*array.strides, 1))[...] = GUARD
+        np.ndarray((*array.shape, array.itemsize), "u1", copy, offset, (*array.strides, 1))[...] = (
+            GUARD
+        )
     assert (copy == GUARD).all()
 
 
@@ -112,7 +117,9 @@ def assert_within(result, expected, magnitudes, steps):
     narrow = result.dtype.itemsize == 2
     accumulating = "f4" if narrow else result.dtype.newbyteorder("=")
     # Each step may also underflow.
-    bound = steps * (eps_of(accumulating) * magnitudes + 4 * np.finfo(accumulating).smallest_subnormal)
+    bound = steps * (
+        eps_of(accumulating) * magnitudes + 4 * np.finfo(accumulating).smallest_subnormal
+    )
     if narrow:
         tiniest = float(ml_dtypes.finfo(result.dtype.newbyteorder("=")).smallest_subnormal)
         bound = bound + eps_of(result.dtype) * (abs(expected) + bound) / 2 + tiniest
@@ -128,7 +135,10 @@ def assert_within(result, expected, magnitudes, steps):
 
 def assert_product(result, a, b, alpha=1, beta=0, before=None):
     if result.size == 0:  # np.einsum corrupts the heap on some empty shapes
-        assert result.shape == (a.astype("f4" if a.dtype.kind != "c" else a.dtype) @ np.zeros(b.shape)).shape
+        assert (
+            result.shape
+            == (a.astype("f4" if a.dtype.kind != "c" else a.dtype) @ np.zeros(b.shape)).shape
+        )
         return
     if result.dtype.kind in "iu":
         expected = int(alpha) * (a.astype(np.int64) @ b.astype(np.int64))
@@ -144,7 +154,10 @@ def assert_product(result, a, b, alpha=1, beta=0, before=None):
         expected = alpha * np.einsum(signature, a, b)
         magnitudes = abs(alpha) * np.einsum(signature, abs(a), abs(b))
         if beta:
-            expected, magnitudes = (expected + beta * widened(before), magnitudes + abs(beta * widened(before)))
+            expected, magnitudes = (
+                expected + beta * widened(before),
+                magnitudes + abs(beta * widened(before)),
+            )
     assert_within(np.asarray(result), expected, magnitudes, a.shape[-1] + 2)
 
 
@@ -152,12 +165,18 @@ def assert_sum(result, arrays, scales=None):
     if result.dtype.kind in "biu":
         terms = [x.astype(result.dtype) for x in arrays]
         if scales is not None:
-            terms = [x * np.int64(scale).astype(result.dtype) for x, scale in zip(terms, scales, strict=True)]
+            terms = [
+                x * np.int64(scale).astype(result.dtype)
+                for x, scale in zip(terms, scales, strict=True)
+            ]
         np.testing.assert_array_equal(result, np.add.reduce(terms, dtype=result.dtype.type))
         return
     with np.errstate(invalid="ignore"):
         scales = [1] * len(arrays) if scales is None else scales
-        terms = [widened(x) * widened(np.ones((), result.dtype)).real * s for x, s in zip(arrays, scales, strict=True)]
+        terms = [
+            widened(x) * widened(np.ones((), result.dtype)).real * s
+            for x, s in zip(arrays, scales, strict=True)
+        ]
         assert_within(result, sum(terms), sum(map(abs, terms)), len(arrays) + 1)
 
 
@@ -217,7 +236,10 @@ def script(code, *, first="", **environment):
 
 def plain_and_patched(*arguments, **options):
     """What a program prints under Python itself, and under `pyblasdnn run`."""
-    return [python(*launcher, *arguments, **options).stdout for launcher in ((), ("-m", "pyblasdnn", "run"))]
+    return [
+        python(*launcher, *arguments, **options).stdout
+        for launcher in ((), ("-m", "pyblasdnn", "run"))
+    ]
 
 
 def needs(module):
@@ -225,7 +247,9 @@ def needs(module):
 
 
 def cython_module(name, source, directory, declarations=None):
-    """Compile and import a module outside the package, against its installed .pxd or the folder of another."""
+    """Compile and import a module outside the package, against its installed .pxd or the folder of
+    another.
+    """
     (directory / f"{name}.pyx").write_text(source)
     # An editable install is not on sys.path, where Cython looks for the .pxd.
     package = directory / "include" / "pyblasdnn"
@@ -245,7 +269,8 @@ def cython_module(name, source, directory, declarations=None):
 
 
 def blas_threads():
-    import_module("scipy.linalg")  # so that the answer does not depend on whether an earlier test loaded its BLAS
+    # So that the answer does not depend on whether an earlier test loaded its BLAS.
+    import_module("scipy.linalg")
     return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
 
@@ -257,7 +282,9 @@ def bits_and_warnings(function, *operands):
         except ValueError as error:
             return str(error)
     results = results if isinstance(results, tuple) else [results]
-    return [(x.dtype, x.strides, x.tobytes()) for x in results], {str(each.message) for each in caught}
+    return [(x.dtype, x.strides, x.tobytes()) for x in results], {
+        str(each.message) for each in caught
+    }
 
 
 @contextmanager
@@ -291,7 +318,18 @@ def primitives_in(printed):
 
 
 def failed_proofs():
-    """The rows that are off. Only where compilers fuse multiply-adds may there be any, and only for their bits."""
+    """The rows that are off.
+
+    Only where compilers fuse multiply-adds may there be any, and only for their bits.
+    """
     notes = [note.partition(" is off: ") for note in patching.limitations().split("; ") if note]
-    assert all(platform.machine() != "x86_64" and why.startswith("our bits differ") for _, _, why in notes), notes
+    assert all(
+        platform.machine() != "x86_64" and why.startswith("our bits differ") for _, _, why in notes
+    ), notes
     return {name for name, _, _ in notes}
+
+
+def compiled_callable(target):
+    """The object that "module:attribute" names, or the one behind it if that is a dispatcher."""
+    found = pkgutil.resolve_name(target)
+    return getattr(found, "_implementation", found)

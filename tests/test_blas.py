@@ -13,7 +13,10 @@ from support import WRITEABLE_LAYOUTS, assert_product, held, values
 
 DTYPES = {"s": "f4", "d": "f8", "c": "c8", "z": "c16"}
 PREFIXES, SIDES = st.sampled_from(list(DTYPES)), st.integers(1, 6)
-SCALARS, FLAGS = (st.sampled_from([0, 1, -1.5, np.float32(2), 1 - 2j]), st.sampled_from([0, 1, 2, 0, 1, 2, 3]))
+SCALARS, FLAGS = (
+    st.sampled_from([0, 1, -1.5, np.float32(2), 1 - 2j]),
+    st.sampled_from([0, 1, 2, 0, 1, 2, 3]),
+)
 OFFSETS, STEPS = st.sampled_from([0, 0, 0, 1, 2, -1]), st.sampled_from([1, 1, 1, 2, -1, -2, 0])
 LAYOUTS = st.sampled_from(["C", "C", "F", "stepped", "reversed", "swapped"])
 thorough = settings(max_examples=500)
@@ -21,7 +24,11 @@ thorough = settings(max_examples=500)
 
 @pytest.fixture(autouse=True, params=["as shipped", "ours at any size"], scope="module")
 def sizes(request):
-    names = ("scipy_gemm_work", "scipy_gemv_bytes", "scipy_copied_items") if request.param != "as shipped" else ()
+    names = (
+        ("scipy_gemm_work", "scipy_gemv_bytes", "scipy_copied_items")
+        if request.param != "as shipped"
+        else ()
+    )
     with tuning.overridden(**dict.fromkeys(names, 0)):
         yield
 
@@ -46,7 +53,16 @@ def compare(name, make_arguments, target, **keywords):
 
 
 @thorough
-@given(PREFIXES, st.tuples(SIDES, SIDES, SIDES), SCALARS, SCALARS, FLAGS, FLAGS, LAYOUTS, st.integers(0, 4))
+@given(
+    PREFIXES,
+    st.tuples(SIDES, SIDES, SIDES),
+    SCALARS,
+    SCALARS,
+    FLAGS,
+    FLAGS,
+    LAYOUTS,
+    st.integers(0, 4),
+)
 def test_gemm(prefix, sides, alpha, beta, trans_a, trans_b, layout, c_kind):
     (m, k, n), dtype = sides, DTYPES[prefix]
     a = held(values((k, m) if trans_a else (m, k), dtype), layout)
@@ -56,7 +72,16 @@ def test_gemm(prefix, sides, alpha, beta, trans_a, trans_b, layout, c_kind):
 
 
 @thorough
-@given(PREFIXES, SIDES, SIDES, SCALARS, FLAGS, st.tuples(OFFSETS, STEPS, OFFSETS, STEPS), st.integers(0, 14), LAYOUTS)
+@given(
+    PREFIXES,
+    SIDES,
+    SIDES,
+    SCALARS,
+    FLAGS,
+    st.tuples(OFFSETS, STEPS, OFFSETS, STEPS),
+    st.integers(0, 14),
+    LAYOUTS,
+)
 def test_gemv(prefix, m, n, beta, trans, steps, y_size, layout):
     dtype = DTYPES[prefix]
     a, x = held(values((m, n), dtype), layout), values(11, dtype, 1)
@@ -65,7 +90,9 @@ def test_gemv(prefix, m, n, beta, trans, steps, y_size, layout):
 
 
 @thorough
-@given(PREFIXES, SIDES, st.none() | SIDES, SCALARS, st.tuples(OFFSETS, STEPS, OFFSETS, STEPS), LAYOUTS)
+@given(
+    PREFIXES, SIDES, st.none() | SIDES, SCALARS, st.tuples(OFFSETS, STEPS, OFFSETS, STEPS), LAYOUTS
+)
 def test_axpy(prefix, size, n, alpha, steps, layout):
     x, y = values(size, DTYPES[prefix]), values(9, DTYPES[prefix], 1)
     steps = (steps[0], steps[1] or 1, *steps[2:])  # SciPy divides by incx, and dies on 0
@@ -94,7 +121,9 @@ def test_a_read_only_target_gets_a_copy(wrap):
     assert (c == 1).all()
 
 
-@pytest.mark.parametrize("a", [[1, 2], [[1.5], [2]], [[1j], [2]], [[1], [2, 3]], ["1", "2"], [], [[[1]], [[2]]]])
+@pytest.mark.parametrize(
+    "a", [[1, 2], [[1.5], [2]], [[1j], [2]], [[1], [2, 3]], ["1", "2"], [], [[[1]], [[2]]]]
+)
 def test_gemm_reads_lists_as_scipy_does(a):
     for prefix in DTYPES:
         compare(f"{prefix}gemm", lambda: (2, a, [[3, 4]], 0, None), 4)

@@ -17,7 +17,8 @@ TESTS = f"import sys; sys.path[:0] = {[str(ROOT / 'tests'), str(ROOT / 'examples
 
 USES = {
     "torch": "assert (torch.ones(300, 300) @ torch.ones(300, 300) == 300).all()",
-    "sklearn.cluster": "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, 0)).inertia_ < 1e-9",
+    "sklearn.cluster": "assert sklearn.cluster.KMeans(2).fit(np.eye(2).repeat(2000, "
+    "0)).inertia_ < 1e-9",
 }
 INSTALLED = [module for module in USES if find_spec(module.partition(".")[0])]
 
@@ -72,7 +73,13 @@ def test_a_preload_patches_workers_that_are_separate_commands_and_those_that_joi
     page = (ROOT / "docs" / "threads.md").read_text()
     preload = re.search(r"dask worker .* --preload (\S+)", page)[1]
     plugin = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    address = ["--scheduler-file", tmp_path / "scheduler.json", "--host", "127.0.0.1", "--no-dashboard"]
+    address = [
+        "--scheduler-file",
+        tmp_path / "scheduler.json",
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+    ]
     address += ["--dashboard-address", "127.0.0.1:0"]
 
     def is_patched():
@@ -88,7 +95,11 @@ def test_a_preload_patches_workers_that_are_separate_commands_and_those_that_joi
 
         def start(*arguments):
             command = [sys.executable, "-P", "-m", "dask", *arguments, *map(str, address)]
-            stack.callback(stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)).kill)
+            stack.callback(
+                stack.enter_context(
+                    subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+                ).kill
+            )
 
         start("scheduler", "--port", "0")
         start("worker", "--no-nanny", "--preload", preload)

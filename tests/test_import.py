@@ -1,4 +1,4 @@
-"""Importing and calling us changes nothing else, and other people's objects and builds do no harm."""
+"""Importing and calling us changes nothing else, and others' objects and builds do no harm."""
 
 import signal
 
@@ -16,7 +16,9 @@ def test_a_plain_import_loads_little_and_changes_nothing():
     code = """
         assert not {"ml_dtypes", "scipy", "threadpoolctl"} & sys.modules.keys()
         assert (sys.meta_path, dict(os.environ)) == before
-        pb.gemm(np.eye(300), np.eye(300)), pb.nn.gelu(np.ones(3)), pb.nn.Linear(np.eye(2), dtype="int8")
+        pb.gemm(np.eye(300), np.eye(300)), pb.nn.gelu(np.ones(3)), pb.nn.Linear(
+            np.eye(2), dtype="int8"
+        )
         with pb.patch():
             np.eye(300, dtype=complex) @ np.eye(300, dtype=complex)
         assert not {"ml_dtypes", "scipy"} & sys.modules.keys()
@@ -28,7 +30,10 @@ def test_a_plain_import_loads_little_and_changes_nothing():
             assert finder.find_spec("no_such_module", path=None, target=None) is None
         print("ok")
     """
-    assert script(code, first="import os, sys; before = list(sys.meta_path), dict(os.environ)") == "ok\n"
+    assert (
+        script(code, first="import os, sys; before = list(sys.meta_path), dict(os.environ)")
+        == "ok\n"
+    )
 
 
 @pytest.mark.slow
@@ -44,7 +49,9 @@ def test_bfloat16_works_when_ml_dtypes_comes_second(use):
     assert script(f"{use}; print(y.astype(int).tolist())") == "[[2, 2], [2, 2]]\n"
 
 
-@pytest.mark.parametrize("call", [lambda x: x @ x, lambda x: x.__imatmul__(x), np.linalg.inv, lambda x: x.sum(0)])
+@pytest.mark.parametrize(
+    "call", [lambda x: x @ x, lambda x: x.__imatmul__(x), np.linalg.inv, lambda x: x.sum(0)]
+)
 def test_an_interrupt_while_recording_arrives(request, call):
     def interrupt(_):
         signal.raise_signal(signal.SIGINT)
@@ -67,7 +74,9 @@ def test_exit_while_a_daemon_thread_computes(backend):
         def compute():
             for side in itertools.cycle(range(150, 400)):
                 x = np.ones((side, side), "f4")
-                pb.gemm(x, x, backend={backend!r}), pb.sum([x, x], backend={backend.replace("blas", "auto")!r})
+                pb.gemm(x, x, backend={backend!r}), pb.sum(
+                    [x, x], backend={backend.replace("blas", "auto")!r}
+                )
         pb.gemm([[1]], [[1]], backend="blas")
         for _ in range(2):
             threading.Thread(target=compute, daemon=True).start()

@@ -54,7 +54,9 @@ def test_linear(level, team, dtype, activation):
         expected = ACTIVATIONS[activation](x.astype("f8") @ weight.T + bias)
         assert layer(x).dtype == np.float32
         assert relative_error(layer(x), expected) < ERRORS[dtype]
-        np.testing.assert_allclose(layer(x, residual=residual), layer(x) + residual, atol=1e-6, rtol=1e-6)
+        np.testing.assert_allclose(
+            layer(x, residual=residual), layer(x) + residual, atol=1e-6, rtol=1e-6
+        )
 
 
 @pytest.mark.parametrize("dtype", ERRORS)
@@ -75,7 +77,9 @@ def test_every_edge_of_linear_is_exact(level, own_kernels, dtype, k):
 
 def test_int8_sums_beyond_int32_do_not_wrap(level):
     k = 140_001
-    np.testing.assert_allclose(nn.Linear(np.ones((20, k)), dtype="int8")(np.ones((40, k))), k, rtol=1e-5)
+    np.testing.assert_allclose(
+        nn.Linear(np.ones((20, k)), dtype="int8")(np.ones((40, k))), k, rtol=1e-5
+    )
 
 
 @needs_onednn
@@ -97,11 +101,17 @@ def test_linear_on_onednns_packed_weights(team, small_int8):
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_activations_are_accurate_everywhere(level, activation):
     tiny = np.geomspace(1e-30, 1, 500)
-    x = np.concatenate([np.linspace(-20, 20, 20001), tiny, -tiny, [-1e30, -200, 200, 1e30]]).astype("f4")
+    x = np.concatenate([np.linspace(-20, 20, 20001), tiny, -tiny, [-1e30, -200, 200, 1e30]]).astype(
+        "f4"
+    )
     layer = nn.Linear([[1]], activation=activation)
     atol = 0 if activation == "tanh" else 2e-7
-    np.testing.assert_allclose(layer(x[:, None])[:, 0], ACTIVATIONS[activation](x.astype("f8")), 5e-7, atol)
-    limits = {None: [-np.inf, np.inf], "tanh": [-1, 1], "sigmoid": [0, 1]}.get(activation, [0, np.inf])
+    np.testing.assert_allclose(
+        layer(x[:, None])[:, 0], ACTIVATIONS[activation](x.astype("f8")), 5e-7, atol
+    )
+    limits = {None: [-np.inf, np.inf], "tanh": [-1, 1], "sigmoid": [0, 1]}.get(
+        activation, [0, np.inf]
+    )
     np.testing.assert_array_equal(layer([[-np.inf], [np.inf], [np.nan]])[:, 0], [*limits, np.nan])
 
 
@@ -146,7 +156,9 @@ def test_linear_takes_arrays_as_users_hold_them(dtype, layout):
 def test_linear_with_nothing_in_or_out(dtype):
     assert nn.Linear(np.ones((4, 3)), dtype=dtype)(np.ones((0, 3))).shape == (0, 4)
     assert nn.Linear(np.ones((0, 3)), dtype=dtype)(np.ones((2, 3))).shape == (2, 0)
-    layer = pickle.loads(pickle.dumps(nn.Linear(np.ones((2, 0)), [-1, 2], activation="relu", dtype=dtype)))
+    layer = pickle.loads(
+        pickle.dumps(nn.Linear(np.ones((2, 0)), [-1, 2], activation="relu", dtype=dtype))
+    )
     assert layer(np.ones((3, 0))).tolist() == [[0, 2]] * 3
 
 
@@ -157,12 +169,17 @@ def test_weights_are_copied_and_held_once():
     x = weight[0].copy()
     weight[:], bias[:] = 0, 0
     assert np.array_equal(layers[0](x), before)
-    np.testing.assert_allclose([sys.getsizeof(layer) / weight.nbytes for layer in layers], [1, 0.5, 0.25], 0.05)
+    np.testing.assert_allclose(
+        [sys.getsizeof(layer) / weight.nbytes for layer in layers], [1, 0.5, 0.25], 0.05
+    )
 
 
 @pytest.mark.parametrize("dtype", ERRORS)
 def test_linear_pickles_whole(dtype):
-    layer, x = (nn.Linear(*parameters(600, 70), activation="silu", dtype=dtype), values((5, 600), "f4"))
+    layer, x = (
+        nn.Linear(*parameters(600, 70), activation="silu", dtype=dtype),
+        values((5, 600), "f4"),
+    )
     assert np.array_equal(pickle.loads(pickle.dumps(layer))(x), layer(x))
 
 
@@ -225,7 +242,9 @@ def test_functions_at_infinities_and_nans(dtype, cols):
     x = np.zeros((5, cols), dtype)
     x[:4, 1] = [np.nan, np.inf, -np.inf, 1e30]
     for approximate in (False, True):
-        np.testing.assert_allclose(nn.gelu(x, approximate=approximate)[:, 1], [np.nan, np.inf, 0, 1e30, 0], 1e-6)
+        np.testing.assert_allclose(
+            nn.gelu(x, approximate=approximate)[:, 1], [np.nan, np.inf, 0, 1e30, 0], 1e-6
+        )
     weights = nn.softmax(x)
     assert np.isnan(weights[:2]).all()
     np.testing.assert_allclose(weights[2:, 1], [0, 1, 1 / cols], 1e-6)
@@ -236,7 +255,9 @@ def test_functions_at_infinities_and_nans(dtype, cols):
 @pytest.mark.parametrize("rows", [1, 100])
 def test_layer_norm_scales_shifts_and_survives_an_offset(rows):
     x, (weight, bias) = values((rows, 384), "f4") + 1000, values((2, 384), "f4", 1)
-    np.testing.assert_allclose(nn.layer_norm(x, weight, bias, eps=0.1), normalised(x, 0.1) * weight + bias, atol=2e-3)
+    np.testing.assert_allclose(
+        nn.layer_norm(x, weight, bias, eps=0.1), normalised(x, 0.1) * weight + bias, atol=2e-3
+    )
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", *HALVES])
@@ -250,10 +271,17 @@ def test_layer_norm_of_a_constant_row_is_zero(level, dtype, shape, value):
 @pytest.mark.parametrize(
     ("dtype", "size", "eps"),
     [
-        ("f4", 1e18, 1e-5), ("f4", 3e38, 1e-5), ("bfloat16", 1e30, 1e-5), ("f8", 1e160, 1e-5), ("f8", 1.7e308, 1e-5),
-        ("f4", 1e-30, 0), ("f4", 1e-42, 0), ("f8", 1e-200, 0), ("f8", 1e-320, 0),
+        ("f4", 1e18, 1e-5),
+        ("f4", 3e38, 1e-5),
+        ("bfloat16", 1e30, 1e-5),
+        ("f8", 1e160, 1e-5),
+        ("f8", 1.7e308, 1e-5),
+        ("f4", 1e-30, 0),
+        ("f4", 1e-42, 0),
+        ("f8", 1e-200, 0),
+        ("f8", 1e-320, 0),
     ],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("repeats", [1, 512])
 def test_layer_norm_survives_squares_that_overflow_or_vanish(level, dtype, size, eps, repeats):
     result = nn.layer_norm(np.tile(np.array([size, -size], dtype), repeats), eps=eps)
@@ -262,7 +290,9 @@ def test_layer_norm_survives_squares_that_overflow_or_vanish(level, dtype, size,
 
 @pytest.mark.parametrize(("dtype", "offset", "tolerance"), [("f4", 1e6, 5e-6), ("f8", 1e14, 1e-13)])
 @pytest.mark.parametrize("first", [0, 3000])
-def test_layer_norm_loses_nothing_to_a_large_mean_or_an_outlier(level, dtype, offset, tolerance, first):
+def test_layer_norm_loses_nothing_to_a_large_mean_or_an_outlier(
+    level, dtype, offset, tolerance, first
+):
     x = values((3, 4000), dtype) + offset
     x[:, 0] += first
     centred = x.astype(np.longdouble) - offset

@@ -15,7 +15,9 @@ import pyblasdnn.numpy as fast
 from pyblasdnn._engine import tuning
 from support import LAYOUTS, eps_of, held, threads, values, without_thresholds
 
-DTYPES = st.sampled_from(["f4", "f8"] * 3 + ["c8", "c16", "f2", "bfloat16", "i1", "u1", "i4", "u8", "?"])
+DTYPES = st.sampled_from(
+    ["f4", "f8"] * 3 + ["c8", "c16", "f2", "bfloat16", "i1", "u1", "i4", "u8", "?"]
+)
 AXES = st.none() | st.integers(-4, 4) | st.lists(st.integers(-3, 3), max_size=3).map(tuple)
 thorough = settings(max_examples=600)
 
@@ -46,11 +48,17 @@ def assert_same(ours, theirs, idle_lanes_may_warn=False):
     assert (result.dtype, result.shape) == (expected.dtype, expected.shape)
     if expected.size:
         long_axes = np.array(expected.shape) > 1
-        assert np.array_equal(np.array(result.strides)[long_axes], np.array(expected.strides)[long_axes])
+        assert np.array_equal(
+            np.array(result.strides)[long_axes], np.array(expected.strides)[long_axes]
+        )
     if expected.dtype.kind in "biu":
         np.testing.assert_array_equal(result, expected)
     else:
-        tolerance = 200 * eps_of(expected.dtype) if expected.dtype.itemsize > 2 else 4 * eps_of(expected.dtype)
+        tolerance = (
+            200 * eps_of(expected.dtype)
+            if expected.dtype.itemsize > 2
+            else 4 * eps_of(expected.dtype)
+        )
         finite = np.isfinite(expected)
         np.testing.assert_array_equal(np.isfinite(result), finite)
         np.testing.assert_allclose(
@@ -63,12 +71,18 @@ def assert_same(ours, theirs, idle_lanes_may_warn=False):
 def compare(name, *args, **kwargs):
     with without_thresholds("min_dropin"):
         ours = outcome(getattr(fast, name), *args, **kwargs)
-    has_infinity = name in ("matmul", "dot", "tensordot") and any(np.isinf(x).any() for x in args[:2])
+    has_infinity = name in ("matmul", "dot", "tensordot") and any(
+        np.isinf(x).any() for x in args[:2]
+    )
     assert_same(ours, outcome(getattr(np, name), *args, **kwargs), has_infinity)
 
 
 @thorough
-@given(st.data(), DTYPES, shapes.mutually_broadcastable_shapes(signature=np.matmul.signature, max_dims=3, max_side=6))
+@given(
+    st.data(),
+    DTYPES,
+    shapes.mutually_broadcastable_shapes(signature=np.matmul.signature, max_dims=3, max_side=6),
+)
 def test_matmul_dot_and_the_patch(data, dtype, sizes):
     a, b = (data.draw(arrays(shape, dtype)) for shape in sizes.input_shapes)
     compare("matmul", a, b)
@@ -94,7 +108,12 @@ def test_tensordot(data, dtype, ranks):
 
 
 @thorough
-@given(st.data(), DTYPES, shapes.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=4), st.integers(-4, 4))
+@given(
+    st.data(),
+    DTYPES,
+    shapes.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=4),
+    st.integers(-4, 4),
+)
 def test_joins(data, dtype, shape, axis):
     parts = data.draw(st.lists(arrays(shape, dtype), max_size=4))
     if parts and shape and data.draw(st.booleans()):
@@ -108,7 +127,9 @@ def test_joins(data, dtype, shape, axis):
 
 
 @thorough
-@given(st.data(), DTYPES, shapes.array_shapes(min_dims=0, max_dims=4, max_side=5), AXES, st.booleans())
+@given(
+    st.data(), DTYPES, shapes.array_shapes(min_dims=0, max_dims=4, max_side=5), AXES, st.booleans()
+)
 def test_sums(data, dtype, shape, axis, keepdims):
     a = data.draw(arrays(shape, dtype))
     for name in ("sum", "mean"):
@@ -155,7 +176,8 @@ def test_ordinary_calls_are_accelerated(name, arguments):
 @pytest.mark.parametrize("door", ["namespace", "patch"])
 @pytest.mark.parametrize("shape", [(40_000, 4, 4), (300, 300), (130, 130)])
 @pytest.mark.parametrize(
-    ("x", "y", "flag"), [(1e30, 1e30, "overflow"), (np.inf, 0, "invalid"), (1e-30, 1e-30, "underflow")]
+    ("x", "y", "flag"),
+    [(1e30, 1e30, "overflow"), (np.inf, 0, "invalid"), (1e-30, 1e-30, "underflow")],
 )
 def test_flags_from_worker_threads_reach_the_caller(door, shape, x, y, flag):
     a, b = ones(*shape), ones(*shape)
@@ -163,7 +185,12 @@ def test_flags_from_worker_threads_reach_the_caller(door, shape, x, y, flag):
     if flag == "underflow":
         a[(-1,) * (a.ndim - 1)] = x
         b[..., -1] = y
-    with threads(3), pb.patch(), np.errstate(all="raise"), pytest.raises(FloatingPointError, match=flag):
+    with (
+        threads(3),
+        pb.patch(),
+        np.errstate(all="raise"),
+        pytest.raises(FloatingPointError, match=flag),
+    ):
         (fast.matmul if door == "namespace" else operator.matmul)(a, b)
 
 
@@ -207,7 +234,9 @@ def test_every_other_name_is_numpys_own():
     assert fast.matmul.signature == np.matmul.signature
     assert fast.__version__ == np.__version__
     for name in ("linalg", "random", "lib.stride_tricks"):
-        assert importlib.import_module(f"pyblasdnn.numpy.{name}") is importlib.import_module(f"numpy.{name}")
+        assert importlib.import_module(f"pyblasdnn.numpy.{name}") is importlib.import_module(
+            f"numpy.{name}"
+        )
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("pyblasdnn.numpy.nonsense")
 

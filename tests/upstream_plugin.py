@@ -1,4 +1,4 @@
-"""A pytest plugin that puts the drop-ins in place before NumPy's and SciPy's tests are collected."""
+"""A pytest plugin that puts the drop-ins in place before upstream's tests are collected."""
 
 import json
 from collections import Counter
@@ -27,8 +27,12 @@ def count(call):
 
 def replace_names():
     for name in numpy.__all__:
-        # NumPy's own code tests `array` and `copy` for identity, and counts references through them.
-        if type(vars(pyblasdnn.numpy).get(name)) is type(pyblasdnn.matmul) and name not in ("array", "copy"):
+        # NumPy's own code tests `array` and `copy` for identity, and counts references through
+        # them.
+        if type(vars(pyblasdnn.numpy).get(name)) is type(pyblasdnn.matmul) and name not in (
+            "array",
+            "copy",
+        ):
             for module in (numpy, numpy._core):
                 setattr(module, name, getattr(pyblasdnn.numpy, name))
     for name in (prefix + routine for prefix in "sdcz" for routine in ("gemm", "gemv", "axpy")):

@@ -8,7 +8,9 @@ from support import HAS_ONEDNN, without_thresholds  # noqa: F401  (for scripts t
 MOVE_BACKENDS = ["native", *["onednn"] * HAS_ONEDNN]
 PRODUCT_BACKENDS = ["auto", "blas", *MOVE_BACKENDS]
 SIDE = 260
-LAYERS = [pb.nn.Linear(np.eye(SIDE), activation="relu", dtype=d) for d in (None, "bfloat16", "int8")]
+LAYERS = [
+    pb.nn.Linear(np.eye(SIDE), activation="relu", dtype=d) for d in (None, "bfloat16", "int8")
+]
 
 
 def check_everything(seed=0):

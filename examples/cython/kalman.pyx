@@ -1,5 +1,8 @@
 # cython: boundscheck=False, wraparound=False
-"""A Kalman filter. Its products are tiny, so they go to cython_api, whose own kernels start sooner than BLAS's."""
+"""A Kalman filter.
+
+Its products are tiny, so they go to cython_api, whose own kernels start sooner than BLAS's.
+"""
 
 import numpy as np
 
@@ -8,18 +11,33 @@ from pyblasdnn cimport cython_lapack as lapack
 
 
 def filter(
-    const double[:, ::1] transition, const double[:, ::1] process_noise, const double[:, ::1] observation,
-    const double[:, ::1] observation_noise, const double[:, ::1] measurements,
+    const double[:, ::1] transition,
+    const double[:, ::1] process_noise,
+    const double[:, ::1] observation,
+    const double[:, ::1] observation_noise,
+    const double[:, ::1] measurements,
 ):
-    """Return the mean of the state after each measurement, starting from zeros with a covariance of 1.
+    """Return the mean of the state after each measurement, starting from zeros with a covariance of
+    1.
 
-    With F the transition and H the observation, the state is x = F @ x + noise, and a measurement H @ x + noise.
+    With F the transition and H the observation, the state is x = F @ x + noise, and a measurement H
+    @ x + noise.
     """
-    cdef Py_ssize_t states = transition.shape[0], outputs = observation.shape[0], step, i, j
+    cdef Py_ssize_t states = transition.shape[0]
+    cdef Py_ssize_t outputs = observation.shape[0]
+    cdef Py_ssize_t step, i, j
     if process_noise.shape[0] != states or process_noise.shape[1] != states:
         raise ValueError("the process noise must have the shape of the transition")
-    if not observation_noise.shape[0] == observation_noise.shape[1] == measurements.shape[1] == outputs:
-        raise ValueError("the observation noise and each measurement must have a row for each of the observation's")
+    if (
+        not observation_noise.shape[0]
+        == observation_noise.shape[1]
+        == measurements.shape[1]
+        == outputs
+    ):
+        raise ValueError(
+            "the observation noise and each measurement must have a row "
+            "for each of the observation's"
+        )
     result = np.zeros((measurements.shape[0], states))
     cdef double[:, ::1] means = result
     cdef double[::1] mean = np.zeros(states)
@@ -53,7 +71,8 @@ def filter(
             failures += pb.dgemm(pb.NO_TRANS, pb.TRANS, 1, cross, observation, 1, spread)
             failures += lapack.dposv(lapack.LOWER, spread, gain) != 0
 
-            # Correct: mean += gain.T @ (measurement - H @ mean), and covariance -= gain.T @ H @ covariance.
+            # Correct: mean += gain.T @ (measurement - H @ mean), and covariance -= gain.T @ H @
+            # covariance.
             failures += pb.dgemv(pb.NO_TRANS, -1, observation, predicted, 1, innovation)
             failures += pb.dgemv(pb.TRANS, 1, gain, innovation, 1, predicted)
             failures += pb.dgemm(pb.TRANS, pb.NO_TRANS, -1, gain, cross, 1, covariance)

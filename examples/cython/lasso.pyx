@@ -9,8 +9,12 @@ from pyblasdnn cimport cython_blas as blas
 
 
 def fit(const double[::1, :] x, const double[::1] y, double penalty, int rounds=100):
-    """Return the w that minimises sum((y - x @ w) ** 2) / 2 + penalty * sum(abs(w)). x is in Fortran order."""
-    cdef Py_ssize_t feature, samples = x.shape[0], count = x.shape[1]
+    """Return the w that minimises sum((y - x @ w) ** 2) / 2 + penalty * sum(abs(w)). x is in
+    Fortran order.
+    """
+    cdef Py_ssize_t samples = x.shape[0]
+    cdef Py_ssize_t count = x.shape[1]
+    cdef Py_ssize_t feature
     if y.shape[0] != samples:
         raise ValueError("x and y must have as many rows")
     result = np.zeros(count)
@@ -25,7 +29,8 @@ def fit(const double[::1, :] x, const double[::1] y, double penalty, int rounds=
             squared_norms[feature] = blas.ddot(x[:, feature], x[:, feature])
         for _ in range(rounds):
             for feature in range(count):
-                # In the innermost loop, a pointer saves the time that Cython takes to slice a memoryview.
+                # In the innermost loop, a pointer saves the time that Cython takes to slice a
+                # memoryview.
                 column = &x[0, feature]
                 slope = blas.cblas_dot(samples, column, 1, &residual[0], 1)
                 slope += weights[feature] * squared_norms[feature]

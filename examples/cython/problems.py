@@ -8,7 +8,9 @@ from scipy import sparse
 
 
 def plays() -> tuple[Any, NDArray]:
-    """How often each of 4,000 users played each of 1,000 songs, and a first guess at 16 factors for each song."""
+    """How often each of 4,000 users played each of 1,000 songs, and a first guess at 16 factors for
+    each song.
+    """
     rng = np.random.default_rng(0)
     counts = sparse.csr_array(rng.poisson(0.02, (4000, 1000)).astype(float))
     return counts, 0.1 * rng.normal(size=(1000, 16))
@@ -22,10 +24,18 @@ def regression() -> tuple[NDArray, NDArray, float]:
 
 
 def tracking() -> tuple[NDArray, ...]:
-    """A body with a position and a velocity in three dimensions, whose position is measured 5,000 times."""
+    """A body with a position and a velocity in three dimensions, whose position is measured 5,000
+    times.
+    """
     rng = np.random.default_rng(0)
     transition = np.eye(6) + 0.1 * np.eye(6, k=3)
-    return transition, 0.01 * np.eye(6), np.eye(3, 6), np.eye(3), rng.normal(size=(5000, 3)).cumsum(0)
+    return (
+        transition,
+        0.01 * np.eye(6),
+        np.eye(3, 6),
+        np.eye(3),
+        rng.normal(size=(5000, 3)).cumsum(0),
+    )
 
 
 def check_als() -> None:
@@ -59,7 +69,11 @@ def check_kalman() -> None:
     for measurement, found in zip(measurements, kalman.filter(*problem), strict=True):
         mean = transition @ mean
         covariance = transition @ covariance @ transition.T + process_noise
-        gain = covariance @ observation.T @ np.linalg.inv(observation @ covariance @ observation.T + observation_noise)
+        gain = (
+            covariance
+            @ observation.T
+            @ np.linalg.inv(observation @ covariance @ observation.T + observation_noise)
+        )
         mean = mean + gain @ (measurement - observation @ mean)
         covariance = covariance - gain @ observation @ covariance
         assert abs(found - mean).max() < 1e-8

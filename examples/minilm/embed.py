@@ -36,7 +36,9 @@ def prepare(form: str = "float32", sentences: Sequence[str] = SENTENCES) -> Call
     present = np.array([sentence.attention_mask for sentence in encoded], np.float32)
     present = present[:, : int(present.sum(1).max())]
     tokens = np.array([sentence.ids for sentence in encoded], np.int64)[:, : present.shape[1]]
-    operations: Operations = Plain() if form == "numpy" else Torch() if form == "torch" else Fused(form)
+    operations: Operations = (
+        Plain() if form == "numpy" else Torch() if form == "torch" else Fused(form)
+    )
     model = MiniLM(load_file(hf_hub_download(MODEL, "model.safetensors")), operations)
 
     def embed() -> NDArray:
@@ -50,7 +52,9 @@ def prepare(form: str = "float32", sentences: Sequence[str] = SENTENCES) -> Call
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sentences", nargs="*", default=SENTENCES)
-    parser.add_argument("--form", default="float32", choices=["float32", "bfloat16", "int8", "numpy"])
+    parser.add_argument(
+        "--form", default="float32", choices=["float32", "bfloat16", "int8", "numpy"]
+    )
     options = parser.parse_args()
     embeddings = prepare(options.form, options.sentences)()
     for sentence, cosine in zip(options.sentences, embeddings @ embeddings[0], strict=True):

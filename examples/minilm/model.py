@@ -38,13 +38,16 @@ class MiniLM:
     def __call__(self, tokens: NDArray, mask: NDArray) -> Tensor:
         """The last hidden states. `mask` is added to the attention scores."""
         words, positions, kinds = (
-            self.tables[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+            self.tables[f"embeddings.{name}_embeddings.weight"]
+            for name in ("word", "position", "token_type")
         )
         x = words[self.ops.tensor(tokens)] + (positions[: tokens.shape[1]] + kinds[0])
         x, mask = self.normalised(x, "embeddings"), self.ops.tensor(mask)
         for stem in (f"encoder.layer.{index}" for index in range(LAYERS)):
             query, key, value = (
-                self.dense[f"{stem}.attention.self.{name}"](x).reshape(*tokens.shape, HEADS, -1).swapaxes(1, 2)
+                self.dense[f"{stem}.attention.self.{name}"](x)
+                .reshape(*tokens.shape, HEADS, -1)
+                .swapaxes(1, 2)
                 for name in ("query", "key", "value")
             )
             mixed = self.ops.attention(query, key, value, mask).swapaxes(1, 2).reshape(x.shape)

@@ -1,4 +1,7 @@
-"""ResNet-18, written once over a set of operations. Batch normalisation is folded into the convolutions."""
+"""ResNet-18, written once over a set of operations.
+
+Batch normalisation is folded into the convolutions.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -14,8 +17,16 @@ EPS = 1e-5
 
 
 class Fused:
-    def conv(self, weight: NDArray, bias: NDArray, stride: int, relu: bool) -> Callable[..., Tensor]:
-        return nn.Conv(weight, bias, stride=stride, padding=weight.shape[-1] // 2, activation="relu" if relu else None)
+    def conv(
+        self, weight: NDArray, bias: NDArray, stride: int, relu: bool
+    ) -> Callable[..., Tensor]:
+        return nn.Conv(
+            weight,
+            bias,
+            stride=stride,
+            padding=weight.shape[-1] // 2,
+            activation="relu" if relu else None,
+        )
 
     def tensor(self, images: NDArray) -> Tensor:
         return images
@@ -34,7 +45,9 @@ class Torch:
     def __init__(self) -> None:
         self.torch, self.functional = import_module("torch"), import_module("torch.nn.functional")
 
-    def conv(self, weight: NDArray, bias: NDArray, stride: int, relu: bool) -> Callable[..., Tensor]:
+    def conv(
+        self, weight: NDArray, bias: NDArray, stride: int, relu: bool
+    ) -> Callable[..., Tensor]:
         parameters = self.tensor(weight), self.torch.from_numpy(bias), stride, weight.shape[-1] // 2
 
         def apply(x: Tensor, shortcut: Tensor = None) -> Tensor:
@@ -61,14 +74,20 @@ class ResNet18:
         def conv(name: str, norm: str, stride: int, relu: bool = True) -> Callable[..., Tensor]:
             scale = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + EPS)
             bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * scale
-            return operations.conv(weights[f"{name}.weight"] * scale[:, None, None, None], bias, stride, relu)
+            return operations.conv(
+                weights[f"{name}.weight"] * scale[:, None, None, None], bias, stride, relu
+            )
 
         self.ops, self.stem = operations, conv("conv1", "bn1", 2)
         self.blocks = []
         for block in (f"layer{stage}.{index}" for stage in range(1, 5) for index in range(2)):
             shrinks = f"{block}.downsample.0.weight" in weights
             first = conv(f"{block}.conv1", f"{block}.bn1", 2 if shrinks else 1)
-            bypass = conv(f"{block}.downsample.0", f"{block}.downsample.1", 2, relu=False) if shrinks else None
+            bypass = (
+                conv(f"{block}.downsample.0", f"{block}.downsample.1", 2, relu=False)
+                if shrinks
+                else None
+            )
             self.blocks.append((first, conv(f"{block}.conv2", f"{block}.bn2", 1), bypass))
         self.head = operations.head(weights["fc.weight"], weights["fc.bias"])
 

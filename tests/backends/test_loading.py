@@ -12,7 +12,9 @@ from support import script
 @pytest.mark.skipif(library.VERSION != "3.2.0", reason="oneDNN is not bundled")
 def test_another_libdnnl_does_not_stand_in_for_ours(tmp_path):
     (tmp_path / "other.c").write_text("int other;")
-    subprocess.check_call(["cc", "-shared", "-Wl,-soname,libdnnl.so.3", "-o", "other.so", "other.c"], cwd=tmp_path)
+    subprocess.check_call(
+        ["cc", "-shared", "-Wl,-soname,libdnnl.so.3", "-o", "other.so", "other.c"], cwd=tmp_path
+    )
     first = f"import ctypes; ctypes.CDLL({str(tmp_path / 'other.so')!r})"
     assert script("print(pb.sum([np.ones(1, 'f4')], backend='onednn'))", first=first) == "[1.]\n"
 
@@ -25,7 +27,9 @@ def test_a_scipy_with_64_bit_integers_gets_them():
         @ctypes.CFUNCTYPE(None, wide, ctypes.c_void_p, ctypes.c_void_p, wide, ctypes.c_void_p, wide)
         def daxpy(n, alpha, x, x_step, y, y_step):
             seen.extend([n[0], x_step[0], y_step[0]])
-        new = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(("PyCapsule_New", ctypes.pythonapi))
+        new = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(
+            ("PyCapsule_New", ctypes.pythonapi)
+        )
         cython_blas.__pyx_capi__["daxpy"] = new(ctypes.cast(daxpy, ctypes.c_void_p), None, None)
         pb.axpy(2, np.ones(10)[::2], np.ones(5), backend="blas")
         print(seen)

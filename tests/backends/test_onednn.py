@@ -24,7 +24,9 @@ def test_the_trace_names_the_primitive_that_ran():
     }
     code = f"""
         pb.set_num_threads(2)
-        x, large, image = np.ones((64, 64), "f4"), np.ones((1000, 1000), "f4"), np.ones((2, 16, 20, 20), "f4")
+        x, large, image = (
+            np.ones((64, 64), "f4"), np.ones((1000, 1000), "f4"), np.ones((2, 16, 20, 20), "f4")
+        )
         conv = pb.nn.Conv(np.ones((16, 16, 3, 3)))
         conv(image)
         for call in {list(calls)}:
@@ -52,7 +54,8 @@ def test_a_repeated_call_reuses_its_plan_on_new_arrays():
         _, created = library.plan_counts()
         calls(2)
         assert library.plan_counts()[1] == created
-    # Threads that overlap need a plan each, so the count is only bounded: by three calls of two shapes at most.
+    # Threads that overlap need a plan each, so the count is only bounded: by three calls of two
+    # shapes at most.
     with threads(2):
         for value in range(100):
             calls(value)
@@ -75,6 +78,9 @@ def test_a_build_without_onednn_says_so(capsys):
     for call in (pb.sum, pb.concat, pb.transpose, lambda xs, **options: pb.gemm(*xs, **options)):
         with pytest.raises(NotImplementedError, match="no oneDNN"):
             call([x, x], backend="onednn")
-    for call in (lambda: pb.nn.Conv(np.ones((1, 1, 1))), lambda: pb.nn.max_pool(np.ones((1, 1, 1)), 1)):
+    for call in (
+        lambda: pb.nn.Conv(np.ones((1, 1, 1))),
+        lambda: pb.nn.max_pool(np.ones((1, 1, 1)), 1),
+    ):
         with pytest.raises(NotImplementedError, match="no oneDNN"):
             call()

@@ -1,4 +1,7 @@
-"""No kernel reads beyond an operand. The sanitizers miss a load that the compiler's vectoriser adds."""
+"""No kernel reads beyond an operand.
+
+The sanitizers miss a load that the compiler's vectoriser adds.
+"""
 
 import mmap
 from ctypes import CDLL, c_size_t, c_void_p
@@ -45,9 +48,17 @@ def test_products_across_a_stack(level, dtype, shape):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_every_rows_examples(level):
-    for example in (example for row in ROWS if not row.rounds_differently for example in row.examples):
+    for example in (
+        example for row in ROWS if not row.rounds_differently for example in row.examples
+    ):
         for dtype in example.dtypes:
             expected = example.run(dtype)
-            with threads(2), without_thresholds(*PATCH_THRESHOLDS), pb.patch(skip=["products", "linalg", "pools"]):
+            with (
+                threads(2),
+                without_thresholds(*PATCH_THRESHOLDS),
+                pb.patch(skip=["products", "linalg", "pools"]),
+            ):
                 found = example.run(dtype, before_a_guard)
-            assert [np.asarray(x).tobytes() for x in found] == [np.asarray(x).tobytes() for x in expected]
+            assert [np.asarray(x).tobytes() for x in found] == [
+                np.asarray(x).tobytes() for x in expected
+            ]

@@ -25,9 +25,24 @@ AT_ANY_SIZE = {"one_row_bytes": 0, "unswept_depth": 0, "unswept_bytes": 0, "thin
 @pytest.mark.parametrize(
     ("kernel", "rows", "cols", "limits"),
     [
-        ("swept", [1, 2, 7, 16], [64, 65, 79, 129, 200], {"swept_bytes_per_row": 0, "swept_result_bytes": 4096}),
-        ("packed", range(2, 20), [65, 71, 128], {"swept_rows": 0, "few_rows": 99, "few_rows_depth": 10}),
-        ("packed", [13, 16, 17, 23, 30], [65, 72, 128], {"swept_rows": 0, "few_rows": 0, "panel_rows": 12}),
+        (
+            "swept",
+            [1, 2, 7, 16],
+            [64, 65, 79, 129, 200],
+            {"swept_bytes_per_row": 0, "swept_result_bytes": 4096},
+        ),
+        (
+            "packed",
+            range(2, 20),
+            [65, 71, 128],
+            {"swept_rows": 0, "few_rows": 99, "few_rows_depth": 10},
+        ),
+        (
+            "packed",
+            [13, 16, 17, 23, 30],
+            [65, 72, 128],
+            {"swept_rows": 0, "few_rows": 0, "panel_rows": 12},
+        ),
         ("tall", [145, 146, 148, 151, 170], [33, 36], {"band_bytes": 1}),
     ],
 )
@@ -39,7 +54,10 @@ def test_every_edge_of_the_streaming_kernels_is_exact(level, dtype, kernel, rows
         expected = out.copy()
         alpha, beta = [(1, 0), (1, 1), (-2, 3)][(m + k + n) % 3]
         expected[:m, :n] = alpha * a @ b + beta * 7
-        with tuning.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **AT_ANY_SIZE, **limits), pb.trace() as calls:
+        with (
+            tuning.overridden(unpacked_bytes=0, unpacked_row_bytes=0, **AT_ANY_SIZE, **limits),
+            pb.trace() as calls,
+        ):
             pb.gemm(a, b, alpha=alpha, beta=beta, out=out[:m, :n], backend="native")
         assert calls[0].kernel == kernel
         assert np.array_equal(out, expected), (m, k, n)
@@ -62,14 +80,19 @@ THIN_KERNELS = {"row_cut_depth": 8, "narrow_row_depth": 9, "short_dots_rows": 1}
         ("tiny", [7, 8, 41], range(1, 9), [3]),
     ],
 )
-def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(level, team, dtype, layout, kernel, rows, depths, cols):
+def test_every_edge_of_the_thin_kernels_is_exact_and_quiet(
+    level, team, dtype, layout, kernel, rows, depths, cols
+):
     rng = np.random.default_rng(0)
     for m, k, n in itertools.product(rows, depths, cols):
         a, b = (held(rng.integers(1, 8, shape).astype(dtype), layout) for shape in ((m, k), (k, n)))
         a[0, -1] = np.inf  # which an idle lane of zeros would turn into a flag
         expected = (a[:, :, None] * b).sum(1)
         out = held(np.zeros((m, n), dtype), layout if n > 1 else "C")
-        with tuning.overridden(**THIN_KERNELS, **EVERY_DEPTH, min_dropin_work=0), np.errstate(all="raise"):
+        with (
+            tuning.overridden(**THIN_KERNELS, **EVERY_DEPTH, min_dropin_work=0),
+            np.errstate(all="raise"),
+        ):
             with pb.trace() as calls:
                 pb.gemm(a, b, out=out, backend="native")
             assert np.array_equal(pb.numpy.matmul(a, b), expected), (m, k, n)
@@ -161,7 +184,9 @@ def test_every_edge_of_the_complex_sweep(level, team, dtype, conjugates):
     for m, k, n in itertools.product([1, 3], [2, 3, 7, 8, 19], [33, 40, 47]):
         a, b, c = values((k, m), dtype), values((k, n), dtype, 1), values((m, n), dtype, 2)
         with tuning.overridden(complex_cached_swept_rows=3, **AT_ANY_SIZE), pb.trace() as calls:
-            result = pb.gemm(a, b, alpha=2j, beta=-1, trans_a=1 + conjugates, out=c.copy(), backend="native")
+            result = pb.gemm(
+                a, b, alpha=2j, beta=-1, trans_a=1 + conjugates, out=c.copy(), backend="native"
+            )
         assert calls[0].kernel == "swept"
         assert_product(result, a.T.conj() if conjugates else a.T, b, 2j, -1, c)
 
@@ -170,10 +195,25 @@ def test_every_edge_of_the_complex_sweep(level, team, dtype, conjugates):
 @pytest.mark.parametrize("b_layout", ["C", "F", "stepped"])
 def test_every_edge_of_the_complex_and_integer_kernels_is_exact(level, dtype, b_layout):
     pool = values((2, 2, 300, 300), dtype)
-    pool = pool & (values(pool.shape, "u1") < 50) if dtype == "?" else np.rint(pool * 3) if "c" in dtype else pool
-    shapes = [(m, k, n) for m in (1, 2, 5, 7, 20) for k in (1, 3, 9, 70, 300) for n in (1, 2, 7, 16, 33, 150)]
+    pool = (
+        pool & (values(pool.shape, "u1") < 50)
+        if dtype == "?"
+        else np.rint(pool * 3)
+        if "c" in dtype
+        else pool
+    )
+    shapes = [
+        (m, k, n)
+        for m in (1, 2, 5, 7, 20)
+        for k in (1, 3, 9, 70, 300)
+        for n in (1, 2, 7, 16, 33, 150)
+    ]
     operands = [(pool[0, :, :m, :k], held(pool[1, :, :k, :n], b_layout)) for m, k, n in shapes]
-    with tuning.overridden(unpacked_bytes=2048), without_thresholds("min_dropin"), pb.trace() as calls:
+    with (
+        tuning.overridden(unpacked_bytes=2048),
+        without_thresholds("min_dropin"),
+        pb.trace() as calls,
+    ):
         for a, b in operands:
             assert np.array_equal(pb.matmul(a, b), a @ b), (a.shape, b.shape)
     assert level == "baseline" or {"direct", "packed"} & {call.kernel for call in calls}
@@ -183,6 +223,8 @@ def test_every_edge_of_the_complex_and_integer_kernels_is_exact(level, dtype, b_
 @pytest.mark.parametrize("n", [1, 2, 3, 5, 6, 7, 50])
 def test_one_row_counts_each_term_once_where_its_sums_restart(level, dtype, n):
     numbers = np.random.default_rng(n)
-    for k in [size + extra for size in (512, 1024, 2048, 4096, 8192, 32768) for extra in (0, 1, 37)]:
+    for k in [
+        size + extra for size in (512, 1024, 2048, 4096, 8192, 32768) for extra in (0, 1, 37)
+    ]:
         a, x = numbers.integers(-9, 10, (n, k)), numbers.integers(-9, 10, k)
         assert (pb.gemv(a.astype(dtype), x.astype(dtype), backend="native") == a @ x).all()

@@ -1,4 +1,6 @@
-"""Bad arguments, overlaps, copies and sizes beyond 32 bits, through every routine that they could reach."""
+"""Bad arguments, overlaps, copies and sizes beyond 32 bits, through every routine that they could
+reach.
+"""
 
 import ctypes
 import mmap
@@ -29,7 +31,8 @@ from pyblasdnn._runtime import scratch
 from support import on_linux, values
 
 SIDE, UPLO, PLAIN, DIAG = map(Flag, (LEFT, LOWER, NO_TRANS, NON_UNIT))
-# The arguments of each routine: "v" stands for a vector, "m" for a matrix and "p" for pivots. Capitals are written.
+# The arguments of each routine: "v" stands for a vector, "m" for a matrix and "p" for pivots.
+# Capitals are written.
 BLAS = {
     "gemm": (PLAIN, PLAIN, 2, "m", "m", 3, "M"),
     "gemv": (PLAIN, 2, "m", "v", 3, "V"),
@@ -115,7 +118,10 @@ def test_a_bad_argument_writes_and_prints_nothing(name, dtype, order, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(("name", "trans"), [("syrk", CONJ_TRANS), ("syr2k", CONJ_TRANS), ("herk", TRANS), ("her2k", TRANS)])
+@pytest.mark.parametrize(
+    ("name", "trans"),
+    [("syrk", CONJ_TRANS), ("syr2k", CONJ_TRANS), ("herk", TRANS), ("her2k", TRANS)],
+)
 def test_a_complex_update_refuses_the_other_transpose(name, trans):
     uplo, _, *rest = arguments_for(name, "complex128")
     assert caller_for(name, "complex128").call(name, uplo, Flag(trans), *rest) == BAD_ARGUMENT
@@ -139,7 +145,8 @@ def test_cblas_refuses_bad_sizes_and_pointers(name, capfd):
     assert draw.call(name, *arguments, sizes=[-4] * count) == BAD_ARGUMENT
     assert draw.call(name, *arguments, sizes=[2**62] * count) == BAD_ARGUMENT
     if has_matrix:
-        assert draw.call(name, *arguments, sizes=[5] * count) == BAD_ARGUMENT  # the leading dimension is 4
+        # The leading dimension is 4.
+        assert draw.call(name, *arguments, sizes=[5] * count) == BAD_ARGUMENT
         draw.order = 0
         assert draw.call(name, *arguments, sizes=[4] * count) == BAD_ARGUMENT
     assert bytes_of(arguments) == before
@@ -148,7 +155,9 @@ def test_cblas_refuses_bad_sizes_and_pointers(name, capfd):
     assert scal(ctypes.c_ssize_t(3), ctypes.c_double(2), None, ctypes.c_ssize_t(1)) == BAD_ARGUMENT
 
 
-@pytest.mark.parametrize("name", [name for name, kinds in ROUTINES.items() if {"v", "m"} & set(map(str, kinds))])
+@pytest.mark.parametrize(
+    "name", [name for name, kinds in ROUTINES.items() if {"v", "m"} & set(map(str, kinds))]
+)
 @pytest.mark.parametrize("dtype", ["float64", "complex64"])
 @pytest.mark.parametrize("order", "CF")
 def test_a_result_may_overlap_the_inputs(name, dtype, order):
@@ -158,7 +167,9 @@ def test_a_result_may_overlap_the_inputs(name, dtype, order):
         arguments = arguments_for(name, dtype)
         for place, kind in enumerate(map(str, ROUTINES[name])):
             if kind in views:
-                arguments[place] = views[kind].copy() if is_apart and kind.islower() else views[kind]
+                arguments[place] = (
+                    views[kind].copy() if is_apart and kind.islower() else views[kind]
+                )
         assert caller_for(name, dtype).call(name, *arguments) == OK
         return whole
 
@@ -177,9 +188,17 @@ def test_blocks_of_one_matrix_cost_no_copy(name, dtype, order):
     """But for LU by rows. A copy of a matrix of this size would be on the heap."""
     arguments, n = arguments_for(name, dtype, 40), 40
     whole = np.zeros((4 * n, 4 * n), dtype, order)
-    arrays = [(place, x) for place, x in enumerate(arguments) if isinstance(x, np.ndarray) and x.dtype == dtype]
+    arrays = [
+        (place, x)
+        for place, x in enumerate(arguments)
+        if isinstance(x, np.ndarray) and x.dtype == dtype
+    ]
     for index, (place, x) in enumerate(arrays):
-        block = whole[:n, index * n : index * n + n] if order == "C" else whole[index * n : index * n + n, :n]
+        block = (
+            whole[:n, index * n : index * n + n]
+            if order == "C"
+            else whole[index * n : index * n + n, :n]
+        )
         arguments[place] = block if x.ndim == 2 else block[:, 0]
         arguments[place][...] = x
     scratch.take_peak_bytes()

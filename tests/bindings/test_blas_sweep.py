@@ -1,7 +1,7 @@
 """Every BLAS routine, in every form and layout, against a reference in higher precision.
 
-A result is held to (terms + 4) roundings of the sum of its terms' magnitudes, twice that for complex numbers. A solve is
-held to as much in its residual.
+A result is held to (terms + 4) roundings of the sum of its terms' magnitudes, twice that for
+complex numbers. A solve is held to as much in its residual.
 """
 
 import ctypes
@@ -36,7 +36,9 @@ CASES = 150
 
 def assert_close(result, expected, magnitudes, terms):
     result = np.asarray(result)
-    assert_within(result, expected, magnitudes, (terms + 4) * (2 if result.dtype.kind == "c" else 1))
+    assert_within(
+        result, expected, magnitudes, (terms + 4) * (2 if result.dtype.kind == "c" else 1)
+    )
 
 
 def kept_part(beta, before):
@@ -76,7 +78,12 @@ def batched_gemm(draw):
 
 
 def gemv(draw):
-    trans, alpha, beta, a = draw.trans(), draw.scalar(), draw.scalar(), draw.array(draw.size(), draw.size())
+    trans, alpha, beta, a = (
+        draw.trans(),
+        draw.scalar(),
+        draw.scalar(),
+        draw.array(draw.size(), draw.size()),
+    )
     x, y = draw.array(op(trans, a).shape[1]), result_for(draw, beta, len(op(trans, a)))
     before = y.copy()
     status = draw.call("gemv", trans, alpha, a, x, beta, y, sizes=a.shape)
@@ -120,7 +127,15 @@ def iamax(draw):
 def scal(draw):
     (n, x, _), alpha = two_vectors(draw), draw.scalar()
     before = x.copy()
-    check_update(draw.call("scal", alpha, x, sizes=[n]), x, before, alpha, widened(before)[:, None], np.ones(1), 0)
+    check_update(
+        draw.call("scal", alpha, x, sizes=[n]),
+        x,
+        before,
+        alpha,
+        widened(before)[:, None],
+        np.ones(1),
+        0,
+    )
 
 
 def moves(draw):
@@ -144,7 +159,12 @@ def rotg(draw):
     given = draw.values(2) * np.float32(draw.choices([0, 1, 1, 1, 1e6], k=2))
     a, b, s = given[:1].copy(), given[1:].copy(), draw.values(1)
     c = np.ones(1, np.finfo(draw.dtype).dtype) if draw.form == "typed" else draw.values(1)
-    assert exported(draw.module, draw.name_of("rotg"))(*(ctypes.c_void_p(x.ctypes.data) for x in (a, b, c, s))) == OK
+    assert (
+        exported(draw.module, draw.name_of("rotg"))(
+            *(ctypes.c_void_p(x.ctypes.data) for x in (a, b, c, s))
+        )
+        == OK
+    )
     rotation = widened(np.array([[c[0], s[0]], [-np.conj(s[0]), c[0]]], draw.dtype))
     assert c.imag == 0
     assert_close(np.append(a, draw.dtype.type(0)), rotation @ given, abs(widened(given)).sum(), 4)
@@ -156,7 +176,15 @@ def ger(name, draw):
     x, y, a = draw.array(m), draw.array(n), draw.array(m, n)
     before = a.copy()
     status = draw.call(name, alpha, x, y, a, sizes=(m, n))
-    check_update(status, a, before, alpha, widened(x)[:, None], op(CONJ_TRANS if name == "gerc" else TRANS, y[:, None]), 1)
+    check_update(
+        status,
+        a,
+        before,
+        alpha,
+        widened(x)[:, None],
+        op(CONJ_TRANS if name == "gerc" else TRANS, y[:, None]),
+        1,
+    )
 
 
 def own_transpose(name):
@@ -174,13 +202,17 @@ def syr(name, draw):
     x, a = draw.array(n), draw.hold(self_adjoint(name, draw, n))
     before = a.copy()
     status = draw.call(name, uplo, Real(alpha) if name == "her" else alpha, x, a, sizes=[n])
-    check_update(status, a, before, alpha, widened(x)[:, None], op(own_transpose(name), x[:, None]), 1, uplo)
+    check_update(
+        status, a, before, alpha, widened(x)[:, None], op(own_transpose(name), x[:, None]), 1, uplo
+    )
 
 
 def both_products(name, alpha, left, right):
     """Two factors whose product is that of a rank-2k update."""
     other_alpha = np.conj(alpha) if name.startswith("he") else alpha
-    return np.hstack([alpha * left, other_alpha * right]), op(own_transpose(name), np.hstack([right, left]))
+    return np.hstack([alpha * left, other_alpha * right]), op(
+        own_transpose(name), np.hstack([right, left])
+    )
 
 
 def syr2(name, draw):
@@ -196,16 +228,24 @@ def symv(name, draw):
     n, uplo, alpha, beta = draw.size(), draw.uplo(), draw.scalar(), draw.scalar()
     whole, x, y = self_adjoint(name, draw, n), draw.array(n), result_for(draw, beta, n)
     before = y.copy()
-    status = draw.call(name, uplo, alpha, draw.hold(with_nans_outside(uplo, whole)), x, beta, y, sizes=[n])
+    status = draw.call(
+        name, uplo, alpha, draw.hold(with_nans_outside(uplo, whole)), x, beta, y, sizes=[n]
+    )
     check_update(status, y, before, alpha, widened(whole), widened(x), beta)
 
 
 def symm(name, draw):
     m, n, side, uplo = draw.size(), draw.size(), draw.flag(LEFT, RIGHT), draw.uplo()
-    alpha, beta, whole = draw.scalar(), draw.scalar(), self_adjoint(name, draw, m if side == LEFT else n)
+    alpha, beta, whole = (
+        draw.scalar(),
+        draw.scalar(),
+        self_adjoint(name, draw, m if side == LEFT else n),
+    )
     b, c = draw.array(m, n), result_for(draw, beta, m, n)
     before = c.copy()
-    status = draw.call(name, side, uplo, alpha, draw.hold(with_nans_outside(uplo, whole)), b, beta, c, sizes=(m, n))
+    status = draw.call(
+        name, side, uplo, alpha, draw.hold(with_nans_outside(uplo, whole)), b, beta, c, sizes=(m, n)
+    )
     factors = (whole, b) if side == LEFT else (b, whole)
     check_update(status, c, before, alpha, *map(widened, factors), beta)
 
@@ -218,10 +258,15 @@ def update_flags(name, draw):
 def syrk(name, draw):
     n, k, (uplo, trans) = draw.size(), draw.size(), update_flags(name, draw)
     alpha, beta = (draw.real() if name == "herk" else draw.scalar() for _ in "ab")
-    a, c = draw.operated_on(trans, n, k), draw.hold(self_adjoint(name, draw, n) * (1 if beta else np.nan))
+    a, c = (
+        draw.operated_on(trans, n, k),
+        draw.hold(self_adjoint(name, draw, n) * (1 if beta else np.nan)),
+    )
     before, passed = c.copy(), Real if name == "herk" else lambda x: x
     status = draw.call(name, uplo, trans, passed(alpha), a, passed(beta), c, sizes=(n, k))
-    check_update(status, c, before, alpha, op(trans, a), op(own_transpose(name), op(trans, a)), beta, uplo)
+    check_update(
+        status, c, before, alpha, op(trans, a), op(own_transpose(name), op(trans, a)), beta, uplo
+    )
 
 
 def syr2k(name, draw):
@@ -230,8 +275,12 @@ def syr2k(name, draw):
     a, b = draw.operated_on(trans, n, k), draw.operated_on(trans, n, k)
     c = draw.hold(self_adjoint(name, draw, n) * (1 if beta else np.nan))
     before = c.copy()
-    status = draw.call(name, uplo, trans, alpha, a, b, Real(beta) if name == "her2k" else beta, c, sizes=(n, k))
-    check_update(status, c, before, 1, *both_products(name, alpha, op(trans, a), op(trans, b)), beta, uplo)
+    status = draw.call(
+        name, uplo, trans, alpha, a, b, Real(beta) if name == "her2k" else beta, c, sizes=(n, k)
+    )
+    check_update(
+        status, c, before, 1, *both_products(name, alpha, op(trans, a), op(trans, b)), beta, uplo
+    )
 
 
 def triangular(draw, n):
@@ -247,7 +296,9 @@ def check_solution(status, solution, wanted, left, right):
     assert status == OK
     assert_guards_intact(solution)
     residual = (left @ right - wanted).astype(solution.dtype)
-    assert_close(residual, np.zeros(residual.shape), abs(left) @ abs(right) + abs(wanted), left.shape[-1])
+    assert_close(
+        residual, np.zeros(residual.shape), abs(left) @ abs(right) + abs(wanted), left.shape[-1]
+    )
 
 
 def trmv(name, draw):
@@ -322,5 +373,8 @@ def test_complex_vectors_with_real_scales(dtype):
     assert x.tolist() == [2 + 4j, np.inf]
     assert draw.call("axpy", 2, x, y) == OK
     assert y.tolist() == [4 + 11j, np.inf]
-    assert exported("cython_blas", f"{prefix}rot")(slice_of(x[:1]), slice_of(y[:1]), real(0), real(1)) == OK
+    assert (
+        exported("cython_blas", f"{prefix}rot")(slice_of(x[:1]), slice_of(y[:1]), real(0), real(1))
+        == OK
+    )
     assert (x[0], y[0]) == (4 + 11j, -2 - 4j)

@@ -1,6 +1,7 @@
 """Every LAPACK routine, in every form and layout, by its residual in higher precision.
 
-The matrices are well conditioned. A residual is held to 8 (n + 4) roundings of the product of its factors' norms.
+The matrices are well conditioned. A residual is held to 8 (n + 4) roundings of the product of its
+factors' norms.
 """
 
 import numpy as np
@@ -11,7 +12,13 @@ from support import assert_guards_intact, eps_of, widened
 
 
 def assert_factors(left, right, product, dtype):
-    bound = 8 * (left.shape[1] + 4) * eps_of(dtype) * abs(left).sum(1).max(initial=0) * abs(right).max(initial=0)
+    bound = (
+        8
+        * (left.shape[1] + 4)
+        * eps_of(dtype)
+        * abs(left).sum(1).max(initial=0)
+        * abs(right).max(initial=0)
+    )
     assert (abs(left @ right - product) <= bound).all()
 
 
@@ -50,7 +57,9 @@ def cholesky(draw):
     check_solution(whole, b, before)
     assert draw.call("potri", uplo, a) == 0
     assert np.isnan(a[~in_triangle(uplo, n)]).all()
-    assert_factors(widened(whole), widened(np.where(in_triangle(uplo, n), a, a.conj().T)), np.eye(n), a.dtype)
+    assert_factors(
+        widened(whole), widened(np.where(in_triangle(uplo, n), a, a.conj().T)), np.eye(n), a.dtype
+    )
 
 
 def posv(draw):
@@ -87,7 +96,12 @@ def getrf(draw):
 def lu(draw):
     n, trans = draw.size(), draw.trans()
     whole = needing_exchanges(draw, n, n)
-    a, pivots, b, second = draw.hold(whole), np.zeros(n, np.intc), sides_for(draw, n), sides_for(draw, n)
+    a, pivots, b, second = (
+        draw.hold(whole),
+        np.zeros(n, np.intc),
+        sides_for(draw, n),
+        sides_for(draw, n),
+    )
     before, second_before = b.copy(), second.copy()
     assert draw.call("gesv", a, pivots, b) == 0
     check_lu_factors(a, pivots, whole)
@@ -104,12 +118,18 @@ def trtrs(draw):
     np.fill_diagonal(whole, 1 if diag == UNIT else 2 + whole.diagonal())
     b = sides_for(draw, n)
     before = b.copy()
-    assert draw.call("trtrs", uplo, trans, diag, draw.hold(with_nans_outside(uplo, whole, diag)), b) == 0
+    assert (
+        draw.call("trtrs", uplo, trans, diag, draw.hold(with_nans_outside(uplo, whole, diag)), b)
+        == 0
+    )
     check_solution(op(trans, whole), b, before)
 
 
 def singular(draw):
-    """`info` is the position, from 1, of the first pivot that fails. The right-hand sides stay as they were."""
+    """`info` is the position, from 1, of the first pivot that fails.
+
+    The right-hand sides stay as they were.
+    """
     n, uplo = draw.size() + 1, draw.uplo()
     place, pivots, b = draw.randrange(n), np.arange(1, n + 1, dtype=np.intc), sides_for(draw, n)
     whole, before = np.diag(np.arange(n) != place).astype(draw.dtype), b.copy()

@@ -37,9 +37,13 @@ def source_of(name):
 
 @pytest.fixture(scope="module", params=[None, "4e1060e", "2541ab7"])
 def user(request, tmp_path_factory):
-    """A release's source must still compile, and what was compiled against its declarations must still run."""
+    """A release's source must still compile, and what was compiled against its declarations must
+    still run.
+    """
     folder = tmp_path_factory.mktemp("outside")
-    return cython_module(f"user_{request.param}", source_of("user"), folder, declarations_of(request.param))
+    return cython_module(
+        f"user_{request.param}", source_of("user"), folder, declarations_of(request.param)
+    )
 
 
 @pytest.mark.parametrize("side", [0, 3, 40, 270])
@@ -77,7 +81,10 @@ def test_concat_and_split(user):
 def test_cblas_gemm(user, dtype):
     a, b, c = values((3, 10, 10), dtype)
     for order, *flags in itertools.product([ROW_MAJOR, COL_MAJOR], *[[NO_TRANS, TRANS]] * 2):
-        assert user.cblas_gemm(order, *flags, (3, 4, 5), a.ravel(), 10, b.ravel(), 10, c.ravel(), 10) == OK
+        assert (
+            user.cblas_gemm(order, *flags, (3, 4, 5), a.ravel(), 10, b.ravel(), 10, c.ravel(), 10)
+            == OK
+        )
         left, right, result = (
             x.T if (order == COL_MAJOR) != (flag == TRANS) else x
             for x, flag in zip((a, b, c), (*flags, NO_TRANS), strict=True)
@@ -134,8 +141,16 @@ def test_cython_blas_calls_scipys_routines(by_name):
         for name, count in (("dgemm", 13), ("dgemv", 11), ("daxpy", 6)):
             capsule = ctypes.py_object(cython_blas.__pyx_capi__[name])
             routine = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * count)
-            original = routine(api.PyCapsule_GetPointer(capsule, ctypes.c_void_p(api.PyCapsule_GetName(capsule))))
-            kept.append(routine(lambda *given, name=name, original=original: (seen.append(name), original(*given))[1]))
+            original = routine(
+                api.PyCapsule_GetPointer(capsule, ctypes.c_void_p(api.PyCapsule_GetName(capsule)))
+            )
+            kept.append(
+                routine(
+                    lambda *given, name=name, original=original: (
+                        seen.append(name), original(*given)
+                    )[1]
+                )
+            )
             api.PyCapsule_SetPointer(capsule, kept[-1])
         import by_name
         a, c, y = np.arange(9.0).reshape(3, 3), np.empty((2, 3, 3)), np.empty(3)
@@ -154,7 +169,11 @@ def test_cython_onednn_runs_its_primitives(by_name):
         total, parts = np.empty(4, "f4"), np.empty((2, 3, 4), "f4")
         for call in ("add(x[0], x[1], total)", "concat(x, x, wide)", "split(wide, *parts)"):
             print("status", eval(f"by_name.{call}"), flush=True)
-        print((total == x[0] + x[1]).all(), (parts == x).all(), by_name.add_doubles(np.ones(3), np.ones(3)))
+        print(
+            (total == x[0] + x[1]).all(),
+            (parts == x).all(),
+            by_name.add_doubles(np.ones(3), np.ones(3)),
+        )
     """
     *sections, last = script(code, first=by_name, ONEDNN_VERBOSE="1").split("status 0\n")
     assert list(map(primitives_in, sections)) == [{"sum"}, {"concat"}, {"reorder"}]
@@ -196,13 +215,24 @@ def test_tensors_in_nchw(forms):
 def test_the_declarations_are_those_of_the_table():
     code = """
         from generate_bindings import MODULES, PACKAGE, updated_pxd
-        print([name for name in MODULES if updated_pxd(name) != (PACKAGE / f"{name}.pxd").read_text()])
+        print(
+            [name for name in MODULES if updated_pxd(name) != (PACKAGE / f"{name}.pxd").read_text()]
+        )
     """
     assert script(code, PYTHONPATH=str(ROOT / "tools")) == "[]\n"
 
 
 BUILDS = {
-    "meson-python": ["-m", "pip", "install", "--no-build-isolation", "--no-deps", "--target", "built", "."],
+    "meson-python": [
+        "-m",
+        "pip",
+        "install",
+        "--no-build-isolation",
+        "--no-deps",
+        "--target",
+        "built",
+        ".",
+    ],
     "setuptools": ["setup.py", "build_ext", "--build-lib", "built"],
 }
 

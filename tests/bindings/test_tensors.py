@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 
 from exports import BAD_ARGUMENT, LAYOUTS, OK, UNSUPPORTED
-from support import ROOT, assert_guards_intact, assert_sum, held, needs_onednn, primitives_in, script, values
+from support import (
+    ROOT,
+    assert_guards_intact,
+    assert_sum,
+    held,
+    needs_onednn,
+    primitives_in,
+    script,
+    values,
+)
 from tensor_calls import concat, split, tensor, tensor_of, weighted_sum
 
 MODULES = ["cython_api", pytest.param("cython_onednn", marks=needs_onednn)]
@@ -20,7 +29,10 @@ def test_any_rank_and_layout(module, rank):
         draw = random.Random(seed)
         shape, axis = [draw.choice([1, 2, 3, 5]) for _ in range(rank)], draw.randrange(-rank, rank)
         terms = [held(values(shape, "f4", index), draw.choice(LAYOUTS)) for index in range(3)]
-        total, scales = held(np.zeros(shape, "f4"), draw.choice(LAYOUTS)), draw.choice([None, [1, -2, 0.5]])
+        total, scales = (
+            held(np.zeros(shape, "f4"), draw.choice(LAYOUTS)),
+            draw.choice([None, [1, -2, 0.5]]),
+        )
         assert weighted_sum(module, terms, scales, total) == OK
         assert_sum(total, terms, scales)
         assert_guards_intact(total)
@@ -77,5 +89,7 @@ def test_onednn_says_that_it_ran_on_each_rank():
             print("status", concat("cython_onednn", [x, x], axis, wide), flush=True)
             print("status", split("cython_onednn", wide, axis, [x, x.copy()]), flush=True)
     """
-    sections = script(code, ONEDNN_VERBOSE="1", PYTHONPATH=str(ROOT / "tests")).split("status 0\n")[:-1]
+    sections = script(code, ONEDNN_VERBOSE="1", PYTHONPATH=str(ROOT / "tests")).split("status 0\n")[
+        :-1
+    ]
     assert list(map(primitives_in, sections)) == [{"sum"}, {"concat"}, {"reorder"}] * 6

@@ -39,28 +39,50 @@ def command(*arguments, cwd=None, **environment):
     )
 
 
-@pytest.mark.parametrize("program", [["app.py"], ["-m", "app"], ["-c", "exec(open('app.py').read())"], ["package"]])
+@pytest.mark.parametrize(
+    "program", [["app.py"], ["-m", "app"], ["-c", "exec(open('app.py').read())"], ["package"]]
+)
 @pytest.mark.parametrize("ending", ["sys.exit(3)", "1 / 0", "os.kill(os.getpid(), 15)"])
 def test_run_behaves_as_python_does(tmp_path, program, ending):
-    code = f"import os, sys, numpy\nprint(sys.argv, sys.path, __name__, sorted(globals()), flush=True)\n{ending}"
+    code = (
+        "import os, sys, numpy\nprint(sys.argv, sys.path, __name__, "
+        f"sorted(globals()), flush=True)\n{ending}"
+    )
     (tmp_path / "package").mkdir()
     for name in ("app.py", "package/__main__.py"):
         (tmp_path / name).write_text(code)
     arguments = [*program, "--report", "-m", "x"]
-    plain = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    plain = subprocess.run(
+        [sys.executable, *arguments], capture_output=True, text=True, cwd=tmp_path
+    )
     ours = command("run", *arguments, cwd=tmp_path)
-    assert (ours.returncode, ours.stdout, ours.stderr) == (plain.returncode, plain.stdout, plain.stderr)
+    assert (ours.returncode, ours.stdout, ours.stderr) == (
+        plain.returncode,
+        plain.stdout,
+        plain.stderr,
+    )
 
 
 @pytest.mark.parametrize("flags", [[], ["-I"], ["-O", "-W", "error"]])
 def test_a_program_may_set_its_limits_before_importing_numpy(flags):
-    code = f"import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'{IS_PATCHED}print(is_patched(), __debug__)"
-    assert python(*flags, "-m", "pyblasdnn", "run", "-c", code).stdout == f"(True, 1) {'-O' not in flags}\n"
+    code = (
+        "import os; os.environ['OPENBLAS_NUM_THREADS'] = "
+        f"'1'{IS_PATCHED}print(is_patched(), __debug__)"
+    )
+    assert (
+        python(*flags, "-m", "pyblasdnn", "run", "-c", code).stdout
+        == f"(True, 1) {'-O' not in flags}\n"
+    )
 
 
-@pytest.mark.parametrize(("option", "expected"), [("--only=sums,moves", "False"), ("--skip=sums", "True")])
+@pytest.mark.parametrize(
+    ("option", "expected"), [("--only=sums,moves", "False"), ("--skip=sums", "True")]
+)
 def test_parts_can_be_chosen(option, expected):
-    assert command("run", *option.split("="), "-c", f"{IS_PATCHED}print(is_patched()[0])").stdout == f"{expected}\n"
+    assert (
+        command("run", *option.split("="), "-c", f"{IS_PATCHED}print(is_patched()[0])").stdout
+        == f"{expected}\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,7 +108,9 @@ def test_parts_can_be_chosen(option, expected):
     ids=["spawn", "forkserver", "joblib", "dask"],
 )
 def test_workers_are_patched_within_their_limits(tmp_path, body):
-    (tmp_path / "app.py").write_text(f"{IS_PATCHED}if __name__ == '__main__':\n{textwrap.indent(body, '    ')}")
+    (tmp_path / "app.py").write_text(
+        f"{IS_PATCHED}if __name__ == '__main__':\n{textwrap.indent(body, '    ')}"
+    )
     assert command("run", tmp_path / "app.py").stdout == "True 1\n"
 
 
@@ -99,19 +123,29 @@ def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
         "-c",
         "import sitecustomize, sys; print(sitecustomize.MARK, len(sys.meta_path))",
     ]
-    done = command("run", "-c", f"import subprocess; subprocess.run({child})", PYTHONPATH=str(tmp_path))
+    done = command(
+        "run", "-c", f"import subprocess; subprocess.run({child})", PYTHONPATH=str(tmp_path)
+    )
     assert (done.stdout, done.stderr) == ("own 3\n", "")
 
 
 @pytest.mark.parametrize(
     ("code", "status", "printed"),
     [
-        ("print(1.5, 'x')", 0, r"gain +\d+\.\d\dx \(spread [\d.]+ to [\d.]+ over 2 rounds\).*\noutput +matched\n"),
+        (
+            "print(1.5, 'x')",
+            0,
+            r"gain +\d+\.\d\dx \(spread [\d.]+ to [\d.]+ over 2 rounds\).*\noutput +matched\n",
+        ),
         ("print(1.0000001 if patched else 1.0)", 0, "matched, with numbers within"),
         ("print(1.1 if patched else 1.0)", 0, "differs: '1.0' became '1.1'"),
         ("pass", 0, "output +not checked"),
         ("print('1 23' if patched else '12 3')", 0, "differs: '12 3' became '1 23'"),
-        ("print([-2.2e-17,  0.0] if patched else [1.1e-17, 3e-16])", 0, "matched, with numbers within"),
+        (
+            "print([-2.2e-17,  0.0] if patched else [1.1e-17, 3e-16])",
+            0,
+            "matched, with numbers within",
+        ),
         ("print(os.getpid())", 0, "so does the output of two plain runs"),
         ("assert not patched", 1, "the patched run failed with status 1"),
     ],
@@ -123,13 +157,18 @@ def test_compare(tmp_path, code, status, printed):
     assert done.returncode == status == bool(saved["failure"])
     assert re.search(printed, done.stdout)
     assert status or not done.stderr  # no progress bar, since this is no terminal
-    assert status or (len(saved["patched"]["cpu_seconds"]) == 2 and re.search("CPU time .* peak memory", done.stdout))
+    assert status or (
+        len(saved["patched"]["cpu_seconds"]) == 2
+        and re.search("CPU time .* peak memory", done.stdout)
+    )
 
 
 def test_compare_draws_its_progress_on_a_terminal():
     reader, terminal = os.openpty()
     subprocess.run(
-        [sys.executable, "-Pm", "pyblasdnn", "compare", "--rounds=1", "-c", "1"], stderr=terminal, check=True
+        [sys.executable, "-Pm", "pyblasdnn", "compare", "--rounds=1", "-c", "1"],
+        stderr=terminal,
+        check=True,
     )
     assert b"1/2 plain" in os.read(reader, 4096)
     os.close(reader)
@@ -153,22 +192,40 @@ def test_a_program_in_place_of_a_command_gets_a_suggestion(program):
 def test_compare_tells_a_gain_from_noise(patched, is_noise):
     from pyblasdnn._cli.compare import Run, _summary
 
-    plain, ours = ([Run(seconds, 0, 0, 0, "", "") for seconds in side] for side in ([2.0] * len(patched), patched))
+    plain, ours = (
+        [Run(seconds, 0, 0, 0, "", "") for seconds in side]
+        for side in ([2.0] * len(patched), patched)
+    )
     assert _summary(plain, ours)["is_noise"] == is_noise
 
 
 @pytest.mark.parametrize(
     "arguments",
-    ["", "run", "run missing.py", "run -m", "run --only nonsense -c 1", "run --fast -c 1", "compare --rounds 0 -c 1",
-     "compare --json /no/such/folder/x -c 1", "walk"],
-)  # fmt: skip
+    [
+        "",
+        "run",
+        "run missing.py",
+        "run -m",
+        "run --only nonsense -c 1",
+        "run --fast -c 1",
+        "compare --rounds 0 -c 1",
+        "compare --json /no/such/folder/x -c 1",
+        "walk",
+    ],
+)
 def test_a_bad_command_gets_one_line_and_status_2(arguments):
     done = command(*arguments.split())
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert done.stderr.startswith("pyblasdnn: error: ")
 
 
-CELLS = [IS_PATCHED, "%load_ext pyblasdnn", "print(is_patched()[0])", "%unload_ext pyblasdnn", "print(is_patched()[0])"]
+CELLS = [
+    IS_PATCHED,
+    "%load_ext pyblasdnn",
+    "print(is_patched()[0])",
+    "%unload_ext pyblasdnn",
+    "print(is_patched()[0])",
+]
 
 
 @needs("IPython")
@@ -183,7 +240,10 @@ def test_the_extension_holds_across_cells_in_ipython(tmp_path):
 
 @needs("ipykernel")
 def test_the_extension_holds_across_cells_in_a_jupyter_kernel(tmp_path):
-    cached = "import numpy, pyblasdnn; numpy.ones(10**6); print(pyblasdnn._runtime.buffers.cached_bytes() > 0)"
+    cached = (
+        "import numpy, pyblasdnn; numpy.ones(10**6); "
+        "print(pyblasdnn._runtime.buffers.cached_bytes() > 0)"
+    )
     code = f"""
         from jupyter_client.manager import start_new_kernel
         manager, client = start_new_kernel(kernel_name="python3", cwd={str(tmp_path)!r})
@@ -194,7 +254,12 @@ def test_the_extension_holds_across_cells_in_a_jupyter_kernel(tmp_path):
             manager.shutdown_kernel(now=True)
     """
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    assert script(code, IPYTHONDIR=str(tmp_path), PATH=path).split() == ["True", "True", "False", "False"]
+    assert script(code, IPYTHONDIR=str(tmp_path), PATH=path).split() == [
+        "True",
+        "True",
+        "False",
+        "False",
+    ]
 
 
 @pytest.mark.slow

@@ -15,7 +15,9 @@ pytestmark = pytest.mark.slow
 
 def report(folder, code, *arguments):
     (folder / "main.py").write_text(code)
-    return python("-m", "pyblasdnn", "run", "--report", "main.py", *arguments, cwd=folder, check=False)
+    return python(
+        "-m", "pyblasdnn", "run", "--report", "main.py", *arguments, cwd=folder, check=False
+    )
 
 
 def test_it_gives_shares_sites_and_reasons(tmp_path):
@@ -28,7 +30,10 @@ def test_it_gives_shares_sites_and_reasons(tmp_path):
     )
     done = report(tmp_path, code, "--report", "x")
     assert (done.returncode, done.stdout) == (3, "__main__ --report x\n")
-    shares = re.search(r"Total time [\d.]+ s: (\d+)% in .* took, (\d+)% in start-up.* (\d+)% not reached", done.stderr)
+    shares = re.search(
+        r"Total time [\d.]+ s: (\d+)% in .* took, (\d+)% in start-up.* (\d+)% not reached",
+        done.stderr,
+    )
     assert 98 <= sum(map(int, shares.groups())) <= 102
     assert re.search(r"[\d.]+%  main.py:3 +matmul", done.stderr)
     assert re.search(r"matmul +float64 +1 .* native", done.stderr)
@@ -40,13 +45,18 @@ def test_it_gives_shares_sites_and_reasons(tmp_path):
     [
         ("tree.query(points, 8)", r"scipy.spatial.KDTree.query .*workers=-1"),
         ("sum(range(3_000_000))", r"%  sum\b"),  # which holds the GIL
-        ("ThreadPoolExecutor().submit(np.linalg.eig, np.cov(points[:200])).result()", r"numpy.linalg.eig .*eigh"),
+        (
+            "ThreadPoolExecutor().submit(np.linalg.eig, np.cov(points[:200])).result()",
+            r"numpy.linalg.eig .*eigh",
+        ),
     ],
 )
 def test_it_names_what_is_not_reached(tmp_path, call, expected):
     code = (
-        "import time, numpy as np; from scipy.spatial import KDTree; from concurrent.futures import *\n"
-        "points = np.random.default_rng(0).random((20_000, 3)); tree = KDTree(points); stop = time.time() + 1\n"
+        "import time, numpy as np; from scipy.spatial import KDTree; "
+        "from concurrent.futures import *\n"
+        "points = np.random.default_rng(0).random((20_000, 3)); "
+        "tree = KDTree(points); stop = time.time() + 1\n"
         "while time.time() < stop:\n"
         f"    {call}\n"
     )
@@ -57,12 +67,16 @@ def test_it_names_what_is_not_reached(tmp_path, call, expected):
 
 def test_it_says_what_memory_saved(tmp_path):
     done = report(tmp_path, "import numpy as np\nfor _ in range(101): np.ones(1_250_000)")
-    assert re.search(r"`memory` reused 1 GB of freed arrays, which saved up to [\d.]+ s", done.stderr)
+    assert re.search(
+        r"`memory` reused 1 GB of freed arrays, which saved up to [\d.]+ s", done.stderr
+    )
 
 
 def test_many_brief_calls_are_counted_from_a_sample(tmp_path):
     done = report(
-        tmp_path, "import numpy as np\nx = np.ones((100, 2, 4))\ny = np.ones((4, 8))\nfor _ in range(50_000): x @ y"
+        tmp_path,
+        "import numpy as np\nx = np.ones((100, 2, 4))\ny = np.ones((4, "
+        "8))\nfor _ in range(50_000): x @ y",
     )
     assert 45_000 < int(re.search(r"in ([\d,]+) calls", done.stderr)[1].replace(",", "")) < 55_000
 

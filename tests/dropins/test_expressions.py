@@ -10,9 +10,24 @@ import expressions
 def test_seeded_expressions(first):
     calls = [call for seed in range(first, first + 2000) for call in expressions.run_case(seed)]
     assert {call.kernel for call in calls if call.backend == "native"} >= {
-        "across", "bands", "column_sums", "columns_in_order", "copy", "direct", "dots", "factor", "itemwise",
-        "numpy_loop_on_team", "packed", "pairwise_sums", "pick", "row_sums", "select", "tiny", "transpose",
-    }  # fmt: skip
+        "across",
+        "bands",
+        "column_sums",
+        "columns_in_order",
+        "copy",
+        "direct",
+        "dots",
+        "factor",
+        "itemwise",
+        "numpy_loop_on_team",
+        "packed",
+        "pairwise_sums",
+        "pick",
+        "row_sums",
+        "select",
+        "tiny",
+        "transpose",
+    }
 
 
 @pytest.mark.parametrize("factor", [0, 1.001])
@@ -22,7 +37,11 @@ def test_the_expression_fuzzer_rejects_a_wrong_result(factor):
         plain, spoilt = expressions.evaluate(seed, np), expressions.evaluate(seed, np)
         result = spoilt.result
         is_fine_grained = all(x.dtype.char != "e" for x in plain.case.operands.values())
-        if not (isinstance(result, (np.ndarray, np.generic)) and result.dtype.char in "fdFD" and is_fine_grained):
+        if not (
+            isinstance(result, (np.ndarray, np.generic))
+            and result.dtype.char in "fdFD"
+            and is_fine_grained
+        ):
             continue
         if not (result.size and np.isfinite(result).all() and abs(result).min() > 1e-20):
             continue

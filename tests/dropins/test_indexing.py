@@ -34,7 +34,9 @@ def mask(draw, shape):
 
 def basic(draw, length):
     ends = [draw.choice([None, draw.randint(-length - 1, length + 1)]) for _ in range(2)]
-    return draw.choice([slice(None), slice(None), slice(*ends, draw.choice([None, 2, -1])), draw.randrange(length)])
+    return draw.choice(
+        [slice(None), slice(None), slice(*ends, draw.choice([None, 2, -1])), draw.randrange(length)]
+    )
 
 
 def decorated(draw, entries):
@@ -55,14 +57,23 @@ def reading(draw):
         draw.choice([[0], *(draw.shape(1, 2) for _ in range(20))]),
     )
     first = draw.randrange(a.ndim)
-    for axis in {first, draw.choice([first, first, min(first + 1, a.ndim - 1), draw.randrange(a.ndim)])}:
+    for axis in {
+        first,
+        draw.choice([first, first, min(first + 1, a.ndim - 1), draw.randrange(a.ndim)]),
+    }:
         sides = [draw.choice([side, side, side, 1]) for side in shape]
-        entries[axis] = indices(draw, a.shape[axis], sides) if draw.random() < 0.8 else mask(draw, [a.shape[axis]])
+        entries[axis] = (
+            indices(draw, a.shape[axis], sides)
+            if draw.random() < 0.8
+            else mask(draw, [a.shape[axis]])
+        )
     return operator.getitem, [a, decorated(draw, entries[: draw.randint(first + 1, a.ndim)])], {}
 
 
 def number(draw):
-    return draw.choice([0, 1.5, -3, 300, np.nan, 1e300, True, 2j, np.float32(2.5), np.float64(7), np.array(3)])
+    return draw.choice(
+        [0, 1.5, -3, 300, np.nan, 1e300, True, 2j, np.float32(2.5), np.float64(7), np.array(3)]
+    )
 
 
 def writing_by_mask(draw):
@@ -70,13 +81,19 @@ def writing_by_mask(draw):
     chosen = a if a.dtype == bool and draw.random() < 0.2 else mask(draw, a.shape)
     count = np.count_nonzero(chosen) + (draw.random() < 0.05)
     values = draw.array([count], draw.choice(a.dtype.char * 6 + "d"))
-    return operator.setitem, [a, chosen, draw.choice([number(draw), values, values, values[:1], a.ravel()[:count]])], {}
+    return (
+        operator.setitem,
+        [a, chosen, draw.choice([number(draw), values, values, values[:1], a.ravel()[:count]])],
+        {},
+    )
 
 
 def writing_slices(draw):
     a = draw.array(draw.shape(1, 3), draw.choice(CODES))
     key = tuple(basic(draw, length) for length in a.shape)
-    shape = [draw.choice([side] * 12 + [1, side + 1]) for side in a[key].shape][draw.choice([0, 0, 0, 1]) :]
+    shape = [draw.choice([side] * 12 + [1, side + 1]) for side in a[key].shape][
+        draw.choice([0, 0, 0, 1]) :
+    ]
     values = draw.array(shape, draw.choice(a.dtype.char * 3 + CODES))
     value = draw.choice([number(draw), values, values, values, np.flip(a[key]), values[None]])
     return operator.setitem, [a, decorated(draw, list(key)), value], {}
@@ -86,12 +103,26 @@ def taking_and_listing(draw):
     a = draw.array(draw.shape(1, 3), draw.choice(CODES))
     axis = draw.choice([None, *range(-a.ndim, a.ndim)])
     length = a.size if axis is None else a.shape[axis]
-    return draw.choice([
-        (np.take, [a, indices(draw, length, draw.shape(1, 2)), axis], {"mode": draw.choice(MODES)}),
-        (np.take, [a, draw.numbers.integers(-length, length + draw.randrange(2), 50), axis], {"mode": "wrap"}),
-        (np.compress, [mask(draw, [length - (draw.random() < 0.2)]), a, axis], {}),
-        (draw.choice([np.nonzero, np.where, np.argwhere]), [draw.choice([a, mask(draw, a.shape)])], {}),
-    ])  # fmt: skip
+    return draw.choice(
+        [
+            (
+                np.take,
+                [a, indices(draw, length, draw.shape(1, 2)), axis],
+                {"mode": draw.choice(MODES)},
+            ),
+            (
+                np.take,
+                [a, draw.numbers.integers(-length, length + draw.randrange(2), 50), axis],
+                {"mode": "wrap"},
+            ),
+            (np.compress, [mask(draw, [length - (draw.random() < 0.2)]), a, axis], {}),
+            (
+                draw.choice([np.nonzero, np.where, np.argwhere]),
+                [draw.choice([a, mask(draw, a.shape)])],
+                {},
+            ),
+        ]
+    )
 
 
 def counting(draw):
@@ -115,19 +146,33 @@ def searching(draw):
     return np.interp, [keys, table, draw.array(table.shape, draw.choice("ddfD")), *ends], {}
 
 
-@pytest.mark.parametrize("maker", [reading, writing_by_mask, writing_slices, taking_and_listing, counting, searching])
+@pytest.mark.parametrize(
+    "maker", [reading, writing_by_mask, writing_slices, taking_and_listing, counting, searching]
+)
 def test_random_calls_mean_what_they_did(maker, level):
     assert_same_on_random_calls(maker, "indexing", level)
 
 
 def test_large_arrays_are_cut_without_seams():
     rng = np.random.default_rng(0)
-    a, chosen, rows = rng.random((700, 900)), rng.random((700, 900)) < 0.4, rng.integers(-700, 700, 3000)
+    a, chosen, rows = (
+        rng.random((700, 900)),
+        rng.random((700, 900)) < 0.4,
+        rng.integers(-700, 700, 3000),
+    )
 
     def results():
         written = a.copy()
         written[chosen] = -a[chosen]
-        return a[chosen], a[rows], a[:, rows], a.take(rows, 1), a[rows[:, None], rows[:500]], *chosen.nonzero(), written
+        return (
+            a[chosen],
+            a[rows],
+            a[:, rows],
+            a.take(rows, 1),
+            a[rows[:, None], rows[:500]],
+            *chosen.nonzero(),
+            written,
+        )
 
     expected = results()
     with threads(5), pb.patch(only=["indexing"]), pb.trace() as calls:
@@ -160,12 +205,16 @@ def test_a_mask_that_another_thread_changes_corrupts_nothing():
     finally:
         stop.set()
         thread.join()
-    assert all(result.name == "CHANGED" if hasattr(result, "name") else (result == 1).all() for result in results)
+    assert all(
+        result.name == "CHANGED" if hasattr(result, "name") else (result == 1).all()
+        for result in results
+    )
 
 
 @pytest.mark.measures_memory
 @pytest.mark.parametrize(
-    "call", ["a[a > 0]", "a[:, np.arange(4000)]", "np.nonzero(a)", "np.interp(a, [0.0, 2], [1.0, 2])"]
+    "call",
+    ["a[a > 0]", "a[:, np.arange(4000)]", "np.nonzero(a)", "np.interp(a, [0.0, 2], [1.0, 2])"],
 )
 def test_indexing_needs_no_more_memory_than_numpys(call):
     assert_small_peak("a = np.ones((4000, 4000), 'f')", call)

@@ -1,4 +1,6 @@
-"""An exception from a signal handler reaches the program, wherever it falls, and leaves the patch as it was."""
+"""An exception from a signal handler reaches the program, wherever it falls, and leaves the patch
+as it was.
+"""
 
 import pytest
 

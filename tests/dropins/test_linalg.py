@@ -46,7 +46,9 @@ def test_an_exact_solve_is_exact(level):
     with taking():
         assert (np.linalg.solve(divisors, divisors * 3) == 3).all()
         assert (np.linalg.solve(divisors * np.eye(3), divisors * np.ones((3, 2))) == 1).all()
-        assert (np.linalg.cholesky(divisors**2 * np.array([[1, 1], [1, 2]])) == divisors * np.tri(2)).all()
+        assert (
+            np.linalg.cholesky(divisors**2 * np.array([[1, 1], [1, 2]])) == divisors * np.tri(2)
+        ).all()
 
 
 def test_singular_matrices_among_others_are_left_to_lapack_in_runs(level):

@@ -85,39 +85,63 @@ PEAK = """
         "for n in range(100, 30_000_000, 600_000): np.ones(n) + 1",
         "for n in np.random.default_rng(0).integers(10_000, 8_000_000, 150): x = np.ones(n)",
         "x = [np.ones(100_000) for _ in range(200)]; del x; y = np.ones(40_000_000)",
-        "x = [np.ones(5_000_000) for _ in range(10)]; del x; y = [bytes(range(256)) * 400 for _ in range(4000)]",
+        "x = [np.ones(5_000_000) for _ in range(10)]; del x; "
+        "y = [bytes(range(256)) * 400 for _ in range(4000)]",
         "np.ones(1_000_000); x = [np.zeros(100_000_000) for _ in range(5)]",
         "for _ in range(3): x = [np.zeros(450_000) for _ in range(250)]; del x",
         "np.einsum('ijkl,kl->ij', W(np.ones((800, 800)), (15, 15)), np.ones((15, 15)))",
         "np.einsum('ijkl,mkl->ijm', W(np.ones((500, 500)), (15, 15)), np.ones((4, 15, 15)))",
         "a = np.ones((64, 32, 128, 128)); np.einsum('nchw,nchw->c', a, a)",
         "a = np.ones((64, 32, 128, 128)); np.einsum('nchw,ndhw->cd', a, a)",
-        "a = np.ones((8000, 4000)); np.einsum('ij,ij,j->i', a, a, a[0]), np.einsum('ij,ij,ij->', a, a, a)",
-        "x = W(np.ones((1500, 1500)), (21, 21)); x.mean((2, 3)), x.max((2, 3)), x.view(int).sum((2, 3))",
+        "a = np.ones((8000, 4000)); np.einsum('ij,ij,j->i', a, a, a[0]), "
+        "np.einsum('ij,ij,ij->', a, a, a)",
+        "x = W(np.ones((1500, 1500)), (21, 21)); x.mean((2, 3)), x.max((2, "
+        "3)), x.view(int).sum((2, 3))",
         "np.array([np.ones(3)] * 2_000_000)",
         "a = np.random.default_rng(0).random((2, 15_000_000), 'f4'); np.argpartition(a, 5)",
-        "a = np.random.default_rng(0).random((8, 1_500_000)); np.argsort(a, kind='stable'), np.median(a.T.copy(), 0)",
+        "a = np.random.default_rng(0).random((8, 1_500_000)); np.argsort(a, "
+        "kind='stable'), np.median(a.T.copy(), 0)",
         "np.fft.fft(np.ones((64, 100_003), complex))",
         "import scipy.fft; scipy.fft.fft(np.ones((64, 100_003), complex))",
         "from scipy.sparse import csr_array; i = np.arange(50_000);"
         "csr_array((i + 1.0, (i % 5000, i // 500)), (2_000_000, 100)) @ np.ones((100, 32))",
     ],
     ids=[
-        "growing", "random", "small_then_large", "then_pythons_own", "lazy_zeros", "many_lazy_zeros", "windows",
-        "windows_and_filters", "channel_norms", "channel_gram", "three_factors", "window_reductions", "many_parts",
-        "argpartition", "stable_sorts", "prime_fft", "scipys_prime_fft", "empty_rows",
+        "growing",
+        "random",
+        "small_then_large",
+        "then_pythons_own",
+        "lazy_zeros",
+        "many_lazy_zeros",
+        "windows",
+        "windows_and_filters",
+        "channel_norms",
+        "channel_gram",
+        "three_factors",
+        "window_reductions",
+        "many_parts",
+        "argpartition",
+        "stable_sorts",
+        "prime_fft",
+        "scipys_prime_fft",
+        "empty_rows",
     ],
-)  # fmt: skip
+)
 def test_the_peak_stays_near_the_plain_programs(program):
-    np.ones(120 * MB)  # the peak of a large parent, which Linux passes on, must not count as the child's
-    plain, *patched = (float(script(PEAK.format(threads=count, program=program))) for count in (0, 2, 8))
+    # The peak of a large parent, which Linux passes on, must not count as the child's.
+    np.ones(120 * MB)
+    plain, *patched = (
+        float(script(PEAK.format(threads=count, program=program))) for count in (0, 2, 8)
+    )
     assert max(patched) <= 1.25 * plain + 64
 
 
 @on_linux
 @pytest.mark.slow
 @pytest.mark.measures_memory
-@pytest.mark.parametrize("allocate", ["np.ones(10 << 20)", "np.zeros(10 << 20)", "pb.transpose(x, out=x)"])
+@pytest.mark.parametrize(
+    "allocate", ["np.ones(10 << 20)", "np.zeros(10 << 20)", "pb.transpose(x, out=x)"]
+)
 def test_the_cache_goes_back_before_a_memory_error(allocate):
     code = f"""
         import resource
@@ -141,7 +165,10 @@ def test_watching_the_cache_reserves_no_heap_of_its_own():
         import resource, time
         from pyblasdnn._runtime.buffers import cached_bytes
         def reserved():
-            return int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() - cached_bytes()
+            return (
+                int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+                - cached_bytes()
+            )
         pb.set_num_threads(1)
         pb.patch(only=["memory"])
         before = reserved()
@@ -235,7 +262,9 @@ def test_a_full_cache_takes_no_more_page_faults_than_numpy():
     """
     # Whether malloc trims its heap is a matter of chance, with or without us.
     untrimmed = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
-    plain, patched = (int(script(code.format(is_patched), **untrimmed)) for is_patched in (False, True))
+    plain, patched = (
+        int(script(code.format(is_patched), **untrimmed)) for is_patched in (False, True)
+    )
     assert patched <= 1.1 * plain + 2000
 
 

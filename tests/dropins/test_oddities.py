@@ -1,4 +1,6 @@
-"""Arguments, values and modes that NumPy has its own way with, through every row that they could reach."""
+"""Arguments, values and modes that NumPy has its own way with, through every row that they could
+reach.
+"""
 
 import ctypes
 import platform
@@ -17,7 +19,9 @@ from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._engine import tuning
 from support import PATCH_THRESHOLDS, assert_unchanged, outcome, threads, values, without_thresholds
 
-EXACT_ROWS = [row for row in ROWS if not row.rounds_differently and row.part not in ("memory", "pools")]
+EXACT_ROWS = [
+    row for row in ROWS if not row.rounds_differently and row.part not in ("memory", "pools")
+]
 each_exact_row = pytest.mark.parametrize("row", EXACT_ROWS, ids=lambda row: row.name)
 X = values((600, 600), "f8")
 
@@ -26,7 +30,9 @@ def observed(example, dtype, hold=lambda x: x):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            found = [(np.asarray(x).dtype, np.asarray(x).tobytes()) for x in example.run(dtype, hold)]
+            found = [
+                (np.asarray(x).dtype, np.asarray(x).tobytes()) for x in example.run(dtype, hold)
+            ]
         except Exception as error:
             found = repr(error)
     return found, sorted(str(each.message) for each in caught)
@@ -132,9 +138,16 @@ def flushing_subnormals():
         libm.fesetenv(environment)
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64" or platform.system() != "Linux", reason="knows x86's mode")
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or platform.system() != "Linux", reason="knows x86's mode"
+)
 @pytest.mark.parametrize(
-    "call", [lambda x: np.sort(x.reshape(-1, 8), kind="stable"), lambda x: ndimage.median_filter(x, 3), np.cumsum]
+    "call",
+    [
+        lambda x: np.sort(x.reshape(-1, 8), kind="stable"),
+        lambda x: ndimage.median_filter(x, 3),
+        np.cumsum,
+    ],
 )
 def test_subnormals_under_flush_to_zero(call):
     subnormals = abs(X) * 1e-310

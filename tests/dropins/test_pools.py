@@ -16,7 +16,8 @@ from pyblasdnn._dropins.pools import idle_workers
 from support import python, script, values
 
 needs_openblas = pytest.mark.skipif(
-    [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2 or os.cpu_count() < 2,
+    [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2
+    or os.cpu_count() < 2,
     reason="needs two CPUs, and NumPy and SciPy each with its own OpenBLAS",
 )
 
@@ -73,7 +74,10 @@ def test_no_pool_spins_on_under_run():
     code = f"""{SPIN_MEASURE}
 import numpy as np, scipy.linalg
 a = np.eye(600)
-print(max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a)])) < 0.01)
+print(
+    max(map(ticks_after, [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a)]))
+    < 0.01
+)
 """
     assert python("-m", "pyblasdnn", "run", "-c", code).stdout == "True\n"
 
@@ -89,7 +93,9 @@ def test_no_pool_spins_on_under_the_patch(first):
         before = pools.idle_timeouts()
         with pb.patch():
             import scipy.linalg
-            calls = [lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a]
+            calls = [
+                lambda: np.linalg.solve(a, a), lambda: scipy.linalg.solve(a + 1, a), lambda: a @ a
+            ]
             print(max(map(ticks_after, calls)) < 0.01, set(pools.idle_timeouts()))
         print(pools.idle_timeouts()[: len(before)] == before)
     """

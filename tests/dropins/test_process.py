@@ -13,8 +13,13 @@ import pyblasdnn as pb
 from support import needs, needs_onednn, on_linux, plain_and_patched, python, script
 
 pytestmark = pytest.mark.slow
-WORK = "x = np.ones((600, 600)); (x @ x + x).sum(0), x.T.copy(), np.linalg.det(x.reshape(-1, 2, 2)); "
-WORK += "x.astype('i1') @ x.astype('i1'), x.astype('f2')[:200] @ x.astype('f2'), np.einsum('ij,jk', x, x)"
+WORK = (
+    "x = np.ones((600, 600)); (x @ x + x).sum(0), x.T.copy(), np.linalg.det(x.reshape(-1, 2, 2)); "
+)
+WORK += (
+    "x.astype('i1') @ x.astype('i1'), x.astype('f2')[:200] @ x.astype('f2'), "
+    "np.einsum('ij,jk', x, x)"
+)
 
 
 def assert_same_output(code, **options):
@@ -24,7 +29,15 @@ def assert_same_output(code, **options):
 
 def test_functions_keep_their_hashes():
     def listed():
-        return [np.asarray, np.array, np.add.reduce, np.ndarray.copy, np.dot._implementation, array.dot, np.exp]
+        return [
+            np.asarray,
+            np.array,
+            np.add.reduce,
+            np.ndarray.copy,
+            np.dot._implementation,
+            array.dot,
+            np.exp,
+        ]
 
     array = np.ones(3)
     before = set(listed())
@@ -37,7 +50,9 @@ def test_functions_keep_their_hashes():
 @needs("numba")
 def test_numba_compiles_what_we_hook():
     code = """
-        function = lambda x: np.asarray(x).sum() + np.ascontiguousarray(x).max() + np.array([1.0])[0]
+        function = (
+            lambda x: np.asarray(x).sum() + np.ascontiguousarray(x).max() + np.array([1.0])[0]
+        )
         numba.njit(lambda: 0)()
         pb.patch()
         print(numba.njit(function)(np.arange(4.0)))
@@ -62,7 +77,9 @@ def test_units_are_kept_or_refused():
 
 
 @needs("gevent")
-@pytest.mark.parametrize("order", ["monkey.patch_all(); import numpy as np", "import numpy as np; monkey.patch_all()"])
+@pytest.mark.parametrize(
+    "order", ["monkey.patch_all(); import numpy as np", "import numpy as np; monkey.patch_all()"]
+)
 def test_green_threads(order):
     code = f"""
         import gevent
@@ -97,7 +114,9 @@ def test_data_is_written_at_exit(tmp_path):
     code = """
         import os, sys, numpy as np
         class Saver:
-            x, write, file = np.ones(100_000), os.write, os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
+            x, write, file = (
+                np.ones(100_000), os.write, os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
+            )
             def __del__(self):
                 self.write(self.file, (self.x * 2).tobytes())
         sys.excepthook = lambda *_: None
@@ -112,7 +131,11 @@ def test_a_program_may_mock_numpys_names():
         import numpy as np
         from unittest import mock
         x = np.ones((600, 600))
-        with mock.patch("numpy.array") as array, mock.patch("numpy.empty_like"), mock.patch("numpy.asarray"):
+        with (
+            mock.patch("numpy.array") as array,
+            mock.patch("numpy.empty_like"),
+            mock.patch("numpy.asarray"),
+        ):
             print((x * 2).sum(), x.T.copy().max(), (x + np.float64(1)).min(), array.called)
     """)
 
@@ -125,7 +148,9 @@ def test_a_loop_that_another_library_swaps_in_is_followed(tmp_path):
     subprocess.check_call(["cc", "-shared", "-fPIC", "-o", "loop.so", "loop.c"], cwd=tmp_path)
     assert_same_output(f"""
         import ctypes as c, numpy as np
-        pointer_in = c.PYFUNCTYPE(c.POINTER(c.c_void_p), c.py_object, c.c_char_p)(("PyCapsule_GetPointer", c.pythonapi))
+        pointer_in = c.PYFUNCTYPE(c.POINTER(c.c_void_p), c.py_object, c.c_char_p)(
+            ("PyCapsule_GetPointer", c.pythonapi)
+        )
         table = pointer_in(np._core._multiarray_umath._UFUNC_API, None)
         replace = c.PYFUNCTYPE(c.c_int, c.py_object, *[c.c_void_p] * 3)(table[30])
         loop, x = c.cast(c.CDLL({str(tmp_path / "loop.so")!r}).sevens, c.c_void_p), np.ones(500_000)
@@ -141,7 +166,10 @@ def test_openmp_and_onednn_are_not_loaded():
         f"""
         import os, numpy as np
         {WORK}
-        print([name in open("/proc/self/maps").read() for name in ("libgomp", "libdnnl")], os.sched_getaffinity(0))
+        print(
+            [name in open("/proc/self/maps").read() for name in ("libgomp", "libdnnl")],
+            os.sched_getaffinity(0),
+        )
         """,
         OMP_PROC_BIND="true",
     )
@@ -161,7 +189,8 @@ def test_loading_onednn_keeps_the_affinity():
 @needs("torch")
 def test_a_limit_set_after_numpy_reaches_the_next_library():
     assert_same_output(
-        "import os, numpy; os.environ['OMP_NUM_THREADS'] = '1'; import torch; print(torch.get_num_threads())"
+        "import os, numpy; os.environ['OMP_NUM_THREADS'] = '1'; import torch; "
+        "print(torch.get_num_threads())"
     )
 
 
@@ -215,7 +244,10 @@ def test_the_list_of_finders_is_untouched():
         from sys import meta_path
         class AsksTheRest:
             def find_spec(self, name, path=None, target=None):
-                return next(filter(None, (x.find_spec(name, path) for x in sys.meta_path if x is not self)), None)
+                return next(
+                    filter(None, (x.find_spec(name, path) for x in sys.meta_path if x is not self)),
+                    None,
+                )
         print([getattr(finder, "__name__", type(finder).__name__) for finder in meta_path])
         meta_path.insert(0, AsksTheRest())
         import numpy
@@ -224,11 +256,14 @@ def test_the_list_of_finders_is_untouched():
 
 
 def test_the_patch_imports_no_module_that_a_program_might_have_its_own_of():
-    plain, patched = plain_and_patched("-c", f"import sys, numpy as np; {WORK}; print(*sys.modules)")
+    plain, patched = plain_and_patched(
+        "-c", f"import sys, numpy as np; {WORK}; print(*sys.modules)"
+    )
     added = {name.partition(".")[0] for name in set(patched.split()) - set(plain.split())}
     assert {name for name in added if "cython" not in name} - set(sys.builtin_module_names) <= {
-        "pyblasdnn", "sitecustomize",
-    }  # fmt: skip
+        "pyblasdnn",
+        "sitecustomize",
+    }
 
 
 def test_a_folder_inside_a_zip_file_runs(tmp_path):

@@ -32,7 +32,10 @@ def test_integer_products_are_exact_on_both_sides_of_float64(largest):
 
 @pytest.mark.parametrize("layouts", ["CC", "FC", "CF", "FF"])
 def test_real_times_complex_converts_nothing(layouts):
-    real, other = held(values((90, 80), "f8"), layouts[0]), held(values((80, 70), "c16"), layouts[1])
+    real, other = (
+        held(values((90, 80), "f8"), layouts[0]),
+        held(values((80, 70), "c16"), layouts[1]),
+    )
     with pb.trace() as calls:
         assert_product(pb.gemm(real, other), real, other)
         assert_product(pb.gemm(other.T, real.T, alpha=2), other.T, real.T, 2)
@@ -44,7 +47,9 @@ def test_one_small_product_is_left_to_numpy():
     assert_unchanged(lambda: ndimage.rotate(image, 17, order=1))
     for dtype, side in itertools.product(FLOATS, (2, 3, 7, 15)):
         a, b = values((2, side, side), dtype)
-        assert_unchanged(lambda a=a, b=b: [a @ b, np.dot(a, b), pb.matmul(a, b), a.copy().__imatmul__(b)])
+        assert_unchanged(
+            lambda a=a, b=b: [a @ b, np.dot(a, b), pb.matmul(a, b), a.copy().__imatmul__(b)]
+        )
 
 
 @pytest.mark.parametrize(
@@ -76,16 +81,25 @@ def test_a_nan_does_not_make_einsum_work_twice():
 @pytest.mark.parametrize(
     ("subscripts", "shapes"),
     [
-        ("ijkl,mkl->ijm", [None, (6, 5, 5)]), ("nchw,ndhw->cd", [(9, 7, 11, 13), (9, 8, 11, 13)]),
-        ("ij,ij,j->i", [(333, 200), (333, 200), (200,)]), ("ij,ij,ij->", [(333, 200)] * 3),
+        ("ijkl,mkl->ijm", [None, (6, 5, 5)]),
+        ("nchw,ndhw->cd", [(9, 7, 11, 13), (9, 8, 11, 13)]),
+        ("ij,ij,j->i", [(333, 200), (333, 200), (200,)]),
+        ("ij,ij,ij->", [(333, 200)] * 3),
         ("ijk,jl->il", [(99, 50, 4), (50, 9)]),
     ],
-)  # fmt: skip
+)
 def test_einsum_in_pieces_gives_the_whole(subscripts, shapes):
     windows = sliding_window_view(values((60, 70), "i8"), (5, 5))
-    operands = [values(shape, "i8", seed) if shape else windows for seed, shape in enumerate(shapes)]
+    operands = [
+        values(shape, "i8", seed) if shape else windows for seed, shape in enumerate(shapes)
+    ]
     expected = np.einsum(subscripts, *operands)
-    with tuning.overridden(piece_bytes=4096), threads(2), pb.patch(only=["products"]), pb.trace() as calls:
+    with (
+        tuning.overridden(piece_bytes=4096),
+        threads(2),
+        pb.patch(only=["products"]),
+        pb.trace() as calls,
+    ):
         assert np.array_equal(np.einsum(subscripts, *operands), expected)
     assert [call.backend for call in calls] == ["native"]
 
@@ -113,12 +127,23 @@ def test_a_long_product_is_no_running_sum(level, dtype, shape, square, in_single
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize(("rows", "cols"), [(1003, 100), (1003, 5), (77, 5000), (7, 3000), (51, 33_003), (1490, 700)])
+@pytest.mark.parametrize(
+    ("rows", "cols"), [(1003, 100), (1003, 5), (77, 5000), (7, 3000), (51, 33_003), (1490, 700)]
+)
 def test_equal_rows_give_equal_results(level, dtype, order, rows, cols):
     row, vector, *matrix = values((5, cols), dtype)
     x = np.array(np.tile(row, (rows, 1)), order=order)
-    with threads(3), pb.patch(), tuning.overridden(min_blas_gemv_items=1 << 60, min_blas_work=1 << 60):
-        for result in (np.vecdot(x, vector), x @ vector, np.einsum("ij,j", x, vector), x @ np.transpose(matrix)):
+    with (
+        threads(3),
+        pb.patch(),
+        tuning.overridden(min_blas_gemv_items=1 << 60, min_blas_work=1 << 60),
+    ):
+        for result in (
+            np.vecdot(x, vector),
+            x @ vector,
+            np.einsum("ij,j", x, vector),
+            x @ np.transpose(matrix),
+        ):
             assert (result == result[0]).all()
 
 
@@ -126,10 +151,14 @@ def test_equal_rows_give_equal_results(level, dtype, order, rows, cols):
 @pytest.mark.parametrize(
     ("subscripts", "left", "right"),
     [
-        ("i,i", 200_000, 200_000), ("ij,j", (30, 100_000), 100_000), ("ij,i", (100_000, 30), 100_000),
-        ("ij,kj", (20, 50_000), (20, 50_000)), ("ij,jk", (500, 900), (900, 70)), ("ij,ij->j", (9000, 600), (9000, 600)),
+        ("i,i", 200_000, 200_000),
+        ("ij,j", (30, 100_000), 100_000),
+        ("ij,i", (100_000, 30), 100_000),
+        ("ij,kj", (20, 50_000), (20, 50_000)),
+        ("ij,jk", (500, 900), (900, 70)),
+        ("ij,ij->j", (9000, 600), (9000, 600)),
     ],
-)  # fmt: skip
+)
 def test_the_thread_count_changes_no_bits(level, dtype, subscripts, left, right):
     a, b, results = values(left, dtype), values(right, dtype, 1), set()
     for count in (1, 2, 5):

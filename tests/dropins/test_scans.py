@@ -32,7 +32,8 @@ def running_extremes(draw):
     ufunc, arguments, options = scanning(draw, [np.maximum, np.minimum], "ddffllihB")
 
     def function(*arguments, **options):
-        return ufunc.accumulate(*arguments, **options)  # a method that was bound before the patch is not caught
+        # A method that was bound before the patch is not caught.
+        return ufunc.accumulate(*arguments, **options)
 
     return (
         function,
@@ -49,21 +50,39 @@ def places(draw):
 def truths(draw):
     a, axis = array_and_axis(draw, "??????B")
     a = a.view(bool) if draw.random() < 0.5 else a
-    return draw.choice([np.any, np.all]), [a, draw.choice([axis, axis, (0, -1)])], {"keepdims": draw.random() < 0.3}
+    return (
+        draw.choice([np.any, np.all]),
+        [a, draw.choice([axis, axis, (0, -1)])],
+        {"keepdims": draw.random() < 0.3},
+    )
 
 
 def arithmetic(draw):
     shape, code = draw.shape(2, 4), draw.choice("dddffflhB?D")
-    a, b = (draw.array([draw.choice([side] * 3 + [1]) for side in shape[draw.randrange(2) :]], code) for _ in "ab")
-    function = draw.choice([np.add, np.add, np.multiply, np.subtract, np.divide, np.maximum, np.less, np.bitwise_xor])
+    a, b = (
+        draw.array([draw.choice([side] * 3 + [1]) for side in shape[draw.randrange(2) :]], code)
+        for _ in "ab"
+    )
+    function = draw.choice(
+        [np.add, np.add, np.multiply, np.subtract, np.divide, np.maximum, np.less, np.bitwise_xor]
+    )
     if draw.random() < 0.2:
-        return draw.choice([(np.where, [draw.array(shape, "?"), a, b], {}), (np.sqrt, [a], {}), (np.abs, [a], {})])
-    return function, [a, draw.choice([b, b, b, 2])], draw.choice([{}, {}, {"out": a}, {"out": draw.array(shape, code)}])
+        return draw.choice(
+            [(np.where, [draw.array(shape, "?"), a, b], {}), (np.sqrt, [a], {}), (np.abs, [a], {})]
+        )
+    return (
+        function,
+        [a, draw.choice([b, b, b, 2])],
+        draw.choice([{}, {}, {"out": a}, {"out": draw.array(shape, code)}]),
+    )
 
 
 @pytest.mark.parametrize(
     ("maker", "part"),
-    [(running_totals, "sums"), *((each, "elementwise") for each in (running_extremes, places, truths, arithmetic))],
+    [
+        (running_totals, "sums"),
+        *((each, "elementwise") for each in (running_extremes, places, truths, arithmetic)),
+    ],
 )
 def test_random_calls_mean_what_they_did(maker, part, level):
     assert_same_on_random_calls(maker, part, level)

@@ -19,10 +19,20 @@ def test_a_permutation_test_counts_the_observed_sum():
 
 
 SUMS = [
-    ((1_000_003,), None), ((5, 200_001), 1), ((3000, 131), 1), ((20_000, 8), 1), ((20_000, 3), 1), ((9000, 3), 0),
-    ((700, 2500), 0), ((300, 9, 5), 1), ((40, 16, 33, 31), (0, 2, 3)), ((30, 17, 50, 40), (1, 3)),
-    ((70_000, 2, 4), (0, 2)), ((90, 100, 110), None), ((3, 50, 9000), (1, 2)),
-]  # fmt: skip
+    ((1_000_003,), None),
+    ((5, 200_001), 1),
+    ((3000, 131), 1),
+    ((20_000, 8), 1),
+    ((20_000, 3), 1),
+    ((9000, 3), 0),
+    ((700, 2500), 0),
+    ((300, 9, 5), 1),
+    ((40, 16, 33, 31), (0, 2, 3)),
+    ((30, 17, 50, 40), (1, 3)),
+    ((70_000, 2, 4), (0, 2)),
+    ((90, 100, 110), None),
+    ((3, 50, 9000), (1, 2)),
+]
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -36,7 +46,9 @@ def test_sums_have_numpys_bits(level, dtype, shape, axis):
 
 
 @pytest.mark.parametrize("layout", ["F", "padded", "stepped", "reversed", "permuted"])
-@pytest.mark.parametrize(("dtype", "total"), [("f4", None), ("c16", None), ("f4", "f8"), ("i8", "f8"), ("f2", "f4")])
+@pytest.mark.parametrize(
+    ("dtype", "total"), [("f4", None), ("c16", None), ("f4", "f8"), ("i8", "f8"), ("f2", "f4")]
+)
 @pytest.mark.parametrize(("shape", "axis"), SUMS)
 def test_sums_follow_numpys_buffer(layout, dtype, total, shape, axis):
     x = held(values(shape, dtype), layout)
@@ -48,8 +60,14 @@ def test_sums_follow_numpys_buffer(layout, dtype, total, shape, axis):
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_the_namespace_has_numpys_bits(name, dtype, axis):
     x = values((1001, 333), dtype)
-    options = {"weights": abs(values(x.shape[axis] if axis else x.shape, dtype, 1))} if name == "average" else {}
-    ours, theirs = (outcome(lambda m=module: getattr(m, name)(x, axis, **options)) for module in (fast, np))
+    options = (
+        {"weights": abs(values(x.shape[axis] if axis else x.shape, dtype, 1))}
+        if name == "average"
+        else {}
+    )
+    ours, theirs = (
+        outcome(lambda m=module: getattr(m, name)(x, axis, **options)) for module in (fast, np)
+    )
     assert ours == theirs
 
 
@@ -67,7 +85,9 @@ def test_nans_keep_their_bits_and_need_no_second_run(level, name, axis, others):
 
 @pytest.mark.parametrize("name", ["min", "sum", "prod", "mean", "var"])
 def test_reductions_of_reversed_arrays_into_out_are_numpys_own(name):
-    """NumPy 2.0.0 goes through them in another order, and the patch must not change what a program gave."""
+    """NumPy 2.0.0 goes through them in another order, and the patch must not change what a program
+    gave.
+    """
     reduce = getattr(values((430, 230), "f8")[::-1, ::-1], name)
     expected = reduce(1, out=np.empty(430))
     with pb.patch(only=["sums", "elementwise"]), pb.trace() as calls:

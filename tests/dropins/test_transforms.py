@@ -27,8 +27,12 @@ def numpy_transform(draw):
 
 
 def scipy_transform(draw):
-    name = draw.choice(["fft", "ifft", "rfft", "irfft", "hfft", "ihfft", "dct", "idct", "dst"]) + draw.choice(["", "n"])
-    x = draw.array(draw.shape(2, 4), draw.choice("fd" if name[0] == "r" or "ih" in name else "fdFD"))
+    name = draw.choice(
+        ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft", "dct", "idct", "dst"]
+    ) + draw.choice(["", "n"])
+    x = draw.array(
+        draw.shape(2, 4), draw.choice("fd" if name[0] == "r" or "ih" in name else "fdFD")
+    )
     options = {"norm": draw.choice(NORMS), "overwrite_x": draw.random() < 0.3 and x.flags.writeable}
     if "fft" not in name:
         options["type"] = draw.randint(1, 4)
@@ -37,10 +41,17 @@ def scipy_transform(draw):
 
 def sparse_product(draw):
     code, (rows, depth) = draw.choice("fdFD"), draw.shape(2, 2)
-    dense = np.where(draw.numbers.random((rows, depth)) < draw.choice([0.02, 0.3]), draw.values((rows, depth), code), 0)
+    dense = np.where(
+        draw.numbers.random((rows, depth)) < draw.choice([0.02, 0.3]),
+        draw.values((rows, depth), code),
+        0,
+    )
     matrix = draw.choice([sparse.csr_array, sparse.csr_matrix, sparse.csc_array])(dense)
     if draw.random() < 0.5:
-        matrix.indices, matrix.indptr = matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
+        matrix.indices, matrix.indptr = (
+            matrix.indices.astype(np.int64),
+            matrix.indptr.astype(np.int64),
+        )
     cols = draw.choice([[], [], [1], [2], [3], [7], [16], [45], [131]])
     if draw.random() < 0.2:
         return operator.matmul, [draw.array([*cols, rows], code), matrix], {}
@@ -53,7 +64,11 @@ def distances(draw):
     metric = draw.choice(["euclidean", "sqeuclidean", "cityblock", "chebyshev"])
     if draw.random() < 0.5:
         return distance.pdist, [x, metric], {}
-    return distance.cdist, [x, y, metric], {"out": draw.array((m, n), "d")} if draw.random() < 0.3 else {}
+    return (
+        distance.cdist,
+        [x, y, metric],
+        {"out": draw.array((m, n), "d")} if draw.random() < 0.3 else {},
+    )
 
 
 @pytest.mark.parametrize("maker", [numpy_transform, scipy_transform])
@@ -70,9 +85,13 @@ def test_distances_keep_their_bits(level):
 
 
 @pytest.mark.measures_memory
-@pytest.mark.parametrize("call", ["fft.irfft2(a + 0j)", "np.fft.fft2(a)", "distance.pdist(a.reshape(6000, -1)[:, :9])"])
+@pytest.mark.parametrize(
+    "call", ["fft.irfft2(a + 0j)", "np.fft.fft2(a)", "distance.pdist(a.reshape(6000, -1)[:, :9])"]
+)
 def test_they_need_no_more_memory_than_the_original(call):
-    assert_small_peak("from scipy import fft; from scipy.spatial import distance; a = np.ones((3000, 3000))", call)
+    assert_small_peak(
+        "from scipy import fft; from scipy.spatial import distance; a = np.ones((3000, 3000))", call
+    )
 
 
 def test_ufuncs_that_share_their_loops_are_hooked_once_and_let_go():

@@ -10,7 +10,10 @@ import pyblasdnn as pb
 from pyblasdnn._dropins import patching
 from support import failed_proofs, python, script, threads
 
-UNKNOWN = {"numpy": "import numpy; numpy.__version__ = '2.99.0'", "scipy": "import scipy; scipy.__version__ = '1.99.0'"}
+UNKNOWN = {
+    "numpy": "import numpy; numpy.__version__ = '2.99.0'",
+    "scipy": "import scipy; scipy.__version__ = '1.99.0'",
+}
 
 
 def test_no_part_is_off_on_the_installed_versions():
@@ -64,11 +67,15 @@ for _ in range(2):
 """
     # SciPy has a warning of its own for a NumPy that is too new.
     said = python("-W", action, "-W", "ignore::UserWarning", "-c", code).stderr
-    assert re.fullmatch(rf"pyblasdnn.* {package} \d.99.0 is untested, so .* knows .*\n", said, re.IGNORECASE)
+    assert re.fullmatch(
+        rf"pyblasdnn.* {package} \d.99.0 is untested, so .* knows .*\n", said, re.IGNORECASE
+    )
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) >= "2.2.0", reason="NumPy 2.2 has no legacy promotion")
+@pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) >= "2.2.0", reason="NumPy 2.2 has no legacy promotion"
+)
 def test_legacy_promotion_is_left_to_numpy():
     code = "pb.set_num_threads(2); pb.patch(); print((np.ones(10**6, 'u1') + np.int64(100)).dtype)"
     assert script(code, NPY_PROMOTION_STATE="legacy") == "uint8\n"
@@ -80,9 +87,15 @@ def test_a_sub_interpreter_runs_as_without_us(is_patched_inside):
     pytest.importorskip("_testcapi")
 
     def printed(first):
-        work = "import numpy as np; x = np.ones((1000, 1000)); print((np.sort(x + x) @ x).sum(), flush=True)"
+        work = (
+            "import numpy as np; x = np.ones((1000, 1000)); "
+            "print((np.sort(x + x) @ x).sum(), flush=True)"
+        )
         outside, inside = ("pass", first) if is_patched_inside else (first, "pass")
-        code = f"import os, _testcapi; {outside}; _testcapi.run_in_subinterp({f'{inside}; {work}'!r}); os._exit(0)"
+        code = (
+            f"import os, _testcapi; {outside}; "
+            f"_testcapi.run_in_subinterp({f'{inside}; {work}'!r}); os._exit(0)"
+        )
         return python("-c", code, timeout=60, check=False).stdout
 
     expected = printed("import numpy")

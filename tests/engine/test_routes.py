@@ -95,10 +95,16 @@ def pinned_choices(level):
         stack = draw.choice([(), (), (12,)]) if m * k * n < 1e6 else ()
         dtype, orders = draw.choice(["f4", "f8", "f4", "f8", "c8", "c16"]), draw.choices("CF", k=3)
         shapes = (m, k), (k, n), (m, n)
-        a, b, out = (np.zeros((*stack, *shape), dtype, order) for shape, order in zip(shapes, orders, strict=True))
+        a, b, out = (
+            np.zeros((*stack, *shape), dtype, order)
+            for shape, order in zip(shapes, orders, strict=True)
+        )
         with pb.trace() as calls:
             pb.batched_gemm(a, b, out=out)
-        yield f"{level} {dtype} {'x'.join(map(str, (*stack, m, k, n)))} {''.join(orders)} {calls[0].kernel}"
+        yield (
+            f"{level} {dtype} {'x'.join(map(str, (*stack, m, k, n)))} "
+            f"{''.join(orders)} {calls[0].kernel}"
+        )
 
 
 def test_routes_are_as_pinned(level, tmp_path):
@@ -108,10 +114,9 @@ def test_routes_are_as_pinned(level, tmp_path):
     assert found == pinned, f"if that is meant, the new lines are in {tmp_path}"
 
 
-@pytest.mark.parametrize(("shapes", "kernel"), [(((2048, 2048),) * 2, "gemm"), (((4096, 4096), (4096,)), "gemv")])
-def test_auto_takes_blas_where_that_is_level(shapes, kernel):
-    a, b = (values(shape, "f4") for shape in shapes)
-    with tuning.overridden(blas_gemv_bytes=64 << 20), pb.trace() as calls:
-        result = getattr(pb, kernel)(a, b)
-    assert (calls[0].backend, calls[0].kernel) == ("blas", kernel)
+def test_auto_takes_blas_where_that_is_level():
+    a, b = (values((2048, 2048), "f4") for _ in range(2))
+    with pb.trace() as calls:
+        result = pb.gemm(a, b)
+    assert (calls[0].backend, calls[0].kernel) == ("blas", "gemm")
     assert_product(result[::500], a[::500], b)

@@ -127,5 +127,9 @@ def test_rowwise_add(team, shape):
 def test_elementwise_additions_keep_negative_zero(backend, dtype, count):
     x = -np.zeros((40, 50), dtype)
     kept = pb.gemm(x[:, :0], x[:0], beta=1, out=x.copy(), backend=backend)
-    for result in (pb.sum([x] * count, backend=backend), pb.axpy(1, x, x.copy(), backend=backend), kept):
+    for result in (
+        pb.sum([x] * count, backend=backend),
+        pb.axpy(1, x, x.copy(), backend=backend),
+        kept,
+    ):
         assert np.signbit(result.astype("f4")).all()

@@ -30,7 +30,9 @@ def test_items_lie_where_onednn_puts_them():
 
 @pytest.mark.parametrize("backend", MOVERS)
 @pytest.mark.parametrize("layout", LAYOUT_NAMES)
-@pytest.mark.parametrize(("axis", "sizes"), [(1, [16, 5]), (1, [3, 0, 18]), (0, [1, 1]), (-1, [1, 2])])
+@pytest.mark.parametrize(
+    ("axis", "sizes"), [(1, [16, 5]), (1, [3, 0, 18]), (0, [1, 1]), (-1, [1, 2])]
+)
 def test_split_and_concat(backend, layout, axis, sizes):
     x = values((2, 21, 5, 3), "f4")
     parts = pb.split(pb.Memory(x, layout), sizes, axis, backend=backend)
@@ -45,7 +47,12 @@ def test_split_and_concat(backend, layout, axis, sizes):
 @pytest.mark.parametrize("backend", MOVERS)
 def test_sum_takes_the_layout_of_the_first_blocked_input(backend):
     xs = list(values((4, 2, 11, 3, 3), "f4"))
-    mixed = [xs[0], pb.Memory(xs[1], "nhwc"), pb.Memory(xs[2], "nChw8c"), pb.Memory(xs[3], "nChw16c")]
+    mixed = [
+        xs[0],
+        pb.Memory(xs[1], "nhwc"),
+        pb.Memory(xs[2], "nChw8c"),
+        pb.Memory(xs[3], "nChw16c"),
+    ]
     total = pb.sum([*mixed, np.zeros(0)], scales=[1, 2, 3, 4, 5], backend=backend)
     assert total.layout == "nChw8c"
     assert_sum(np.asarray(total), xs, [1, 2, 3, 4])

@@ -17,7 +17,8 @@ needs_memory = pytest.mark.skipif(MEMORY < 14e9, reason="needs about 10 GB")
 
 def sparse(count, dtype):
     """Zeros that take memory only where they are written."""
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | (0x4000 if sys.platform == "linux" else 0)  # NORESERVE
+    # NORESERVE.
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | (0x4000 if sys.platform == "linux" else 0)
     return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize, flags), dtype)
 
 
@@ -30,7 +31,9 @@ def test_row_strides_beyond_32_bits(backend, pitch):
     assert np.array_equal(pb.gemm(a, plain.T, out=out, backend=backend), plain @ plain.T)
     assert np.array_equal(pb.gemm(a.T, a, backend=backend), plain.T @ plain)
     assert np.array_equal(pb.gemv(a, a[:, 1], trans=True, backend=backend), plain[:, 1] @ plain)
-    assert np.array_equal(pb.axpy(2, a[:, 0], a[:, 1], backend=backend), 2 * plain[:, 0] + plain[:, 1])
+    assert np.array_equal(
+        pb.axpy(2, a[:, 0], a[:, 1], backend=backend), 2 * plain[:, 0] + plain[:, 1]
+    )
     if backend != "blas":
         assert np.array_equal(pb.transpose(a, backend=backend), a.T)
         assert np.array_equal(pb.concat([a, a], backend=backend), np.vstack([a, a]))
@@ -78,7 +81,8 @@ def test_a_result_or_temporary_beyond_a_memory_cap_is_a_memory_error():
         resource.setrlimit(resource.RLIMIT_AS, (used + 2**27, -1))
         for call in (
             "pb.gemm(column, column.T)", "pb.concat([x, x])", "pb.transpose(x)", "pb.sum([x, x])",
-            "pb.split(x, 2)", "pb.nn.gelu(x)", "pb.matmul(column, column.T)", "pb.gemm(x, x, out=x)",
+            "pb.split(x, 2)", "pb.nn.gelu(x)", "pb.matmul(column, column.T)",
+            "pb.gemm(x, x, out=x)",
             "pb.transpose(x, out=x)", "pb.sum([x.T, x], out=x)", "pb.axpy(1, x.T, x)",
         ):
             try:

@@ -8,7 +8,15 @@ from hypothesis.extra.numpy import array_shapes
 
 import pyblasdnn as pb
 from pyblasdnn._engine import tuning
-from support import LAYOUTS, MOVERS, WRITEABLE_LAYOUTS, assert_guards_intact, assert_same_bits, held, values
+from support import (
+    LAYOUTS,
+    MOVERS,
+    WRITEABLE_LAYOUTS,
+    assert_guards_intact,
+    assert_same_bits,
+    held,
+    values,
+)
 
 DTYPES = ["f4", "bfloat16", "f2", "i1", "u1", "?", "f8", "i4", "c16", "S3", "m8[s]"]
 
@@ -30,7 +38,9 @@ def test_concat_and_split_keep_every_bit(team, backend, dtype, layout, axis):
     whole, sizes = any_bits((21, 21, 21), dtype), [3, 0, 17, 1]
     parts = np.split(whole, np.cumsum(sizes)[:-1], axis)
     assert_same_bits(pb.concat([held(x, layout) for x in parts], axis, backend=backend), whole)
-    for result, part in zip(pb.split(held(whole, layout), sizes, axis, backend=backend), parts, strict=True):
+    for result, part in zip(
+        pb.split(held(whole, layout), sizes, axis, backend=backend), parts, strict=True
+    ):
         assert_same_bits(result, part)
         assert result.flags.owndata
 
@@ -63,7 +73,9 @@ def test_results_keep_the_first_inputs_memory_order():
 
 
 @pytest.mark.parametrize("backend", MOVERS)
-@pytest.mark.parametrize("dtypes", [("f4", "f8"), ("i1", "u1"), ("?", "f4"), ("f2", "c8"), ("U1", "U3")])
+@pytest.mark.parametrize(
+    "dtypes", [("f4", "f8"), ("i1", "u1"), ("?", "f4"), ("f2", "c8"), ("U1", "U3")]
+)
 def test_concat_promotes(backend, dtypes):
     parts = [np.arange(6).reshape(2, 3).astype(dtype) for dtype in dtypes]
     assert_same_bits(pb.concat([np.zeros(0), *parts], 1, backend=backend), np.concatenate(parts, 1))
@@ -117,7 +129,9 @@ def test_transpose(backend, shape, dtype, layouts, data):
 
 
 @pytest.mark.parametrize("backend", MOVERS)
-@pytest.mark.parametrize("shape", [(2,) * 14, (1,) * 60 + (2, 3, 4, 5), (2, 3, 50, 60), (2, 50, 60, 3)])
+@pytest.mark.parametrize(
+    "shape", [(2,) * 14, (1,) * 60 + (2, 3, 4, 5), (2, 3, 50, 60), (2, 50, 60, 3)]
+)
 def test_transpose_of_high_ranks_and_images(team, backend, shape):
     x = values(shape, "u1")
     for axes in (None, (0, *range(2, x.ndim), 1), (0, x.ndim - 1, *range(1, x.ndim - 1))):

@@ -1,4 +1,6 @@
-"""Operands that overlap, are empty or have odd strides, at a tiny size and at one that threads share."""
+"""Operands that overlap, are empty or have odd strides, at a tiny size and at one that threads
+share.
+"""
 
 import numpy as np
 import pytest
@@ -35,7 +37,9 @@ def test_out_is_a_later_addend(backend, n, repeats):
 @pytest.mark.parametrize("n", [2, 300_000])
 def test_out_overlaps_shifted(backend, n):
     x = np.arange(2 * n)
-    assert np.array_equal(pb.concat([x[n:], x[:n]], out=x, backend=backend), np.roll(np.arange(2 * n), n))
+    assert np.array_equal(
+        pb.concat([x[n:], x[:n]], out=x, backend=backend), np.roll(np.arange(2 * n), n)
+    )
 
 
 @every_backend
@@ -94,7 +98,11 @@ def test_empty_result_of_large_operands(backend, trans):
     weights = ones(1000, 1000)
     assert pb.gemm(ones(0, 1000), weights, trans_b=trans, backend=backend).shape == (0, 1000)
     assert pb.gemm(weights, ones(1000, 0), trans_a=trans, backend=backend).shape == (1000, 0)
-    assert pb.batched_gemm(ones(0, 5, 1000), weights, trans_b=trans, backend=backend).shape == (0, 5, 1000)
+    assert pb.batched_gemm(ones(0, 5, 1000), weights, trans_b=trans, backend=backend).shape == (
+        0,
+        5,
+        1000,
+    )
 
 
 @every_backend

@@ -36,9 +36,15 @@ def test_gemm_layouts_and_transposes(backend, dtype, layout):
     for trans_a, trans_b in itertools.product("NTC", repeat=2):
         out = held(c, layout if layout in WRITEABLE_LAYOUTS else "C")
         result = pb.gemm(
-            held(flagged(a, trans_a), layout), held(flagged(b, trans_b), layout), alpha=1.5, beta=-2,
-            trans_a=trans_a, trans_b=trans_b, out=out, backend=backend,
-        )  # fmt: skip
+            held(flagged(a, trans_a), layout),
+            held(flagged(b, trans_b), layout),
+            alpha=1.5,
+            beta=-2,
+            trans_a=trans_a,
+            trans_b=trans_b,
+            out=out,
+            backend=backend,
+        )
         assert result is out
         assert_product(out, a, b, 1.5, -2, c)
         assert_guards_intact(out)
@@ -96,7 +102,9 @@ def test_the_bits_do_not_depend_on_where_the_weights_start(level, dtype, m, b_la
     a, b = values((m, 300), dtype), values((300, 1024), dtype, 1)
     results = set()
     for start in range(16):
-        moved = np.empty(b.size + 16, dtype)[start : start + b.size].reshape(b.shape, order=b_layout)
+        moved = np.empty(b.size + 16, dtype)[start : start + b.size].reshape(
+            b.shape, order=b_layout
+        )
         moved[...] = b
         with threads(1):
             result = pb.gemm(a, moved, alpha=0.3, backend="native")
@@ -107,7 +115,8 @@ def test_the_bits_do_not_depend_on_where_the_weights_start(level, dtype, m, b_la
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize(
-    ("a_batch", "b_batch"), [((7,), (7,)), ((7,), ()), ((), (7,)), ((3, 1), (1, 5)), ((2, 0), (2, 1))]
+    ("a_batch", "b_batch"),
+    [((7,), (7,)), ((7,), ()), ((), (7,)), ((3, 1), (1, 5)), ((2, 0), (2, 1))],
 )
 @pytest.mark.parametrize("sides", [(4, 4, 1), (1, 9, 20), (13, 17, 19)])
 def test_batches_broadcast(team, backend, a_batch, b_batch, sides):
@@ -122,10 +131,14 @@ def test_small_strided_matrices_are_staged_in_groups(level, dtype, backend, b_co
     rng, is_complex = np.random.default_rng(0), np.dtype(dtype).kind == "c"
 
     def strided(*shape):
-        x = rng.integers(-9, 9, (*shape, 2)) + (1j * rng.integers(-9, 9, (*shape, 2)) if is_complex else 0)
+        x = rng.integers(-9, 9, (*shape, 2)) + (
+            1j * rng.integers(-9, 9, (*shape, 2)) if is_complex else 0
+        )
         return x.astype(dtype)[..., 0]
 
-    for (m, k, n), beta in itertools.product([(3, 3, 3), (2, 2, 32), (9, 12, 10), (1, 40, 5)], [0, 1]):
+    for (m, k, n), beta in itertools.product(
+        [(3, 3, 3), (2, 2, 32), (9, 12, 10), (1, 40, 5)], [0, 1]
+    ):
         a, b, out = strided(700, m, k), strided(b_count, n, k), strided(700, m, n)
         expected = np.einsum("...ik,...jk->...ij", a, b.conj()) + beta * out
         pb.batched_gemm(a, b, trans_b="C", beta=beta, out=out, backend=backend)
@@ -158,7 +171,9 @@ def test_a_list_may_write_over_another_products_operands():
 
 
 @pytest.mark.parametrize("dtype", [*FLOATS, "float16"])
-@pytest.mark.parametrize("shape", [(5, 3), (17, 40), (33, 300), (150, 70), (3, 100, 20), (20, 9000)])
+@pytest.mark.parametrize(
+    "shape", [(5, 3), (17, 40), (33, 300), (150, 70), (3, 100, 20), (20, 9000)]
+)
 @pytest.mark.parametrize("layout", ["C", "F", "stepped"])
 def test_a_times_its_transpose_is_exactly_symmetric(level, team, dtype, shape, layout):
     a = held(values(shape, dtype), layout)
@@ -179,12 +194,22 @@ def test_a_large_symmetric_product_does_half_the_work(level, backend):
 @pytest.mark.parametrize(
     ("a", "b", "alpha", "expected"),
     [
-        ("f4", "f8", 1, "f8"), ("f4", "c8", 1, "c8"), ("f8", "c8", 1, "c16"), ("f4", "f4", 1j, "c8"),
-        ("f4", "f4", np.float64(2), "f4"), ("i4", "i8", 1, "f8"), ("?", "?", 1, "f8"),
-        ("i1", "u1", 2.0, "i4"), ("i1", "i2", 0.5, "f8"), ("f2", "f2", 1, "f2"), ("f2", "f4", 1, "f4"),
-        ("bfloat16", "bfloat16", 1, "bfloat16"), ("bfloat16", "f2", 1, "f4"), ("i2", "i2", 1j, "c16"),
+        ("f4", "f8", 1, "f8"),
+        ("f4", "c8", 1, "c8"),
+        ("f8", "c8", 1, "c16"),
+        ("f4", "f4", 1j, "c8"),
+        ("f4", "f4", np.float64(2), "f4"),
+        ("i4", "i8", 1, "f8"),
+        ("?", "?", 1, "f8"),
+        ("i1", "u1", 2.0, "i4"),
+        ("i1", "i2", 0.5, "f8"),
+        ("f2", "f2", 1, "f2"),
+        ("f2", "f4", 1, "f4"),
+        ("bfloat16", "bfloat16", 1, "bfloat16"),
+        ("bfloat16", "f2", 1, "f4"),
+        ("i2", "i2", 1j, "c16"),
     ],
-)  # fmt: skip
+)
 def test_result_dtypes(a, b, alpha, expected):
     result = pb.gemm(np.ones((2, 3), a), np.ones((3, 2), b), alpha=alpha)
     assert result.dtype == expected
@@ -194,7 +219,9 @@ def test_result_dtypes(a, b, alpha, expected):
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("dtype", ["f4", "c8"])
 @pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize(("m", "k", "n"), [(1, 3_000_000, 1), (1, 100_000, 70), (3, 100_000, 70), (64, 4000, 300)])
+@pytest.mark.parametrize(
+    ("m", "k", "n"), [(1, 3_000_000, 1), (1, 100_000, 70), (3, 100_000, 70), (64, 4000, 300)]
+)
 def test_a_long_inner_dimension_is_no_running_sum(level, backend, dtype, order, m, k, n):
     if can_multiply(backend, dtype):
         b = np.ones((k, n), dtype, order)
@@ -202,4 +229,7 @@ def test_a_long_inner_dimension_is_no_running_sum(level, backend, dtype, order, 
             a, exact = np.full((m, k), value, dtype), k * float(value)
             with threads(1):
                 # The drift of a running sum of about a thousand terms.
-                assert abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max() <= 100 * np.finfo("f4").eps
+                assert (
+                    abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max()
+                    <= 100 * np.finfo("f4").eps
+                )

@@ -24,7 +24,9 @@ INTEGERS = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 
 
 @pytest.mark.parametrize("dtype", FLOATS + HALVES + INTEGERS)
-@pytest.mark.parametrize("shape", [(1000, 3), (3, 9000), (300, 5, 7), (130, 2100), (7,), (0, 3), (3, 0)])
+@pytest.mark.parametrize(
+    "shape", [(1000, 3), (3, 9000), (300, 5, 7), (130, 2100), (7,), (0, 3), (3, 0)]
+)
 @pytest.mark.parametrize("layout", ["C", "F", "stepped"])
 def test_row_and_column_sums(team, dtype, shape, layout):
     x, rest = held(values(shape, dtype), layout), tuple(range(1, len(shape)))
@@ -40,13 +42,17 @@ def test_row_and_column_sums(team, dtype, shape, layout):
 @pytest.mark.parametrize("frames", [2, 5, 19, 130])
 def test_reductions_across_frames_of_sliced_channels(level, team, dtype, frames):
     pixels = np.random.default_rng(0).integers(0, 100, (frames, 1500, 7)).astype(dtype)
-    for channels, name in itertools.product([np.s_[:2], np.s_[:3], np.s_[::-3]], ["sum", "mean", "max"]):
+    for channels, name in itertools.product(
+        [np.s_[:2], np.s_[:3], np.s_[::-3]], ["sum", "mean", "max"]
+    ):
         x = pixels[..., channels]
         with without_thresholds(), pb.trace() as calls:
             result = getattr(fast, name)(x, 0)
         if name != "max":  # which is NumPy's own here
             (call,) = calls
-            is_left = frames < 19 and x.dtype.kind in "fc" and call.reason == Declined.NO_FASTER.value
+            is_left = (
+                frames < 19 and x.dtype.kind in "fc" and call.reason == Declined.NO_FASTER.value
+            )
             assert is_left or call.kernel in ("column_sums", "columns_in_order")
         assert_same_bits(result, getattr(x, name)(0))
 
@@ -84,15 +90,31 @@ def test_long_rows_sum_exactly(level, team, dtype, shape):
 @pytest.mark.parametrize("dtype", ["c8", "c16"])
 @pytest.mark.parametrize("shape", [(1, 129), (1, 70_001), (3, 20_000), (300, 300)])
 def test_strided_complex_rows_sum_exactly(team, dtype, shape):
-    x = held((np.random.default_rng(0).integers(-8, 8, (*shape, 2)) @ [1, 1j]).astype(dtype), "stepped")
+    x = held(
+        (np.random.default_rng(0).integers(-8, 8, (*shape, 2)) @ [1, 1j]).astype(dtype), "stepped"
+    )
     assert np.array_equal(pb.rowwise_sum(x), x.sum(1, "c16"))
     assert_reduction(pb.rowwise_mean(x), x, 1, mean=True)
 
 
 def test_int64_rounds_once_on_its_way_to_float64(level):
     rng = np.random.default_rng(0)
-    ties = [sign * (2**bits + 2 ** (bits - 53) + step) for sign in (1, -1) for bits in (53, 62) for step in (-1, 0, 1)]
-    x = np.array([0, -1, -(2**63), 2**63 - 1, *ties, *rng.integers(-(2**63), 2**63, 999) >> rng.integers(0, 64, 999)])
+    ties = [
+        sign * (2**bits + 2 ** (bits - 53) + step)
+        for sign in (1, -1)
+        for bits in (53, 62)
+        for step in (-1, 0, 1)
+    ]
+    x = np.array(
+        [
+            0,
+            -1,
+            -(2**63),
+            2**63 - 1,
+            *ties,
+            *rng.integers(-(2**63), 2**63, 999) >> rng.integers(0, 64, 999),
+        ]
+    )
     assert pb.rowwise_mean(x[:, None]).tolist() == [float(int(each)) for each in x]
 
 
@@ -106,14 +128,23 @@ def test_long_float32_sums(level, order, shape):
 
 def test_a_long_weighted_average_is_as_good_as_numpys():
     n = 20_000_000
-    assert fast.average(np.full(n, 0.1, "f4"), weights=np.ones(n, "f4")) == pytest.approx(0.1, rel=1e-6)
+    assert fast.average(np.full(n, 0.1, "f4"), weights=np.ones(n, "f4")) == pytest.approx(
+        0.1, rel=1e-6
+    )
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
 @pytest.mark.parametrize("shape", [(400, 50), (5000, 1), (1, 5000), (3000, 3), (3, 30, 70)])
 def test_a_sum_of_negative_zeros_along_an_axis_is_zero(level, dtype, shape):
     x = -np.zeros(shape, dtype)
-    results = [fast.sum(x, 0), fast.sum(x, -1), fast.mean(x, 1), fast.sum(x), pb.colwise_sum(x), pb.rowwise_sum(x)]
+    results = [
+        fast.sum(x, 0),
+        fast.sum(x, -1),
+        fast.mean(x, 1),
+        fast.sum(x),
+        pb.colwise_sum(x),
+        pb.rowwise_sum(x),
+    ]
     assert not any(np.signbit([result.real, result.imag]).any() for result in results)
 
 

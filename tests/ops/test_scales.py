@@ -16,7 +16,9 @@ def ones(*shape):
 
 
 @every_backend
-@pytest.mark.parametrize(("m", "k", "n"), [(1, 1, 3), (1, 300, 300), (300, 300, 1), (200, 200, 200)])
+@pytest.mark.parametrize(
+    ("m", "k", "n"), [(1, 1, 3), (1, 300, 300), (300, 300, 1), (200, 200, 200)]
+)
 def test_zero_times_infinity(backend, m, k, n):
     assert np.isnan(pb.gemm(0 * ones(m, k), np.inf * ones(k, n), backend=backend)).all()
     assert np.isnan(pb.gemm(np.inf * ones(m, k), 0 * ones(k, n), backend=backend)).all()
@@ -26,14 +28,18 @@ def test_zero_times_infinity(backend, m, k, n):
 @both_sizes
 def test_beta_zero_never_reads_out(backend, n):
     for trans in (False, True):
-        assert (pb.gemv(ones(n, n), ones(n), trans=trans, out=np.nan * ones(n), backend=backend) == n).all()
+        assert (
+            pb.gemv(ones(n, n), ones(n), trans=trans, out=np.nan * ones(n), backend=backend) == n
+        ).all()
     assert (pb.gemm(ones(n, n), ones(n, n), out=np.nan * ones(n, n), backend=backend) == n).all()
 
 
 @every_backend
 @pytest.mark.parametrize("n", [2, 128])
 def test_alpha_zero_never_reads_the_operands(backend, n):
-    result = pb.gemm(np.nan * ones(n, n), ones(n, n), alpha=0, beta=1, out=ones(n, n), backend=backend)
+    result = pb.gemm(
+        np.nan * ones(n, n), ones(n, n), alpha=0, beta=1, out=ones(n, n), backend=backend
+    )
     assert (result == 1).all()
 
 
@@ -57,7 +63,9 @@ def test_alpha_scales_the_product_and_not_an_operand(backend, shape, trans_b):
     small, large = np.full(shape, 1e-30, "f4"), np.full((512, 512), 1e20, "f4")
     with threads(1):
         for a, b in ((small, large), (large, small.T if not trans_b else small)):
-            np.testing.assert_allclose(pb.gemm(a, b, trans_b=trans_b, alpha=1e20, backend=backend), 5.12e12, 1e-4)
+            np.testing.assert_allclose(
+                pb.gemm(a, b, trans_b=trans_b, alpha=1e20, backend=backend), 5.12e12, 1e-4
+            )
             assert np.isnan(pb.gemm(a, b, trans_b=trans_b, alpha=np.nan, backend=backend)).all()
 
 

@@ -30,7 +30,12 @@ from support import (
 
 pytestmark = needs_onednn
 EPS = np.finfo("f4").eps
-ACTIVATIONS = {None: lambda y: y, "relu": lambda y: np.maximum(y, 0), "gelu": lambda y: y * ndtr(y), "sigmoid": expit}
+ACTIVATIONS = {
+    None: lambda y: y,
+    "relu": lambda y: np.maximum(y, 0),
+    "gelu": lambda y: y * ndtr(y),
+    "sigmoid": expit,
+}
 
 
 def windows_of(x, sizes, strides, pads, dilations, fill=0.0):
@@ -50,7 +55,11 @@ def convolved(x, weight, strides, pads, dilations, groups):
 
 def laid_out(draw, x, layouts=LAYOUTS):
     layout = draw.choice([*layouts, *["last"] * 6])
-    return np.moveaxis(held(np.moveaxis(x, 1, -1), "C"), -1, 1) if layout == "last" else held(x, layout)
+    return (
+        np.moveaxis(held(np.moveaxis(x, 1, -1), "C"), -1, 1)
+        if layout == "last"
+        else held(x, layout)
+    )
 
 
 def any_cutting(draw):
@@ -65,39 +74,78 @@ def any_cutting(draw):
 
 @pytest.mark.parametrize("seed", range(300))
 def test_convolution(seed):
-    """Within (terms + 8) roundings of the sum of magnitudes. bfloat16 rounds its operands first, and no more."""
+    """Within (terms + 8) roundings of the sum of magnitudes. bfloat16 rounds its operands first,
+    and no more.
+    """
     draw = random.Random(seed)
     rank, groups = draw.randint(1, 3), draw.choice([1, 1, 1, 2, 3, 20])
     inputs, outputs = (draw.choice([1, 1, 2] if groups > 3 else [1, 3, 8, 16, 35]) for _ in "io")
     sizes, strides, dilations, pads = (
-        draw.choices(each, k=rank) for each in ([1, 2, 3, 3, 5], [1, 1, 2, 3], [1, 1, 1, 2], [0, 0, 1, 1, 2, 4])
+        draw.choices(each, k=rank)
+        for each in ([1, 2, 3, 3, 5], [1, 1, 2, 3], [1, 1, 1, 2], [0, 0, 1, 1, 2, 4])
     )
     spans = [(size - 1) * step + 1 for size, step in zip(sizes, dilations, strict=True)]
     space = [
-        max(1, span - 2 * pad) + draw.randrange([0, 90, 22, 7][rank]) for span, pad in zip(spans, pads, strict=True)
+        max(1, span - 2 * pad) + draw.randrange([0, 90, 22, 7][rank])
+        for span, pad in zip(spans, pads, strict=True)
     ]
     padding, edges = pads, [(pad, pad) for pad in pads]
     if draw.random() < 0.15:
-        padding, strides, edges = "same", [1] * rank, [((span - 1) // 2, span // 2) for span in spans]
+        padding, strides, edges = (
+            "same",
+            [1] * rank,
+            [((span - 1) // 2, span // 2) for span in spans],
+        )
     dtype, activation = draw.choice([None, None, "bfloat16"]), draw.choice(list(ACTIVATIONS))
-    x = values((draw.choice([1, 1, 2, 5]), inputs * groups, *space), draw.choice(["f4", "f4", "f4", "f2"]), seed)
-    weight, bias = values((outputs * groups, inputs, *sizes), "f4", 1), values(outputs * groups, "f4", 2)
+    x = values(
+        (draw.choice([1, 1, 2, 5]), inputs * groups, *space),
+        draw.choice(["f4", "f4", "f4", "f2"]),
+        seed,
+    )
+    weight, bias = (
+        values((outputs * groups, inputs, *sizes), "f4", 1),
+        values(outputs * groups, "f4", 2),
+    )
     rounded = [each.astype("f4").astype(bfloat16) if dtype else each for each in (x, weight)]
-    sums, magnitudes = (convolved(*pair, strides, edges, dilations, groups) for pair in (rounded, map(abs, rounded)))
-    extras = {name: values(sums.shape, "f4", len(name) + 9 * (name < "s")) for name in ("shortcut", "residual")}
+    sums, magnitudes = (
+        convolved(*pair, strides, edges, dilations, groups) for pair in (rounded, map(abs, rounded))
+    )
+    extras = {
+        name: values(sums.shape, "f4", len(name) + 9 * (name < "s"))
+        for name in ("shortcut", "residual")
+    }
     extras = {name: each for name, each in extras.items() if draw.random() < 0.4}
-    expected = ACTIVATIONS[activation](sums + bias.reshape(-1, *[1] * rank) + extras.get("shortcut", 0))
-    out = laid_out(draw, np.zeros(sums.shape, "f4"), WRITEABLE_LAYOUTS) if draw.random() < 0.4 else None
+    expected = ACTIVATIONS[activation](
+        sums + bias.reshape(-1, *[1] * rank) + extras.get("shortcut", 0)
+    )
+    out = (
+        laid_out(draw, np.zeros(sums.shape, "f4"), WRITEABLE_LAYOUTS)
+        if draw.random() < 0.4
+        else None
+    )
     with any_cutting(draw), threads(draw.choice([1, 2, 3])), pb.trace() as calls:
         options = {"stride": strides, "padding": padding, "dilation": dilations, "groups": groups}
         conv = nn.Conv(weight, bias, activation=activation, dtype=dtype, **options)
-        result = conv(laid_out(draw, x), out=out, **{name: laid_out(draw, each) for name, each in extras.items()})
-        assert np.array_equal(pickle.loads(pickle.dumps(conv)).__getstate__()["weight"], conv.__getstate__()["weight"])
+        result = conv(
+            laid_out(draw, x),
+            out=out,
+            **{name: laid_out(draw, each) for name, each in extras.items()},
+        )
+        assert np.array_equal(
+            pickle.loads(pickle.dumps(conv)).__getstate__()["weight"], conv.__getstate__()["weight"]
+        )
     assert (calls[0].op, calls[0].backend, calls[0].kernel) == ("Conv", "onednn", "convolution")
     assert result.shape == sums.shape
-    assert (abs(result - expected - extras.get("residual", 0)) <= (weight[0].size + 8) * EPS * (magnitudes + 8)).all()
+    assert (
+        abs(result - expected - extras.get("residual", 0))
+        <= (weight[0].size + 8) * EPS * (magnitudes + 8)
+    ).all()
     if out is None:
-        assert (type(result), result.dtype, np.moveaxis(result, 1, -1).flags.c_contiguous) == (np.ndarray, "f4", True)
+        assert (type(result), result.dtype, np.moveaxis(result, 1, -1).flags.c_contiguous) == (
+            np.ndarray,
+            "f4",
+            True,
+        )
     else:
         assert result is out
         assert_guards_intact(out)
@@ -105,21 +153,39 @@ def test_convolution(seed):
 
 @pytest.mark.parametrize("seed", range(200))
 def test_pooling(seed):
-    """A maximum is exact, and a mean within (terms + 2) roundings. Some inputs hold NaN and infinities."""
+    """A maximum is exact, and a mean within (terms + 2) roundings.
+
+    Some inputs hold NaN and infinities.
+    """
     draw = random.Random(seed)
     rank = draw.randint(1, 3)
-    sizes, strides = draw.choices([1, 2, 3, 3, 7], k=rank), draw.choice([None, draw.choices([1, 2, 3], k=rank)])
+    sizes, strides = (
+        draw.choices([1, 2, 3, 3, 7], k=rank),
+        draw.choice([None, draw.choices([1, 2, 3], k=rank)]),
+    )
     pads = [draw.randint(0, size // 2) for size in sizes]
-    space = [size - 2 * pad + draw.randint(1, [0, 200, 30, 9][rank]) for size, pad in zip(sizes, pads, strict=True)]
-    x = values((draw.choice([1, 3]), draw.choice([1, 3, 16, 37]), *space), draw.choice(["f4", "f4", "bfloat16"]), seed)
+    space = [
+        size - 2 * pad + draw.randint(1, [0, 200, 30, 9][rank])
+        for size, pad in zip(sizes, pads, strict=True)
+    ]
+    x = values(
+        (draw.choice([1, 3]), draw.choice([1, 3, 16, 37]), *space),
+        draw.choice(["f4", "f4", "bfloat16"]),
+        seed,
+    )
     for special in draw.sample([np.nan, np.inf, -np.inf], draw.choice([0, 0, 1, 3])):
         x[values(x.shape, "f4", draw.randrange(99)) > (-0.5 if special < 0 else 2)] = special
     geometry = sizes, strides or sizes, [(pad, pad) for pad in pads], [1] * rank
     axes = tuple(range(-rank, 0))
     with any_cutting(draw), threads(draw.choice([1, 3])), np.errstate(invalid="ignore"):
-        largest, mean = (f(laid_out(draw, x), sizes, stride=strides, padding=pads) for f in (nn.max_pool, nn.avg_pool))
+        largest, mean = (
+            f(laid_out(draw, x), sizes, stride=strides, padding=pads)
+            for f in (nn.max_pool, nn.avg_pool)
+        )
         np.testing.assert_array_equal(largest, windows_of(x, *geometry, -np.inf).max(axes))
-        np.testing.assert_allclose(mean, windows_of(x, *geometry).mean(axes), 0, (np.prod(sizes) + 2) * EPS * 5)
+        np.testing.assert_allclose(
+            mean, windows_of(x, *geometry).mean(axes), 0, (np.prod(sizes) + 2) * EPS * 5
+        )
     assert largest.dtype == mean.dtype == "f4"
 
 
@@ -233,7 +299,11 @@ def test_a_layer_serves_many_threads_and_a_forked_child():
 @pytest.mark.parametrize("shape", [(8, 32, 300, 300), (1, 32, 3, 500, 500), (1, 32, 700_000)])
 @pytest.mark.parametrize("is_last", [False, True])
 def test_memory_is_bounded(shape, is_last):
-    x = np.moveaxis(np.ones((shape[0], *shape[2:], 32), "f4"), -1, 1) if is_last else np.ones(shape, "f4")
+    x = (
+        np.moveaxis(np.ones((shape[0], *shape[2:], 32), "f4"), -1, 1)
+        if is_last
+        else np.ones(shape, "f4")
+    )
     conv = nn.Conv(np.ones((32, 32, *[3] * (x.ndim - 2))), padding=1)
     scratch.take_peak_bytes()
     tracemalloc.start()

@@ -9,11 +9,26 @@ def gemm(const double[:, :] a, const double[:, :] b, double[:, :] c):
 
 
 def cblas_gemm(const double[:, ::1] a, const double[:, ::1] b, double[:, ::1] c):
-    cdef Py_ssize_t m = a.shape[0], k = a.shape[1], n = b.shape[1]
+    cdef Py_ssize_t m = a.shape[0]
+    cdef Py_ssize_t k = a.shape[1]
+    cdef Py_ssize_t n = b.shape[1]
     cdef blas.Status status
     with nogil:
         status = blas.cblas_gemm(
-            blas.ROW_MAJOR, blas.NO_TRANS, blas.NO_TRANS, m, n, k, 1.0, &a[0, 0], k, &b[0, 0], n, 0.0, &c[0, 0], n
+            blas.ROW_MAJOR,
+            blas.NO_TRANS,
+            blas.NO_TRANS,
+            m,
+            n,
+            k,
+            1.0,
+            &a[0, 0],
+            k,
+            &b[0, 0],
+            n,
+            0.0,
+            &c[0, 0],
+            n,
         )
     return status
 

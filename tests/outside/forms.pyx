@@ -4,7 +4,9 @@ from pyblasdnn cimport cython_blas as blas, cython_lapack as lapack, cython_oned
 from pyblasdnn.cython_api cimport number
 
 
-def least_squares(const number[:, :] x, const number[:, :] y, number[:, :] gram, number[:, :] weights):
+def least_squares(
+    const number[:, :] x, const number[:, :] y, number[:, :] gram, number[:, :] weights
+):
     blas.herk[number](blas.LOWER, blas.CONJ_TRANS, 1, x, 0, gram)
     blas.gemm[number](blas.CONJ_TRANS, blas.NO_TRANS, 1, x, y, 0, weights)
     return lapack.posv[number](lapack.LOWER, gram, weights)

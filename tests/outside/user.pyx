@@ -52,7 +52,8 @@ def cblas_gemm(
     int order, int trans_a, int trans_b, sides, number[::1] a, lda, number[::1] b, ldb,
     number[::1] c, ldc,
 ):
-    cdef number one = 1, zero = 0
+    cdef number one = 1
+    cdef number zero = 0
     m, n, k = sides
     return pb.cblas_gemm[number](
         <pb.Order>order, <pb.Transpose>trans_a, <pb.Transpose>trans_b, m, n, k, one, &a[0], lda,

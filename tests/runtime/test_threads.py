@@ -31,7 +31,10 @@ def test_sixteen_threads_at_once_leave_the_blas_as_they_found_it():
 
 @pytest.mark.skipif(not IS_FREE_THREADED, reason="needs a free-threaded Python")
 def test_importing_us_leaves_the_gil_off():
-    code = "import pyblasdnn.blas, pyblasdnn.cython_api, pyblasdnn.nn, pyblasdnn.numpy, sys; pb.patch()"
+    code = (
+        "import pyblasdnn.blas, pyblasdnn.cython_api, pyblasdnn.nn, "
+        "pyblasdnn.numpy, sys; pb.patch()"
+    )
     assert script(f"{code}; print(sys._is_gil_enabled())").strip() == "False"
 
 
@@ -95,7 +98,10 @@ def test_one_thread_starts_no_workers_and_the_environment_is_left_alone():
         print(len(os.listdir("/proc/self/task")), os.environ == before)
     """
     first = f"import os; before = dict(os.environ); {WORKLOAD}"
-    assert script(code, first=first, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1").split() == ["1", "True"]
+    assert script(code, first=first, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1").split() == [
+        "1",
+        "True",
+    ]
 
 
 @pytest.mark.slow
@@ -103,7 +109,9 @@ def test_workers_end_before_any_librarys_fork_handler_takes_its_locks():
     code = """
         import ctypes, os
         counts = []
-        count_threads = ctypes.CFUNCTYPE(None)(lambda: counts.append(len(os.listdir("/proc/self/task"))))
+        count_threads = ctypes.CFUNCTYPE(None)(
+            lambda: counts.append(len(os.listdir("/proc/self/task")))
+        )
         os.register_at_fork(after_in_child=lambda: os._exit(0))
         getattr(ctypes.CDLL(None), "__register_atfork")(count_threads, None, None, None)
         os.fork()
@@ -163,8 +171,10 @@ ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
         ("t = threading.Thread(target=check_everything); t.start(); t.join()", 30, 150),
         ("small_calls()", 1000, 11_000),
         (
-            "x = np.ones((step % 150 + 1, step // 150 + 1), 'f4'); pb.gemm(x, x.T); pb.nn.softmax(x);"
-            f"pb.concat([x, x], backend={ONEDNN_IF_ANY!r}); pb.sum([x, x], backend={ONEDNN_IF_ANY!r})",
+            "x = np.ones((step % 150 + 1, step // 150 + 1), 'f4'); pb.gemm(x, "
+            "x.T); pb.nn.softmax(x);"
+            f"pb.concat([x, x], backend={ONEDNN_IF_ANY!r}); pb.sum([x, x], "
+            f"backend={ONEDNN_IF_ANY!r})",
             6000,
             20_000,
         ),
@@ -183,11 +193,20 @@ def test_reference_counts_stay_put():
             pb.gemv(x, x)
 
     calls = [
-        lambda: pb.gemm(x, x), lambda: pb.batched_gemm([x], [x], out=[x.copy()]), lambda: pb.sum([x, x]),
-        lambda: pb.concat([x, x]), lambda: pb.split(x, 2), lambda: pb.transpose(x), lambda: layer(x),
-        lambda: pb.colwise_sum(x), lambda: pb.matmul(x, x), lambda: pb.numpy.sum(x), lambda: pb.nn.gelu(x),
-        lambda: pb.blas.sgemm(1, x, x), refused,
-    ]  # fmt: skip
+        lambda: pb.gemm(x, x),
+        lambda: pb.batched_gemm([x], [x], out=[x.copy()]),
+        lambda: pb.sum([x, x]),
+        lambda: pb.concat([x, x]),
+        lambda: pb.split(x, 2),
+        lambda: pb.transpose(x),
+        lambda: layer(x),
+        lambda: pb.colwise_sum(x),
+        lambda: pb.matmul(x, x),
+        lambda: pb.numpy.sum(x),
+        lambda: pb.nn.gelu(x),
+        lambda: pb.blas.sgemm(1, x, x),
+        refused,
+    ]
     counts = []
     for _ in range(2):
         for call in calls * 4000:
