@@ -206,7 +206,8 @@ cdef Status csrot(float complex[:] x, float complex[:] y, float c, float s) noex
 cdef Status zdrot(double complex[:] x, double complex[:] y, double c, double s) noexcept nogil
 
 # c * a + s * b = r, and c * b - conj(s) * a = 0
-# Writes the c and s of that rotation, and r over a. It may also write over b. c is real in every form.
+# Writes the c and s of that rotation, and r over a.
+# It may also write over b. c is real in every form.
 cdef Status rotg(number* a, number* b, number* c, number* s) noexcept nogil
 cdef Status srotg(float* a, float* b, float* c, float* s) noexcept nogil
 cdef Status drotg(double* a, double* b, double* c, double* s) noexcept nogil

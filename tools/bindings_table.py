@@ -1,4 +1,4 @@
-"""The routines of cython_blas and cython_lapack. generate_bindings.py writes all their forms from this table."""
+"""The routines of cython_blas and cython_lapack, whose forms generate_bindings.py writes."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -42,8 +42,8 @@ class Routine:
     leading: str = ""  # what that is given before the routine's own arguments
     sizes: str = ""  # those that CBLAS passes, in its order
     returns: Returns = Returns.STATUS
-    # BLAS's names for float, double, float complex and double complex, if not s, d, c and z before the name.
-    # A "-" stands where it has none.
+    # BLAS's names for float, double, float complex and double complex, if not s, d, c and z before
+    # the name. A "-" stands where it has none.
     typed_names: str = ""
     has_fused_forms: bool = True
 
@@ -70,7 +70,11 @@ def matrix(name: str, rows: str = "n", cols: str = "n") -> Parameter:
 
 def operated_on(name: str, rows: str, cols: str, trans: str = "trans") -> Parameter:
     """A matrix of which op() has this shape."""
-    return matrix(name, f"{rows} if {trans} == NO_TRANS else {cols}", f"{cols} if {trans} == NO_TRANS else {rows}")
+    return matrix(
+        name,
+        f"{rows} if {trans} == NO_TRANS else {cols}",
+        f"{cols} if {trans} == NO_TRANS else {rows}",
+    )
 
 
 def stacked(each: Parameter) -> Parameter:
@@ -103,14 +107,23 @@ PRODUCTS = [
     Routine(
         name="gemm",
         formula="c = alpha * op(a) @ op(b) + beta * c",
-        parameters=(TRANS_A, TRANS_B, ALPHA, LEFT_FACTOR, RIGHT_FACTOR, BETA, written(matrix("c", "m", "n"))),
+        parameters=(
+            TRANS_A,
+            TRANS_B,
+            ALPHA,
+            LEFT_FACTOR,
+            RIGHT_FACTOR,
+            BETA,
+            written(matrix("c", "m", "n")),
+        ),
         sizes="m n k",
         runs="products.gemm",
         leading="BACKEND",
     ),
     Routine(
         name="batched_gemm",
-        formula="c[i] = alpha * op(a[i]) @ op(b[i]) + beta * c[i]\nA stack of one matrix is shared.",
+        formula="c[i] = alpha * op(a[i]) @ op(b[i]) + beta * c[i]\nA stack of "
+        "one matrix is shared.",
         parameters=(
             TRANS_A,
             TRANS_B,
@@ -191,7 +204,8 @@ LEVEL_1 = [
     ),
     Routine(
         name="iamax",
-        formula="argmax(abs(x.real) + abs(x.imag))\nIt counts from 0, and is -1 if there are no items.",
+        formula="argmax(abs(x.real) + abs(x.imag))\nIt counts from 0, "
+        "and is -1 if there are no items.",
         parameters=(X,),
         sizes="n",
         returns=Returns.INDEX,
@@ -246,7 +260,8 @@ LEVEL_1 = [
         name="rotg",
         formula=(
             "c * a + s * b = r, and c * b - conj(s) * a = 0\n"
-            "Writes the c and s of that rotation, and r over a. It may also write over b. c is real in every form."
+            "Writes the c and s of that rotation, and r over a.\n"
+            "It may also write over b. c is real in every form."
         ),
         parameters=(
             Parameter("a", Role.NUMBER_POINTER),
@@ -355,7 +370,15 @@ LEVEL_3 = [
             "c = alpha * a @ b + beta * c, or on the RIGHT c = alpha * b @ a + beta * c\n"
             "One triangle gives a symmetric a."
         ),
-        parameters=(SIDE, UPLO, ALPHA, SQUARE_ON_ONE_SIDE, GENERAL_B, BETA, written(matrix("c", "m", "n"))),
+        parameters=(
+            SIDE,
+            UPLO,
+            ALPHA,
+            SQUARE_ON_ONE_SIDE,
+            GENERAL_B,
+            BETA,
+            written(matrix("c", "m", "n")),
+        ),
         sizes="m n",
         runs="level3.symm",
         leading="SYMMETRIC",
@@ -366,7 +389,15 @@ LEVEL_3 = [
             "c = alpha * a @ b + beta * c, or on the RIGHT c = alpha * b @ a + beta * c\n"
             "One triangle gives a Hermitian a."
         ),
-        parameters=(SIDE, UPLO, ALPHA, SQUARE_ON_ONE_SIDE, GENERAL_B, BETA, written(matrix("c", "m", "n"))),
+        parameters=(
+            SIDE,
+            UPLO,
+            ALPHA,
+            SQUARE_ON_ONE_SIDE,
+            GENERAL_B,
+            BETA,
+            written(matrix("c", "m", "n")),
+        ),
         sizes="m n",
         runs="level3.symm",
         leading="HERMITIAN",
@@ -374,7 +405,8 @@ LEVEL_3 = [
     ),
     Routine(
         name="syrk",
-        formula="c = alpha * op(a) @ op(a).T + beta * c, in one triangle\nFor complex numbers, op is not CONJ_TRANS.",
+        formula="c = alpha * op(a) @ op(a).T + beta * c, in one triangle\nFor complex "
+        "numbers, op is not CONJ_TRANS.",
         parameters=(UPLO, TRANS, ALPHA, UPDATE_A, BETA, written(matrix("c"))),
         sizes="n k",
         runs="level3.syrk",
@@ -382,7 +414,8 @@ LEVEL_3 = [
     ),
     Routine(
         name="herk",
-        formula="c = alpha * op(a) @ op(a).H + beta * c, in one triangle\nFor complex numbers, op is not TRANS.",
+        formula="c = alpha * op(a) @ op(a).H + beta * c, in one triangle\nFor complex "
+        "numbers, op is not TRANS.",
         parameters=(UPLO, TRANS, real("alpha"), UPDATE_A, real("beta"), written(matrix("c"))),
         sizes="n k",
         runs="level3.syrk",
@@ -403,7 +436,8 @@ LEVEL_3 = [
     Routine(
         name="her2k",
         formula=(
-            "c = alpha * op(a) @ op(b).H + conj(alpha) * op(b) @ op(a).H + beta * c, in one triangle\n"
+            "c = alpha * op(a) @ op(b).H + conj(alpha) * op(b) @ op(a).H + beta "
+            "* c, in one triangle\n"
             "For complex numbers, op is not TRANS."
         ),
         parameters=(UPLO, TRANS, ALPHA, UPDATE_A, UPDATE_B, real("beta"), written(matrix("c"))),
@@ -414,14 +448,16 @@ LEVEL_3 = [
     ),
     Routine(
         name="trmm",
-        formula="b = alpha * op(a) @ b, or on the RIGHT b = alpha * b @ op(a), where a is triangular",
+        formula="b = alpha * op(a) @ b, or on the RIGHT b = alpha * b @ op(a), "
+        "where a is triangular",
         parameters=(SIDE, UPLO, TRANS, DIAG, ALPHA, SQUARE_ON_ONE_SIDE, written(GENERAL_B)),
         sizes="m n",
         runs="level3.trmm",
     ),
     Routine(
         name="trsm",
-        formula="b = alpha * inv(op(a)) @ b, or on the RIGHT b = alpha * b @ inv(op(a)), where a is triangular",
+        formula="b = alpha * inv(op(a)) @ b, or on the RIGHT b = alpha * b @ "
+        "inv(op(a)), where a is triangular",
         parameters=(SIDE, UPLO, TRANS, DIAG, ALPHA, SQUARE_ON_ONE_SIDE, written(GENERAL_B)),
         sizes="m n",
         runs="level3.trsm",
@@ -431,7 +467,8 @@ LEVEL_3 = [
 SOLVES = [
     Routine(
         name="potrf",
-        formula="a = l @ l.H, or for UPPER a = u.H @ u\nOne triangle gives a positive definite a, and gets its factor.",
+        formula="a = l @ l.H, or for UPPER a = u.H @ u\nOne triangle gives a positive "
+        "definite a, and gets its factor.",
         parameters=(UPLO, written(A)),
         returns=Returns.INFO,
         runs="solves.potrf",
@@ -461,7 +498,8 @@ SOLVES = [
         name="getrf",
         formula=(
             "a = p @ l @ u\n"
-            "a gets u, and l without its diagonal of ones. Row i was exchanged with row pivots[i] - 1, in turn."
+            "a gets u, and l without its diagonal of ones. Row i was exchanged with "
+            "row pivots[i] - 1, in turn."
         ),
         parameters=(written(A), written(PIVOTS)),
         returns=Returns.INFO,
@@ -490,7 +528,8 @@ SOLVES = [
     ),
     Routine(
         name="trtrs",
-        formula="b = solve(op(a), b), where a is triangular\nUnlike trsm, it reports a zero on the diagonal.",
+        formula="b = solve(op(a), b), where a is triangular\nUnlike trsm, "
+        "it reports a zero on the diagonal.",
         parameters=(UPLO, TRANS, DIAG, A, written(B)),
         returns=Returns.INFO,
         runs="solves.trtrs",

@@ -1,7 +1,8 @@
 """Writes the fused, typed and CBLAS forms of each routine in bindings_table.py.
 
-    python tools/generate_bindings.py           brings the declarations in pyblasdnn/cython_*.pxd up to date
-    python tools/generate_bindings.py MODULE    prints that module's definitions, which the build includes
+python tools/generate_bindings.py           brings the declarations in pyblasdnn/cython_*.pxd up
+to date python tools/generate_bindings.py MODULE    prints that module's definitions, which the
+build includes
 """
 
 import sys
@@ -22,7 +23,8 @@ DEFINITIONS_START = """\
 cimport cython
 
 from pyblasdnn._cython.arrays cimport (
-    Array, Pivots, Stack, cblas_matrix, cblas_stack, cblas_vector, strided_matrix, strided_stack, strided_vector,
+    Array, Pivots, Stack, cblas_matrix, cblas_stack, cblas_vector, strided_matrix, strided_stack,
+    strided_vector,
 )
 from pyblasdnn._cython.flags cimport HERMITIAN, SYMMETRIC
 from pyblasdnn._cython.kinds cimport kind_of, number_from, scalar_of
@@ -79,7 +81,7 @@ def declared(each: Parameter, form: Form) -> list[str]:
 
 
 def parameters_of(form: Form) -> list[str]:
-    """On pointers they are in CBLAS's order: the order of storage, the flags, the sizes, and then the rest."""
+    """On pointers they are in CBLAS's order: storage, flags, sizes, and then the rest."""
     parameters = form.routine.parameters
     roles = {each.role for each in parameters}
     flags = [text for each in parameters if each.role == Role.FLAG for text in declared(each, form)]
@@ -127,11 +129,14 @@ def first_item_of(each: Parameter, form: Form) -> str:
 
 
 def description_of(each: Parameter, form: Form) -> str:
-    """The statement that turns a memoryview, or a pointer with its sizes, into what the routine's work takes."""
+    """The statement that turns a memoryview, or a pointer and sizes, into the work's operand."""
     name, data = each.name, first_item_of(each, form)
     start = f"cdef {'Stack' if each.role == Role.STACK else 'Array'} {name}_array = "
     if not form.is_on_pointers:
-        return f"{start}strided_{each.role.name.lower()}(kind_of({data}), {data}, {name}.shape, {name}.strides)"
+        return (
+            f"{start}strided_{each.role.name.lower()}(kind_of({data}), {data}, "
+            f"{name}.shape, {name}.strides)"
+        )
     if each.role == Role.VECTOR:
         return f"{start}cblas_vector(kind_of({name}), {name}, {each.shape[0]}, inc{name})"
     matrix = f"cblas_matrix(kind_of({name}), {name}, order, {', '.join(each.shape)}, ld{name})"
@@ -168,13 +173,17 @@ def definition_of(form: Form) -> str:
         call = f"number_from({call}, {first_item_of(arrays[0], form)})"
     body = [description_of(each, form) for each in arrays] + [f"return {call}"]
     # An empty memoryview has no first item, but has an address.
-    return "\n".join(["@cython.boundscheck(False)", signature_of(form) + ":", indent("\n".join(body), "    ")])
+    return "\n".join(
+        ["@cython.boundscheck(False)", signature_of(form) + ":", indent("\n".join(body), "    ")]
+    )
 
 
 def definitions_of(module: str) -> str:
     workers = sorted({routine.runs.partition(".")[0] for routine in MODULES[module]})
     start = DEFINITIONS_START + f"from pyblasdnn._cython cimport {', '.join(workers)}\n"
-    return "\n\n".join([start, *(definition_of(form) for routine in MODULES[module] for form in forms_of(routine))])
+    return "\n\n".join(
+        [start, *(definition_of(form) for routine in MODULES[module] for form in forms_of(routine))]
+    )
 
 
 def updated_pxd(module: str) -> str:

@@ -1,1 +1,1 @@
-"""What the Cython bindings do with their arguments: check them, and call BLAS, LAPACK or the engine."""
+"""What the Cython bindings do: check arguments, and call BLAS, LAPACK or the engine."""

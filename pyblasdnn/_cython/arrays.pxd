@@ -1,7 +1,9 @@
-# A vector or a matrix as the caller holds it. Each public form of a routine turns its arguments into these.
+# A vector or a matrix as the caller holds it. Each public form of a routine turns its arguments
+# into these.
 #
-# The makers here also find out whether BLAS can take the array as it lies. They are inlined into the public forms,
-# where the dtype and often the layout are constants, so most of that work is done by the compiler.
+# The makers here also find out whether BLAS can take the array as it lies. They are inlined into
+# the public forms, where the dtype and often the layout are constants, so most of that work is done
+# by the compiler.
 
 from pyblasdnn._runtime.operands cimport KIND_C64, KIND_F32, Kind, Matrix, matrix_at, size_of
 from pyblasdnn.cython_api cimport COL_MAJOR, ROW_MAJOR, Order
@@ -14,7 +16,8 @@ cdef struct Array:
     Py_ssize_t row_stride, col_stride
     # An *ordinary* array is one that BLAS can take as it lies. For any other, `end` is NULL.
     char* end  # of the last item
-    Py_ssize_t leading  # the items from row to row if it lies by rows, and else from column to column
+    # The items from row to row if it lies by rows, and else from column to column.
+    Py_ssize_t leading
     bint by_rows
     Kind kind
 
@@ -34,14 +37,21 @@ cdef inline bint is_ordinary(const Array* x) noexcept nogil:
 
 
 cdef inline Array unexamined(
-    Kind kind, const void* data, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t row_stride, Py_ssize_t col_stride
+    Kind kind,
+    const void* data,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    Py_ssize_t row_stride,
+    Py_ssize_t col_stride,
 ) noexcept nogil:
     """An array that does not count as ordinary."""
     return Array(<char*>data, rows, cols, row_stride, col_stride, NULL, 0, False, kind)
 
 
-cdef inline void examine(Array* x, bint by_rows, size_t lines, size_t stride, size_t length) noexcept nogil:
-    """Mark an array of contiguous lines as ordinary, if it is aligned, runs forwards, and fits 32-bit integers."""
+cdef inline void examine(
+    Array* x, bint by_rows, size_t lines, size_t stride, size_t length
+) noexcept nogil:
+    """Mark an array of contiguous lines as ordinary, if it is aligned, forwards and small."""
     cdef size_t size = size_of(x.kind)
     cdef size_t alignment = 4 if x.kind == KIND_F32 or x.kind == KIND_C64 else 8
     cdef size_t span = (lines - 1) * stride + length * size
@@ -53,7 +63,9 @@ cdef inline void examine(Array* x, bint by_rows, size_t lines, size_t stride, si
         x.by_rows = by_rows
 
 
-cdef inline Array vector_at(Kind kind, const void* data, Py_ssize_t n, Py_ssize_t stride) noexcept nogil:
+cdef inline Array vector_at(
+    Kind kind, const void* data, Py_ssize_t n, Py_ssize_t stride
+) noexcept nogil:
     cdef Array x = unexamined(kind, data, n, 1, stride, size_of(kind))
     examine(&x, True, n, stride, 1)
     return x
@@ -95,8 +107,13 @@ cdef inline bint spans_too_much(Py_ssize_t count, Py_ssize_t step) noexcept nogi
     return max(<double>count, 1) * max(<double>step, -<double>step) > 2.0 ** 55
 
 
-cdef inline Array cblas_vector(Kind kind, const void* data, Py_ssize_t n, Py_ssize_t increment) noexcept nogil:
-    """A vector as CBLAS passes it. With a negative increment, `data` is its lowest address, and so its last item."""
+cdef inline Array cblas_vector(
+    Kind kind, const void* data, Py_ssize_t n, Py_ssize_t increment
+) noexcept nogil:
+    """A vector as CBLAS passes it.
+
+    With a negative increment, `data` is its lowest address, and so its last item.
+    """
     cdef const char* first = <const char*>data
     if n < 0 or spans_too_much(n, increment):
         return unexamined(kind, data, -1, 1, 0, 0)
@@ -108,7 +125,10 @@ cdef inline Array cblas_vector(Kind kind, const void* data, Py_ssize_t n, Py_ssi
 cdef inline Array cblas_matrix(
     Kind kind, const void* data, Order order, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t leading
 ) noexcept nogil:
-    """A matrix as CBLAS passes it. The leading dimension counts the items from row to row, or column to column."""
+    """A matrix as CBLAS passes it.
+
+    The leading dimension counts the items from row to row, or column to column.
+    """
     cdef Py_ssize_t size = size_of(kind)
     cdef Array x = unexamined(kind, NULL, -1, -1, 0, 0)
     if order == ROW_MAJOR and leading >= max(1, cols) and not spans_too_much(rows, leading):
@@ -133,7 +153,9 @@ cdef inline Stack stack_of(const Array* matrix) noexcept nogil:
 
 
 cdef inline Array transpose_of(const Array* x) noexcept nogil:
-    return Array(x.data, x.cols, x.rows, x.col_stride, x.row_stride, x.end, x.leading, not x.by_rows, x.kind)
+    return Array(
+        x.data, x.cols, x.rows, x.col_stride, x.row_stride, x.end, x.leading, not x.by_rows, x.kind
+    )
 
 
 cdef inline bint lie_apart(const Array* x, const Array* y) noexcept nogil:

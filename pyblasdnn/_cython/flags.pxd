@@ -1,11 +1,13 @@
 # CBLAS's flags, and the letters that Fortran takes for them.
 #
-# Fortran reads a matrix by columns, so it sees the transpose of one that lies by rows. Each function here is told
-# whether that is so, and gives the letter that then means what the caller asked for.
+# Fortran reads a matrix by columns, so it sees the transpose of one that lies by rows. Each
+# function here is told whether that is so, and gives the letter that then means what the caller
+# asked for.
 
 from pyblasdnn._runtime.operands cimport Kind, is_complex
 from pyblasdnn.cython_api cimport (
-    CONJ_TRANS, LEFT, LOWER, NO_TRANS, NON_UNIT, RIGHT, TRANS, UNIT, UPPER, Diag, Side, Transpose, Uplo,
+    CONJ_TRANS, LEFT, LOWER, NO_TRANS, NON_UNIT, RIGHT, TRANS, UNIT, UPPER, Diag, Side, Transpose,
+    Uplo,
 )
 
 
@@ -16,8 +18,8 @@ cdef enum Symmetry:
 # What Fortran is to do to a matrix.
 cdef struct Operation:
     char* letter
-    # Fortran conjugates only what it also transposes. Where that is not wanted, the routine is run on the conjugates
-    # of its other operands instead: conj(a) @ x = conj(a @ conj(x)).
+    # Fortran conjugates only what it also transposes. Where that is not wanted, the routine is run
+    # on the conjugates of its other operands instead: conj(a) @ x = conj(a @ conj(x)).
     bint lacks_conjugation
 
 

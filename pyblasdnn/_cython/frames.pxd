@@ -1,14 +1,14 @@
-# A frame brings the arrays of one call into a form that Fortran can address, and afterwards puts everything back.
+# A frame brings the arrays of one call into a form that Fortran can address, and afterwards puts
+# everything back.
 #
 #     begin(&frame, kind)
-#     result = write_matrix(&frame, c, EITHER, WHOLE)    # results first, so that inputs can be kept apart from them
-#     factor = read_matrix(&frame, a, EITHER)
-#     if enter(&frame, work):
-#         routine(...)
-#     return leave(&frame)
+# result = write_matrix(&frame, c, EITHER, WHOLE)    # results first, so that inputs can be kept
+# apart from them     factor = read_matrix(&frame, a, EITHER)     if enter(&frame, work):
+# routine(...)     return leave(&frame)
 #
-# For a small call on ordinary arrays, each step is a few comparisons, which are inlined here. Everything else is in
-# frames.pyx: copies, overlaps, bad arguments, and the guards around a large call.
+# For a small call on ordinary arrays, each step is a few comparisons, which are inlined here.
+# Everything else is in frames.pyx: copies, overlaps, bad arguments, and the guards around a large
+# call.
 
 from libc.stdint cimport int64_t
 from libc.string cimport memset
@@ -21,8 +21,9 @@ from pyblasdnn.cython_api cimport LOWER, OK, UPPER, Status
 cdef extern from * nogil:
     bint likely(bint condition)
 
-# Fortran takes everything by address, so one signature serves all four dtypes. On a little-endian CPU, a library with
-# 32-bit integers finds the same values in our 64-bit ones, so it serves both builds of SciPy too.
+# Fortran takes everything by address, so one signature serves all four dtypes. On a little-endian
+# CPU, a library with 32-bit integers finds the same values in our 64-bit ones, so it serves both
+# builds of SciPy too.
 ctypedef int64_t Size
 
 cdef union Number:
@@ -30,7 +31,8 @@ cdef union Number:
     Scalar wide
 
 cdef enum:
-    # In multiply-adds. From here on a call takes tens of microseconds, beside which the guards cost nothing.
+    # In multiply-adds. From here on a call takes tens of microseconds, beside which the guards cost
+    # nothing.
     LARGE_WORK = 1_000_000
     # What an item costs a routine that only passes over it once.
     ITEM_WORK = 8
@@ -46,7 +48,8 @@ cdef enum Part:
     UPPER_PART = UPPER
     LOWER_PART = LOWER
 
-# An array as Fortran takes it. A vector lies by rows, so that its leading dimension is its increment.
+# An array as Fortran takes it. A vector lies by rows, so that its leading dimension is its
+# increment.
 cdef struct Operand:
     char* data
     Size leading
@@ -77,9 +80,13 @@ cdef struct Frame:
     double arena[ARENA_DOUBLES]
 
 
-cdef Operand unusual_operand(Frame* frame, const Array* x, Layout layout, bint is_written, Part part) noexcept nogil
+cdef Operand unusual_operand(
+    Frame* frame, const Array* x, Layout layout, bint is_written, Part part
+) noexcept nogil
 cdef Operand read_conjugated_vector(Frame* frame, const Array* x) noexcept nogil
-cdef void conjugate_meanwhile(Frame* frame, const Array* x, Operand operand, Part part) noexcept nogil
+cdef void conjugate_meanwhile(
+    Frame* frame, const Array* x, Operand operand, Part part
+) noexcept nogil
 cdef char* allocate(Frame* frame, Py_ssize_t size) noexcept nogil
 cdef bint enter_unusually(Frame* frame, double work) noexcept nogil
 cdef Status leave_unusually(Frame* frame) noexcept nogil
@@ -124,7 +131,10 @@ cdef inline Layout layout_of(Operand operand) noexcept nogil:
 
 
 cdef inline bint is_usable_in_place(const Frame* frame, const Array* x) noexcept nogil:
-    return is_ordinary(x) and (frame.written == NULL or (not frame.is_unusual and lie_apart(x, frame.written)))
+    return (
+        is_ordinary(x)
+        and (frame.written == NULL or (not frame.is_unusual and lie_apart(x, frame.written)))
+    )
 
 
 cdef inline void begin(Frame* frame, Kind kind) noexcept nogil:
@@ -133,7 +143,9 @@ cdef inline void begin(Frame* frame, Kind kind) noexcept nogil:
     frame.is_unusual = False
 
 
-cdef inline Operand operand_of(Frame* frame, const Array* x, Layout layout, bint is_written, Part part) noexcept nogil:
+cdef inline Operand operand_of(
+    Frame* frame, const Array* x, Layout layout, bint is_written, Part part
+) noexcept nogil:
     cdef bint lies_right = layout == EITHER or x.by_rows == (layout == BY_ROWS)
     if not likely(lies_right and is_usable_in_place(frame, x)):
         return unusual_operand(frame, x, layout, is_written, part)
@@ -146,7 +158,9 @@ cdef inline Operand read_matrix(Frame* frame, const Array* x, Layout layout) noe
     return operand_of(frame, x, layout, False, WHOLE)
 
 
-cdef inline Operand write_matrix(Frame* frame, const Array* x, Layout layout, int part) noexcept nogil:
+cdef inline Operand write_matrix(
+    Frame* frame, const Array* x, Layout layout, int part
+) noexcept nogil:
     """A matrix that the routine reads and writes. `part` is WHOLE, UPPER or LOWER."""
     return operand_of(frame, x, layout, True, <Part>part)
 
@@ -175,8 +189,12 @@ cdef inline Status leave(Frame* frame) noexcept nogil:
 
 
 cdef inline void clear_vector(Operand y, Py_ssize_t n, Kind kind) noexcept nogil:
-    """Write zeros. Given a beta of 0, some versions of BLAS would multiply by it, and keep a NaN."""
-    cdef Py_ssize_t i, size = size_of(kind)
+    """Write zeros.
+
+    Given a beta of 0, some versions of BLAS would multiply by it, and keep a NaN.
+    """
+    cdef Py_ssize_t size = size_of(kind)
+    cdef Py_ssize_t i
     if y.leading == 1:
         memset(y.data, 0, n * size)
         return

@@ -1,4 +1,4 @@
-"""The unusual steps of a frame: copies, overlaps, bad arguments, and the guards around a large call.
+"""The unusual steps of a frame: copies, overlaps, bad arguments, and a large call's guards.
 
 frames.pxd says how a frame is used.
 """
@@ -7,16 +7,17 @@ from libc.limits cimport INT_MAX
 
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native.kernels cimport copy_matrix
-from pyblasdnn._cython.arrays cimport matrix_of, transpose_of
+from pyblasdnn._cython.arrays cimport Array, matrix_of, transpose_of
 from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps
 from pyblasdnn._runtime cimport operands
 from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
-    BLAS, Matrix, View, corner, is_complex, magnitude, new_call, part_kind, round_up, view_at,
+    BLAS, KIND_C64, Kind, Matrix, View, corner, is_complex, magnitude, new_call, part_kind,
+    round_up, size_of, view_at,
 )
 from pyblasdnn._runtime.scratch cimport release, temporary
 from pyblasdnn._runtime.team cimport team_size
-from pyblasdnn.cython_api cimport BAD_ARGUMENT, NO_MEMORY, UNSUPPORTED
+from pyblasdnn.cython_api cimport BAD_ARGUMENT, NO_MEMORY, OK, UNSUPPORTED, Status
 
 
 cdef inline void make_unusual(Frame* frame) noexcept nogil:
@@ -39,7 +40,10 @@ cdef Operand refuse(Frame* frame, Status status) noexcept nogil:
 
 
 cdef char* allocate(Frame* frame, Py_ssize_t size) noexcept nogil:
-    """Memory that lasts until the frame is left. Without it, this is NULL and the routine will not run."""
+    """Memory that lasts until the frame is left.
+
+    Without it, this is NULL and the routine will not run.
+    """
     cdef char* memory
     make_unusual(frame)
     if frame.arena_used + size <= sizeof(frame.arena):
@@ -68,7 +72,10 @@ cdef Py_ssize_t width_within(const Array* x, Py_ssize_t period) noexcept nogil:
 
 
 cdef bint may_overlap(const Array* x, const Array* y) noexcept nogil:
-    """Whether two arrays may share an item. Blocks and columns of one matrix interleave, but do not."""
+    """Whether two arrays may share an item.
+
+    Blocks and columns of one matrix interleave, but do not.
+    """
     cdef View first = view_of(x)
     cdef View second = view_of(y)
     if not overlaps(&first, &second):
@@ -81,15 +88,20 @@ cdef bint may_overlap(const Array* x, const Array* y) noexcept nogil:
 
 
 cdef inline bint fits_32_bits(double items, Kind kind) noexcept nogil:
-    """Whether BLAS can count so many items. Some of its routines count the parts of complex ones."""
+    """Whether BLAS can count so many items.
+
+    Some of its routines count the parts of complex ones.
+    """
     return items * (1 + is_complex(kind)) <= INT_MAX
 
 
 cdef Size leading_dimension(const Array* x, bint by_rows) noexcept nogil:
-    """What Fortran would be given for an array that is not empty, or 0 if it cannot read it this way."""
+    """What Fortran is given for an array with items, or 0 if it cannot read it this way."""
     cdef Py_ssize_t size = size_of(x.kind)
-    cdef Py_ssize_t lines = x.cols, line_stride = x.col_stride
-    cdef Py_ssize_t length = x.rows, item_stride = x.row_stride
+    cdef Py_ssize_t lines = x.cols
+    cdef Py_ssize_t line_stride = x.col_stride
+    cdef Py_ssize_t length = x.rows
+    cdef Py_ssize_t item_stride = x.row_stride
     if by_rows:
         lines, length = length, lines
         line_stride, item_stride = item_stride, line_stride
@@ -101,11 +113,13 @@ cdef Size leading_dimension(const Array* x, bint by_rows) noexcept nogil:
     if line_stride < length * size or line_stride & (size - 1):
         return 0
     cdef Size leading = line_stride // size
-    return leading if fits_32_bits(<double>lines * leading, x.kind) else 0
+    if fits_32_bits(<double>lines * leading, x.kind):
+        return leading
+    return 0
 
 
 cdef Operand operand_in_place(const Array* x, Layout layout) noexcept nogil:
-    """The array as it lies, or an operand with a leading dimension of 0 if Fortran cannot read it so."""
+    """The array as it lies. Its leading dimension is 0 if Fortran cannot read it so."""
     cdef Operand operand = Operand(x.data, 0, False)
     if <size_t>x.data & (size_of(part_kind(x.kind)) - 1):
         return operand
@@ -117,13 +131,18 @@ cdef Operand operand_in_place(const Array* x, Layout layout) noexcept nogil:
 
 
 cdef inline Operand dense_operand(char* data, const Array* x, Layout layout) noexcept nogil:
-    if layout == BY_ROWS or (layout == EITHER and magnitude(x.col_stride) < magnitude(x.row_stride)):
+    if (
+        layout == BY_ROWS
+        or (layout == EITHER and magnitude(x.col_stride) < magnitude(x.row_stride))
+    ):
         return Operand(data, max(1, x.cols), True)
     return Operand(data, max(1, x.rows), False)
 
 
 cdef Operand copy_of(Frame* frame, const Array* x, Layout layout) noexcept nogil:
-    cdef Operand operand = dense_operand(allocate(frame, x.rows * x.cols * size_of(x.kind)), x, layout)
+    cdef Operand operand = dense_operand(
+        allocate(frame, x.rows * x.cols * size_of(x.kind)), x, layout
+    )
     cdef Array copy = array_of(operand, x)
     if operand.data:
         copy_matrix(matrix_of(&copy), matrix_of(x), x.rows, x.cols)
@@ -142,7 +161,9 @@ cdef Status judge(const Array* x, bint is_written) noexcept nogil:
     return OK
 
 
-cdef Operand unusual_operand(Frame* frame, const Array* x, Layout layout, bint is_written, Part part) noexcept nogil:
+cdef Operand unusual_operand(
+    Frame* frame, const Array* x, Layout layout, bint is_written, Part part
+) noexcept nogil:
     """Any array as Fortran takes it: as it lies if that can be, and otherwise as a copy."""
     make_unusual(frame)
     cdef Status status = judge(x, is_written)
@@ -162,7 +183,9 @@ cdef Operand unusual_operand(Frame* frame, const Array* x, Layout layout, bint i
     return operand
 
 
-cdef inline (Py_ssize_t, Py_ssize_t) columns_of(Part part, Py_ssize_t row, Py_ssize_t cols) noexcept nogil:
+cdef inline (Py_ssize_t, Py_ssize_t) columns_of(
+    Part part, Py_ssize_t row, Py_ssize_t cols
+) noexcept nogil:
     """The first column of a row that lies in the part, and the one after the last."""
     if part == UPPER_PART:
         return row, cols
@@ -203,7 +226,9 @@ cdef Operand read_conjugated_vector(Frame* frame, const Array* x) noexcept nogil
     return copy.operand
 
 
-cdef void conjugate_meanwhile(Frame* frame, const Array* x, Operand operand, Part part) noexcept nogil:
+cdef void conjugate_meanwhile(
+    Frame* frame, const Array* x, Operand operand, Part part
+) noexcept nogil:
     """Have a result conjugated before the routine runs, and again after it."""
     make_unusual(frame)
     frame.has_conjugated = True
@@ -224,7 +249,10 @@ cdef void copy_back(const Result* result) noexcept nogil:
 
 
 cdef void guard_large_call(Frame* frame) noexcept nogil:
-    """Keep a fork from falling inside the call. Where our own calls get one thread, as in a prange, so does this."""
+    """Keep a fork from falling inside the call.
+
+    Where our own calls get one thread, as in a prange, so does this.
+    """
     if not blas.is_usable():
         frame.status = NO_MEMORY
     elif team_size() == 1:

@@ -23,24 +23,34 @@ cdef inline Operand operand(
 
 
 @cython.boundscheck(False)
-cdef Status sum(const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out) noexcept nogil:
+cdef Status sum(
+    const Operand* arrays, Py_ssize_t count, const double* scales, item[:] out
+) noexcept nogil:
     cdef Operand whole = operand(&out[0], 1, out.shape, out.strides)
     return engine.on_operands(BACKEND, engine.SUM, whole, arrays, count, 0, scales)
 
 
-cdef Status concat(const Operand* arrays, Py_ssize_t count, int axis, item[:, :] out) noexcept nogil:
+cdef Status concat(
+    const Operand* arrays, Py_ssize_t count, int axis, item[:, :] out
+) noexcept nogil:
     return engine.on_operands(BACKEND, engine.CONCAT, target(out), arrays, count, axis, NULL)
 
 
-cdef Status split(const item[:, :] x, int axis, const Operand* parts, Py_ssize_t count) noexcept nogil:
+cdef Status split(
+    const item[:, :] x, int axis, const Operand* parts, Py_ssize_t count
+) noexcept nogil:
     return engine.on_operands(BACKEND, engine.SPLIT, matrix(x), parts, count, axis, NULL)
 
 
-cdef Status tensor_sum(const Tensor* tensors, Py_ssize_t count, const double* scales, Tensor out) noexcept nogil:
+cdef Status tensor_sum(
+    const Tensor* tensors, Py_ssize_t count, const double* scales, Tensor out
+) noexcept nogil:
     return engine.on_tensors(BACKEND, engine.SUM, out, tensors, count, 0, scales)
 
 
-cdef Status tensor_concat(const Tensor* tensors, Py_ssize_t count, int axis, Tensor out) noexcept nogil:
+cdef Status tensor_concat(
+    const Tensor* tensors, Py_ssize_t count, int axis, Tensor out
+) noexcept nogil:
     return engine.on_tensors(BACKEND, engine.CONCAT, out, tensors, count, axis, NULL)
 
 

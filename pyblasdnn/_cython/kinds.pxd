@@ -2,7 +2,9 @@
 
 cimport cython
 
-from pyblasdnn._runtime.operands cimport KIND_C64, KIND_C128, KIND_F32, KIND_F64, KIND_I8, Kind, Scalar
+from pyblasdnn._runtime.operands cimport (
+    KIND_C64, KIND_C128, KIND_F32, KIND_F64, KIND_I8, Kind, Scalar,
+)
 from pyblasdnn.cython_api cimport item, number
 
 
@@ -18,7 +20,9 @@ cdef inline Kind kind_of(const item* _x) noexcept nogil:
     else:
         # The integer kinds run signed, unsigned, by doubling size.
         return <Kind>(
-            KIND_I8 + (<item>(-1) > 0) + 2 * ((sizeof(item) > 1) + (sizeof(item) > 2) + (sizeof(item) > 4))
+            KIND_I8
+            + (<item>(-1) > 0)
+            + 2 * ((sizeof(item) > 1) + (sizeof(item) > 2) + (sizeof(item) > 4))
         )
 
 

@@ -1,3 +1,5 @@
+"""BLAS's routines on vectors."""
+
 from pyblasdnn._cython.arrays cimport Array
 from pyblasdnn._cython.flags cimport Symmetry
 from pyblasdnn._runtime.operands cimport Kind, Scalar

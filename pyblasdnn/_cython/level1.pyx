@@ -3,24 +3,35 @@
 from libc.math cimport NAN
 
 from pyblasdnn._backends.blas cimport find_routines
-from pyblasdnn._cython.flags cimport is_hermitian
+from pyblasdnn._cython.arrays cimport Array
+from pyblasdnn._cython.flags cimport Symmetry, is_hermitian
 from pyblasdnn._cython.frames cimport (
-    ITEM_WORK, Frame, Number, Operand, Size, begin, enter, index_of, leave, number_of, read_vector, write_vector,
+    ITEM_WORK, Frame, Number, Operand, Size, begin, enter, index_of, leave, number_of, read_vector,
+    write_vector,
 )
-from pyblasdnn._runtime.operands cimport KIND_C64, KIND_C128, KIND_F32, KIND_F64, is_complex, is_single, part_kind, size_of
-from pyblasdnn.cython_api cimport BAD_ARGUMENT, OK
+from pyblasdnn._runtime.operands cimport (
+    KIND_C128, KIND_C64, KIND_F32, KIND_F64, Kind, Scalar, is_complex, is_single, part_kind,
+    size_of,
+)
+from pyblasdnn.cython_api cimport BAD_ARGUMENT, OK, Status
 
 # The routines that return a value need a signature for each type of it.
 ctypedef float (*FloatDot)(Size* n, void* x, Size* incx, void* y, Size* incy) noexcept nogil
 ctypedef double (*DoubleDot)(Size* n, void* x, Size* incx, void* y, Size* incy) noexcept nogil
-ctypedef float complex (*FloatComplexDot)(Size* n, void* x, Size* incx, void* y, Size* incy) noexcept nogil
-ctypedef double complex (*DoubleComplexDot)(Size* n, void* x, Size* incx, void* y, Size* incy) noexcept nogil
+ctypedef float complex (*FloatComplexDot)(
+    Size* n, void* x, Size* incx, void* y, Size* incy
+) noexcept nogil
+ctypedef double complex (*DoubleComplexDot)(
+    Size* n, void* x, Size* incx, void* y, Size* incy
+) noexcept nogil
 ctypedef float (*FloatNorm)(Size* n, void* x, Size* incx) noexcept nogil
 ctypedef double (*DoubleNorm)(Size* n, void* x, Size* incx) noexcept nogil
 ctypedef int (*Iamax)(Size* n, void* x, Size* incx) noexcept nogil
 ctypedef void (*Scal)(Size* n, void* alpha, void* x, Size* incx) noexcept nogil
 ctypedef void (*Move)(Size* n, void* x, Size* incx, void* y, Size* incy) noexcept nogil
-ctypedef void (*Rot)(Size* n, void* x, Size* incx, void* y, Size* incy, void* c, void* s) noexcept nogil
+ctypedef void (*Rot)(
+    Size* n, void* x, Size* incx, void* y, Size* incy, void* c, void* s
+) noexcept nogil
 ctypedef void (*Rotg)(void* a, void* b, void* c, void* s) noexcept nogil
 
 cdef void** dots = find_routines("sdot ddot cdotu zdotu")
@@ -104,7 +115,10 @@ cdef Py_ssize_t iamax(const Array* x) noexcept nogil:
 
 
 cdef inline void scale_parts(Kind kind, Size n, Number* scale, Operand x) noexcept nogil:
-    """Scale complex items by the real routine. The complex ones would mix an infinite part into the other."""
+    """Scale complex items by the real routine.
+
+    The complex ones would mix an infinite part into the other.
+    """
     cdef Kind part = part_kind(kind)
     cdef Size step = 2 * x.leading
     if x.leading == 1:
@@ -171,7 +185,9 @@ cdef Status rot(const Array* x, const Array* y, Scalar c, Scalar s) noexcept nog
     cdef Operand first = write_vector(&frame, x)
     cdef Operand second = write_vector(&frame, y)
     if enter(&frame, <double>n * ITEM_WORK):
-        routines[index_of(x.kind)](&n, first.data, &first.leading, second.data, &second.leading, &cosine, &sine)
+        routines[index_of(x.kind)](
+            &n, first.data, &first.leading, second.data, &second.leading, &cosine, &sine
+        )
     return leave(&frame)
 
 

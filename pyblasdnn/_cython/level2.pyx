@@ -1,33 +1,47 @@
 """BLAS's routines on a matrix and vectors, but for gemv, which is in products.pyx.
 
-Fortran sees the transpose of a matrix that lies by rows. For a Hermitian matrix that is its conjugate, so those
-routines then run on the conjugates of the vectors and the scales.
+Fortran sees the transpose of a matrix that lies by rows. For a Hermitian matrix that is its
+conjugate, so those routines then run on the conjugates of the vectors and the scales.
 
-BLAS has no complex symmetric routines at this level. Those of level 3 serve, with each vector as a matrix of one row.
+BLAS has no complex symmetric routines at this level. Those of level 3 serve, with each vector as a
+matrix of one row.
 """
 
 from pyblasdnn._backends.blas cimport find_routines
 from pyblasdnn._cython cimport level3
-from pyblasdnn._cython.arrays cimport transpose_of
+from pyblasdnn._cython.arrays cimport Array, transpose_of
 from pyblasdnn._cython.flags cimport (
-    SYMMETRIC, Operation, diag_letter, is_diag, is_hermitian, is_transpose, is_uplo, operation_for, uplo_letter,
+    SYMMETRIC, Operation, Symmetry, diag_letter, is_diag, is_hermitian, is_transpose, is_uplo,
+    operation_for, uplo_letter,
 )
 from pyblasdnn._cython.frames cimport (
-    EITHER, ITEM_WORK, WHOLE, Frame, Number, Operand, Size, begin, clear_vector, conjugate_meanwhile, conjugate_of,
-    enter, index_of, leave, number_of, read_matrix, read_vector, write_matrix, write_vector,
+    EITHER, ITEM_WORK, WHOLE, Frame, Number, Operand, Size, begin, clear_vector,
+    conjugate_meanwhile, conjugate_of, enter, index_of, leave, number_of, read_matrix, read_vector,
+    write_matrix, write_vector,
 )
-from pyblasdnn._runtime.operands cimport equals, is_complex
-from pyblasdnn.cython_api cimport BAD_ARGUMENT, RIGHT, TRANS
+from pyblasdnn._runtime.operands cimport Scalar, equals, is_complex
+from pyblasdnn.cython_api cimport BAD_ARGUMENT, RIGHT, TRANS, Diag, Status, Transpose, Uplo
 
 ctypedef void (*Ger)(
     Size* m, Size* n, void* alpha, void* x, Size* incx, void* y, Size* incy, void* a, Size* lda
 ) noexcept nogil
-ctypedef void (*Her)(char* uplo, Size* n, void* alpha, void* x, Size* incx, void* a, Size* lda) noexcept nogil
+ctypedef void (*Her)(
+    char* uplo, Size* n, void* alpha, void* x, Size* incx, void* a, Size* lda
+) noexcept nogil
 ctypedef void (*Her2)(
     char* uplo, Size* n, void* alpha, void* x, Size* incx, void* y, Size* incy, void* a, Size* lda
 ) noexcept nogil
 ctypedef void (*Hemv)(
-    char* uplo, Size* n, void* alpha, void* a, Size* lda, void* x, Size* incx, void* beta, void* y, Size* incy
+    char* uplo,
+    Size* n,
+    void* alpha,
+    void* a,
+    Size* lda,
+    void* x,
+    Size* incx,
+    void* beta,
+    void* y,
+    Size* incy,
 ) noexcept nogil
 ctypedef void (*Trmv)(
     char* uplo, char* trans, char* diag, Size* n, void* a, Size* lda, void* x, Size* incx
@@ -46,7 +60,9 @@ cdef inline double work_on(const Array* a) noexcept nogil:
     return <double>a.rows * a.cols * ITEM_WORK
 
 
-cdef Status ger(Symmetry symmetry, Scalar alpha, const Array* x, const Array* y, const Array* a) noexcept nogil:
+cdef Status ger(
+    Symmetry symmetry, Scalar alpha, const Array* x, const Array* y, const Array* a
+) noexcept nogil:
     """a += alpha * outer(x, y), or for HERMITIAN alpha * outer(x, conj(y))"""
     cdef Frame frame
     cdef Size m = a.rows
@@ -66,12 +82,22 @@ cdef Status ger(Symmetry symmetry, Scalar alpha, const Array* x, const Array* y,
         m, n = n, m
     if enter(&frame, work_on(a)):
         routines[index_of(a.kind)](
-            &m, &n, &scale, left.data, &left.leading, right.data, &right.leading, result.data, &result.leading
+            &m,
+            &n,
+            &scale,
+            left.data,
+            &left.leading,
+            right.data,
+            &right.leading,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
 
-cdef Status syr(Symmetry symmetry, Uplo uplo, Scalar alpha, const Array* x, const Array* a) noexcept nogil:
+cdef Status syr(
+    Symmetry symmetry, Uplo uplo, Scalar alpha, const Array* x, const Array* a
+) noexcept nogil:
     """a += alpha * outer(x, x), or for HERMITIAN alpha * outer(x, conj(x)), in one triangle"""
     cdef Frame frame
     cdef Array row
@@ -87,7 +113,13 @@ cdef Status syr(Symmetry symmetry, Uplo uplo, Scalar alpha, const Array* x, cons
     cdef Operand factor = read_vector(&frame, x, result.by_rows and is_complex(a.kind))
     if enter(&frame, work_on(a)):
         hers[index_of(a.kind)](
-            uplo_letter(uplo, result.by_rows), &n, &scale, factor.data, &factor.leading, result.data, &result.leading
+            uplo_letter(uplo, result.by_rows),
+            &n,
+            &scale,
+            factor.data,
+            &factor.leading,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
@@ -118,14 +150,27 @@ cdef Status syr2(
     cdef Number scale = number_of(alpha, a.kind)
     if enter(&frame, work_on(a)):
         her2s[index_of(a.kind)](
-            uplo_letter(uplo, result.by_rows), &n, &scale, left.data, &left.leading, right.data, &right.leading,
-            result.data, &result.leading,
+            uplo_letter(uplo, result.by_rows),
+            &n,
+            &scale,
+            left.data,
+            &left.leading,
+            right.data,
+            &right.leading,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
 
 cdef Status symv(
-    Symmetry symmetry, Uplo uplo, Scalar alpha, const Array* a, const Array* x, Scalar beta, const Array* y
+    Symmetry symmetry,
+    Uplo uplo,
+    Scalar alpha,
+    const Array* a,
+    const Array* x,
+    Scalar beta,
+    const Array* y,
 ) noexcept nogil:
     """y = alpha * a @ x + beta * y, where one triangle gives a symmetric or a Hermitian a"""
     cdef Frame frame
@@ -153,8 +198,16 @@ cdef Status symv(
             clear_vector(result, n, a.kind)
             kept = number_of(Scalar(1, 0), a.kind)
         hemvs[index_of(a.kind)](
-            uplo_letter(uplo, matrix.by_rows), &n, &scale, matrix.data, &matrix.leading, vector.data, &vector.leading,
-            &kept, result.data, &result.leading,
+            uplo_letter(uplo, matrix.by_rows),
+            &n,
+            &scale,
+            matrix.data,
+            &matrix.leading,
+            vector.data,
+            &vector.leading,
+            &kept,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
@@ -175,17 +228,27 @@ cdef inline Status apply_triangle(
         conjugate_meanwhile(&frame, x, result, WHOLE)
     if enter(&frame, work_on(a)):
         routines[index_of(a.kind)](
-            uplo_letter(uplo, matrix.by_rows), operation.letter, diag_letter(diag), &n, matrix.data, &matrix.leading,
-            result.data, &result.leading,
+            uplo_letter(uplo, matrix.by_rows),
+            operation.letter,
+            diag_letter(diag),
+            &n,
+            matrix.data,
+            &matrix.leading,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
 
-cdef Status trmv(Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* x) noexcept nogil:
+cdef Status trmv(
+    Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* x
+) noexcept nogil:
     """x = op(a) @ x, where a is triangular"""
     return apply_triangle(trmvs, uplo, trans, diag, a, x)
 
 
-cdef Status trsv(Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* x) noexcept nogil:
+cdef Status trsv(
+    Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* x
+) noexcept nogil:
     """x = solve(op(a), x), where a is triangular"""
     return apply_triangle(trsvs, uplo, trans, diag, a, x)

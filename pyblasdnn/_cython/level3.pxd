@@ -1,3 +1,5 @@
+"""BLAS's routines on matrices."""
+
 from pyblasdnn._cython.arrays cimport Array
 from pyblasdnn._cython.flags cimport Symmetry
 from pyblasdnn._runtime.operands cimport Scalar
@@ -5,13 +7,32 @@ from pyblasdnn.cython_api cimport Diag, Side, Status, Transpose, Uplo
 
 
 cdef Status symm(
-    Symmetry symmetry, Side side, Uplo uplo, Scalar alpha, const Array* a, const Array* b, Scalar beta, const Array* c
+    Symmetry symmetry,
+    Side side,
+    Uplo uplo,
+    Scalar alpha,
+    const Array* a,
+    const Array* b,
+    Scalar beta,
+    const Array* c,
 ) noexcept nogil
 cdef Status syrk(
-    Symmetry symmetry, Uplo uplo, Transpose trans, Scalar alpha, const Array* a, Scalar beta, const Array* c
+    Symmetry symmetry,
+    Uplo uplo,
+    Transpose trans,
+    Scalar alpha,
+    const Array* a,
+    Scalar beta,
+    const Array* c,
 ) noexcept nogil
 cdef Status syr2k(
-    Symmetry symmetry, Uplo uplo, Transpose trans, Scalar alpha, const Array* a, const Array* b, Scalar beta,
+    Symmetry symmetry,
+    Uplo uplo,
+    Transpose trans,
+    Scalar alpha,
+    const Array* a,
+    const Array* b,
+    Scalar beta,
     const Array* c,
 ) noexcept nogil
 cdef Status trmm(

@@ -1,34 +1,75 @@
 """BLAS's routines on matrices, but for gemm, which is in products.pyx.
 
-Fortran sees the transpose of a result that lies by rows. It is then given the transposed equation, in which the
-factors change sides: (a @ b).T = b.T @ a.T.
+Fortran sees the transpose of a result that lies by rows. It is then given the transposed equation,
+in which the factors change sides: (a @ b).T = b.T @ a.T.
 """
 
 from pyblasdnn._backends.blas cimport find_routines
+from pyblasdnn._cython.arrays cimport Array
 from pyblasdnn._cython.flags cimport (
-    Operation, diag_letter, is_diag, is_hermitian, is_side, is_transpose, is_uplo, operation_for, side_letter,
-    uplo_letter,
+    Operation, Symmetry, diag_letter, is_diag, is_hermitian, is_side, is_transpose, is_uplo,
+    operation_for, side_letter, uplo_letter,
 )
 from pyblasdnn._cython.frames cimport (
-    EITHER, WHOLE, Frame, Layout, Number, Operand, Part, Size, begin, conjugate_meanwhile, conjugate_of, enter,
-    index_of, layout_of, leave, number_of, read_matrix, write_matrix,
+    EITHER, WHOLE, Frame, Layout, Number, Operand, Part, Size, begin, conjugate_meanwhile,
+    conjugate_of, enter, index_of, layout_of, leave, number_of, read_matrix, write_matrix,
 )
-from pyblasdnn._runtime.operands cimport Kind, is_complex
-from pyblasdnn.cython_api cimport BAD_ARGUMENT, CONJ_TRANS, LEFT, NO_TRANS, TRANS
+from pyblasdnn._runtime.operands cimport Kind, Scalar, is_complex
+from pyblasdnn.cython_api cimport (
+    BAD_ARGUMENT, CONJ_TRANS, LEFT, NO_TRANS, TRANS, Diag, Side, Status, Transpose, Uplo,
+)
 
 ctypedef void (*Symm)(
-    char* side, char* uplo, Size* m, Size* n, void* alpha, void* a, Size* lda, void* b, Size* ldb, void* beta,
-    void* c, Size* ldc,
+    char* side,
+    char* uplo,
+    Size* m,
+    Size* n,
+    void* alpha,
+    void* a,
+    Size* lda,
+    void* b,
+    Size* ldb,
+    void* beta,
+    void* c,
+    Size* ldc,
 ) noexcept nogil
 ctypedef void (*Syrk)(
-    char* uplo, char* trans, Size* n, Size* k, void* alpha, void* a, Size* lda, void* beta, void* c, Size* ldc
+    char* uplo,
+    char* trans,
+    Size* n,
+    Size* k,
+    void* alpha,
+    void* a,
+    Size* lda,
+    void* beta,
+    void* c,
+    Size* ldc,
 ) noexcept nogil
 ctypedef void (*Syr2k)(
-    char* uplo, char* trans, Size* n, Size* k, void* alpha, void* a, Size* lda, void* b, Size* ldb, void* beta,
-    void* c, Size* ldc,
+    char* uplo,
+    char* trans,
+    Size* n,
+    Size* k,
+    void* alpha,
+    void* a,
+    Size* lda,
+    void* b,
+    Size* ldb,
+    void* beta,
+    void* c,
+    Size* ldc,
 ) noexcept nogil
 ctypedef void (*Trmm)(
-    char* side, char* uplo, char* trans, char* diag, Size* m, Size* n, void* alpha, void* a, Size* lda, void* b,
+    char* side,
+    char* uplo,
+    char* trans,
+    char* diag,
+    Size* m,
+    Size* n,
+    void* alpha,
+    void* a,
+    Size* lda,
+    void* b,
     Size* ldb,
 ) noexcept nogil
 
@@ -49,7 +90,14 @@ cdef inline bint fits_side(const Array* a, Side side, const Array* b) noexcept n
 
 
 cdef Status symm(
-    Symmetry symmetry, Side side, Uplo uplo, Scalar alpha, const Array* a, const Array* b, Scalar beta, const Array* c
+    Symmetry symmetry,
+    Side side,
+    Uplo uplo,
+    Scalar alpha,
+    const Array* a,
+    const Array* b,
+    Scalar beta,
+    const Array* c,
 ) noexcept nogil:
     """c = alpha * a @ b + beta * c, or on the RIGHT alpha * b @ a + beta * c
 
@@ -76,8 +124,18 @@ cdef Status symm(
         m, n = n, m
     if enter(&frame, <double>m * n * a.rows):
         routines[index_of(c.kind)](
-            side_letter(side, result.by_rows), uplo_letter(uplo, square.by_rows), &m, &n, &scale, square.data,
-            &square.leading, general.data, &general.leading, &kept, result.data, &result.leading,
+            side_letter(side, result.by_rows),
+            uplo_letter(uplo, square.by_rows),
+            &m,
+            &n,
+            &scale,
+            square.data,
+            &square.leading,
+            general.data,
+            &general.leading,
+            &kept,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
@@ -95,7 +153,9 @@ cdef inline Py_ssize_t rank_of_update(
     return a.rows if a.cols == c.rows else -1
 
 
-cdef inline char* update_letter(Symmetry symmetry, Transpose trans, bint is_transposed, Kind kind) noexcept nogil:
+cdef inline char* update_letter(
+    Symmetry symmetry, Transpose trans, bint is_transposed, Kind kind
+) noexcept nogil:
     if (trans == NO_TRANS) != is_transposed:
         return "N"
     if is_hermitian(symmetry, kind):
@@ -104,9 +164,18 @@ cdef inline char* update_letter(Symmetry symmetry, Transpose trans, bint is_tran
 
 
 cdef Status syrk(
-    Symmetry symmetry, Uplo uplo, Transpose trans, Scalar alpha, const Array* a, Scalar beta, const Array* c
+    Symmetry symmetry,
+    Uplo uplo,
+    Transpose trans,
+    Scalar alpha,
+    const Array* a,
+    Scalar beta,
+    const Array* c,
 ) noexcept nogil:
-    """c = alpha * op(a) @ op(a).T + beta * c in one triangle. For HERMITIAN, the second factor is conjugated too."""
+    """c = alpha * op(a) @ op(a).T + beta * c in one triangle.
+
+    For HERMITIAN, the second factor is conjugated too.
+    """
     cdef Frame frame
     cdef Size n = c.rows
     cdef Size k = rank_of_update(symmetry, trans, a, c)
@@ -125,14 +194,28 @@ cdef Status syrk(
             conjugate_meanwhile(&frame, c, result, <Part>uplo)
     if enter(&frame, <double>n * n * k):
         routines[index_of(c.kind)](
-            uplo_letter(uplo, result.by_rows), update_letter(symmetry, trans, factor.by_rows, c.kind), &n, &k, &scale,
-            factor.data, &factor.leading, &kept, result.data, &result.leading,
+            uplo_letter(uplo, result.by_rows),
+            update_letter(symmetry, trans, factor.by_rows, c.kind),
+            &n,
+            &k,
+            &scale,
+            factor.data,
+            &factor.leading,
+            &kept,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
 
 cdef Status syr2k(
-    Symmetry symmetry, Uplo uplo, Transpose trans, Scalar alpha, const Array* a, const Array* b, Scalar beta,
+    Symmetry symmetry,
+    Uplo uplo,
+    Transpose trans,
+    Scalar alpha,
+    const Array* a,
+    const Array* b,
+    Scalar beta,
     const Array* c,
 ) noexcept nogil:
     """c = p + p.T + beta * c in one triangle, where p = alpha * op(a) @ op(b).T
@@ -151,7 +234,8 @@ cdef Status syr2k(
     cdef Syr2k* routines = syr2ks
     if is_hermitian(symmetry, c.kind):
         routines = her2ks
-        # From the transposes of a and b, and the conjugate of alpha, it computes the conjugate of the update.
+        # From the transposes of a and b, and the conjugate of alpha, it computes the conjugate of
+        # the update.
         if left.by_rows:
             alpha = conjugate_of(alpha)
         if left.by_rows != result.by_rows:
@@ -160,14 +244,31 @@ cdef Status syr2k(
     cdef Number kept = number_of(beta, c.kind)
     if enter(&frame, 2.0 * n * n * k):
         routines[index_of(c.kind)](
-            uplo_letter(uplo, result.by_rows), update_letter(symmetry, trans, left.by_rows, c.kind), &n, &k, &scale,
-            left.data, &left.leading, right.data, &right.leading, &kept, result.data, &result.leading,
+            uplo_letter(uplo, result.by_rows),
+            update_letter(symmetry, trans, left.by_rows, c.kind),
+            &n,
+            &k,
+            &scale,
+            left.data,
+            &left.leading,
+            right.data,
+            &right.leading,
+            &kept,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 
 
 cdef inline Status apply_triangle(
-    Trmm* routines, Side side, Uplo uplo, Transpose trans, Diag diag, Scalar alpha, const Array* a, const Array* b
+    Trmm* routines,
+    Side side,
+    Uplo uplo,
+    Transpose trans,
+    Diag diag,
+    Scalar alpha,
+    const Array* a,
+    const Array* b,
 ) noexcept nogil:
     """What trmm and trsm share, which is all but the routine."""
     cdef Frame frame
@@ -188,8 +289,17 @@ cdef inline Status apply_triangle(
         m, n = n, m
     if enter(&frame, <double>m * n * a.rows):
         routines[index_of(b.kind)](
-            side_letter(side, result.by_rows), uplo_letter(uplo, triangle.by_rows), operation.letter,
-            diag_letter(diag), &m, &n, &scale, triangle.data, &triangle.leading, result.data, &result.leading,
+            side_letter(side, result.by_rows),
+            uplo_letter(uplo, triangle.by_rows),
+            operation.letter,
+            diag_letter(diag),
+            &m,
+            &n,
+            &scale,
+            triangle.data,
+            &triangle.leading,
+            result.data,
+            &result.leading,
         )
     return leave(&frame)
 

@@ -6,7 +6,9 @@ from pyblasdnn._cython.kinds cimport kind_of
 from pyblasdnn._cython.tensors cimport describe
 
 
-cdef Tensor tensor(const item* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides) noexcept nogil:
+cdef Tensor tensor(
+    const item* data, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides
+) noexcept nogil:
     return describe(data, kind_of(data), ndim, shape, strides)
 
 

@@ -1,3 +1,5 @@
+"""LAPACK's factorings and solves."""
+
 from pyblasdnn._cython.arrays cimport Array, Pivots
 from pyblasdnn.cython_api cimport Diag, Transpose, Uplo
 

@@ -1,31 +1,45 @@
 """LAPACK's Cholesky, LU and triangular solves. Each returns LAPACK's `info`, or a negated Status.
 
-LAPACK reads right-hand sides only by columns. Where they lie by rows, the same steps are taken with BLAS's triangular
-solves, which need no copy. LU exchanges rows, so a matrix that lies by rows must be copied to be factored.
+LAPACK reads right-hand sides only by columns. Where they lie by rows, the same steps are taken with
+BLAS's triangular solves, which need no copy. LU exchanges rows, so a matrix that lies by rows must
+be copied to be factored.
 """
 
 from libc.stdint cimport int64_t
 
 from pyblasdnn._backends.blas cimport find_routines
 from pyblasdnn._cython cimport level1, level2, level3
-from pyblasdnn._cython.arrays cimport vector_at
-from pyblasdnn._cython.flags cimport Operation, diag_letter, is_diag, is_transpose, is_uplo, operation_for, uplo_letter
+from pyblasdnn._cython.arrays cimport Array, Pivots, vector_at
+from pyblasdnn._cython.flags cimport (
+    Operation, diag_letter, is_diag, is_transpose, is_uplo, operation_for, uplo_letter,
+)
 from pyblasdnn._cython.frames cimport (
-    BY_COLUMNS, EITHER, WHOLE, Frame, Operand, Size, allocate, array_of, begin, conjugate_meanwhile, enter, index_of,
-    leave, read_matrix, write_matrix,
+    BY_COLUMNS, EITHER, WHOLE, Frame, Operand, Size, allocate, array_of, begin, conjugate_meanwhile,
+    enter, index_of, leave, read_matrix, write_matrix,
 )
 from pyblasdnn._runtime.operands cimport KIND_F64, Scalar, is_complex, is_single, size_of
 from pyblasdnn.cython_api cimport (
-    BAD_ARGUMENT, CONJ_TRANS, LEFT, LOWER, NO_TRANS, NON_UNIT, OK, UNIT, UNSUPPORTED, UPPER, Status,
+    BAD_ARGUMENT, CONJ_TRANS, LEFT, LOWER, NO_TRANS, NON_UNIT, OK, UNIT, UNSUPPORTED, UPPER, Diag,
+    Status, Transpose, Uplo,
 )
 
 ctypedef void (*Potrf)(char* uplo, Size* n, void* a, Size* lda, Size* info) noexcept nogil
 ctypedef void (*Potrs)(
     char* uplo, Size* n, Size* nrhs, void* a, Size* lda, void* b, Size* ldb, Size* info
 ) noexcept nogil
-ctypedef void (*Getrf)(Size* m, Size* n, void* a, Size* lda, void* pivots, Size* info) noexcept nogil
+ctypedef void (*Getrf)(
+    Size* m, Size* n, void* a, Size* lda, void* pivots, Size* info
+) noexcept nogil
 ctypedef void (*Getrs)(
-    char* trans, Size* n, Size* nrhs, void* a, Size* lda, const void* pivots, void* b, Size* ldb, Size* info
+    char* trans,
+    Size* n,
+    Size* nrhs,
+    void* a,
+    Size* lda,
+    const void* pivots,
+    void* b,
+    Size* ldb,
+    Size* info,
 ) noexcept nogil
 ctypedef void (*Gesv)(
     Size* n, Size* nrhs, void* a, Size* lda, void* pivots, void* b, Size* ldb, Size* info
@@ -34,7 +48,16 @@ ctypedef void (*Getri)(
     Size* n, void* a, Size* lda, const void* pivots, void* work, Size* lwork, Size* info
 ) noexcept nogil
 ctypedef void (*Trtrs)(
-    char* uplo, char* trans, char* diag, Size* n, Size* nrhs, void* a, Size* lda, void* b, Size* ldb, Size* info
+    char* uplo,
+    char* trans,
+    char* diag,
+    Size* n,
+    Size* nrhs,
+    void* a,
+    Size* lda,
+    void* b,
+    Size* ldb,
+    Size* info,
 ) noexcept nogil
 
 cdef enum:
@@ -53,7 +76,8 @@ cdef Trtrs* trtrses = <Trtrs*>find_routines("strtrs dtrtrs ctrtrs ztrtrs")
 
 cdef bint lapack_has_wide_pivots() noexcept:
     """Whether SciPy was built with 64-bit integers, for which an array of ints is too short."""
-    cdef Size one = 1, info = 0
+    cdef Size one = 1
+    cdef Size info = 0
     cdef double item = 1
     cdef int64_t pivot = -1
     getrfs[index_of(KIND_F64)](&one, &one, &item, &one, &pivot, &info)
@@ -83,7 +107,9 @@ cdef inline double solving_work(const Array* b) noexcept nogil:
     return <double>b.rows * b.rows * b.cols
 
 
-cdef Status solve_triangle(Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* b) noexcept nogil:
+cdef Status solve_triangle(
+    Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* b
+) noexcept nogil:
     """b = solve(op(a), b), by BLAS, in any layout."""
     cdef Array column
     if b.cols != 1:
@@ -95,16 +121,20 @@ cdef Status solve_triangle(Uplo uplo, Transpose trans, Diag diag, const Array* a
 cdef inline int on_hermitian_matrix(Potrf* routines, Uplo uplo, const Array* a) noexcept nogil:
     """What potrf and potri share.
 
-    By rows, Fortran sees the other triangle of the conjugate. Its factor, or its inverse, read by rows, is ours.
+    By rows, Fortran sees the other triangle of the conjugate. Its factor, or its inverse, read by
+    rows, is ours.
     """
     cdef Frame frame
-    cdef Size n = a.rows, info = 0
+    cdef Size n = a.rows
+    cdef Size info = 0
     if not is_uplo(uplo) or a.cols != n:
         return -BAD_ARGUMENT
     begin(&frame, a.kind)
     cdef Operand matrix = write_matrix(&frame, a, EITHER, uplo)
     if enter(&frame, cube_of(a)):
-        routines[index_of(a.kind)](uplo_letter(uplo, matrix.by_rows), &n, matrix.data, &matrix.leading, &info)
+        routines[index_of(a.kind)](
+            uplo_letter(uplo, matrix.by_rows), &n, matrix.data, &matrix.leading, &info
+        )
     return outcome(&frame, info)
 
 
@@ -119,7 +149,8 @@ cdef int potri(Uplo uplo, const Array* a) noexcept nogil:
 
 
 cdef int solve_cholesky_by_blas(Uplo uplo, const Array* factor, const Array* b) noexcept nogil:
-    cdef Transpose first = NO_TRANS, second = CONJ_TRANS
+    cdef Transpose first = NO_TRANS
+    cdef Transpose second = CONJ_TRANS
     if uplo == UPPER:
         first, second = second, first
     cdef Status status = solve_triangle(uplo, first, NON_UNIT, factor, b)
@@ -128,10 +159,14 @@ cdef int solve_cholesky_by_blas(Uplo uplo, const Array* factor, const Array* b) 
     return -status
 
 
-cdef inline int solve_hermitian(bint must_factor, Uplo uplo, const Array* a, const Array* b) noexcept nogil:
+cdef inline int solve_hermitian(
+    bint must_factor, Uplo uplo, const Array* a, const Array* b
+) noexcept nogil:
     """What posv and potrs share. The first must factor a, and the second is given its factor."""
     cdef Frame frame
-    cdef Size n = b.rows, count = b.cols, info = 0
+    cdef Size n = b.rows
+    cdef Size count = b.cols
+    cdef Size info = 0
     cdef Operand matrix
     cdef Array left, right
     if not is_uplo(uplo) or not is_system(a, b):
@@ -158,7 +193,13 @@ cdef inline int solve_hermitian(bint must_factor, Uplo uplo, const Array* a, con
         conjugate_meanwhile(&frame, b, sides, WHOLE)
     if enter(&frame, solving_work(b) + must_factor * cube_of(a)):
         routines[index_of(a.kind)](
-            uplo_letter(uplo, matrix.by_rows), &n, &count, matrix.data, &matrix.leading, sides.data, &sides.leading,
+            uplo_letter(uplo, matrix.by_rows),
+            &n,
+            &count,
+            matrix.data,
+            &matrix.leading,
+            sides.data,
+            &sides.leading,
             &info,
         )
     return outcome(&frame, info)
@@ -189,7 +230,9 @@ cdef inline Status judge_pivots(Pivots pivots, Py_ssize_t count, bint are_read) 
 cdef int getrf(const Array* a, Pivots pivots) noexcept nogil:
     """Factor a = p @ l @ u."""
     cdef Frame frame
-    cdef Size m = a.rows, n = a.cols, info = 0
+    cdef Size m = a.rows
+    cdef Size n = a.cols
+    cdef Size info = 0
     cdef Status status = judge_pivots(pivots, min(m, n), False)
     if status != OK:
         return -status
@@ -206,12 +249,16 @@ cdef void exchange_rows(const Array* b, Pivots pivots, bint is_backwards) noexce
     for step in range(b.rows):
         row = b.rows - 1 - step if is_backwards else step
         first = vector_at(b.kind, b.data + row * b.row_stride, b.cols, b.col_stride)
-        second = vector_at(b.kind, b.data + (pivots.rows[row] - 1) * b.row_stride, b.cols, b.col_stride)
+        second = vector_at(
+            b.kind, b.data + (pivots.rows[row] - 1) * b.row_stride, b.cols, b.col_stride
+        )
         if first.data != second.data:
             level1.swap(&first, &second)
 
 
-cdef int solve_lu_by_blas(Transpose trans, const Array* factors, Pivots pivots, const Array* b) noexcept nogil:
+cdef int solve_lu_by_blas(
+    Transpose trans, const Array* factors, Pivots pivots, const Array* b
+) noexcept nogil:
     cdef Status status
     if trans == NO_TRANS:
         exchange_rows(b, pivots, False)
@@ -226,7 +273,9 @@ cdef int solve_lu_by_blas(Transpose trans, const Array* factors, Pivots pivots, 
 cdef int getrs(Transpose trans, const Array* a, Pivots pivots, const Array* b) noexcept nogil:
     """b = solve(op(m), b), where a and the pivots hold the factors of m from getrf."""
     cdef Frame frame
-    cdef Size n = b.rows, count = b.cols, info = 0
+    cdef Size n = b.rows
+    cdef Size count = b.cols
+    cdef Size info = 0
     cdef Array left, right
     if not is_transpose(trans) or not is_system(a, b):
         return -BAD_ARGUMENT
@@ -243,8 +292,15 @@ cdef int getrs(Transpose trans, const Array* a, Pivots pivots, const Array* b) n
             info = solve_lu_by_blas(trans, &left, pivots, &right)
     elif enter(&frame, solving_work(b)):
         getrses[index_of(a.kind)](
-            operation_for(trans, False, a.kind).letter, &n, &count, matrix.data, &matrix.leading, pivots.rows,
-            sides.data, &sides.leading, &info,
+            operation_for(trans, False, a.kind).letter,
+            &n,
+            &count,
+            matrix.data,
+            &matrix.leading,
+            pivots.rows,
+            sides.data,
+            &sides.leading,
+            &info,
         )
     return outcome(&frame, info)
 
@@ -252,7 +308,9 @@ cdef int getrs(Transpose trans, const Array* a, Pivots pivots, const Array* b) n
 cdef int gesv(const Array* a, Pivots pivots, const Array* b) noexcept nogil:
     """b = solve(a, b). The matrix gets its factors, as from getrf."""
     cdef Frame frame
-    cdef Size n = b.rows, count = b.cols, info = 0
+    cdef Size n = b.rows
+    cdef Size count = b.cols
+    cdef Size info = 0
     cdef Array left, right
     if not is_system(a, b):
         return -BAD_ARGUMENT
@@ -280,7 +338,8 @@ cdef int gesv(const Array* a, Pivots pivots, const Array* b) noexcept nogil:
 cdef int getri(const Array* a, Pivots pivots) noexcept nogil:
     """Turn the factors from getrf into the inverse."""
     cdef Frame frame
-    cdef Size n = a.rows, info = 0
+    cdef Size n = a.rows
+    cdef Size info = 0
     if a.cols != n:
         return -BAD_ARGUMENT
     cdef Status status = judge_pivots(pivots, n, True)
@@ -291,7 +350,9 @@ cdef int getri(const Array* a, Pivots pivots) noexcept nogil:
     cdef Size room = n * BLOCK_SIDE if n > BLOCK_SIDE else max(n, 1)
     cdef char* workspace = allocate(&frame, room * size_of(a.kind))
     if enter(&frame, cube_of(a)):
-        getris[index_of(a.kind)](&n, matrix.data, &matrix.leading, pivots.rows, workspace, &room, &info)
+        getris[index_of(a.kind)](
+            &n, matrix.data, &matrix.leading, pivots.rows, workspace, &room, &info
+        )
     return outcome(&frame, info)
 
 
@@ -311,10 +372,17 @@ cdef Size first_zero_on_diagonal(const Array* a) noexcept nogil:
     return 0
 
 
-cdef int trtrs(Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* b) noexcept nogil:
-    """b = solve(op(a), b), where a is triangular. Unlike trsm, it first looks for a zero on the diagonal."""
+cdef int trtrs(
+    Uplo uplo, Transpose trans, Diag diag, const Array* a, const Array* b
+) noexcept nogil:
+    """b = solve(op(a), b), where a is triangular.
+
+    Unlike trsm, it first looks for a zero on the diagonal.
+    """
     cdef Frame frame
-    cdef Size n = b.rows, count = b.cols, info = 0
+    cdef Size n = b.rows
+    cdef Size count = b.cols
+    cdef Size info = 0
     cdef Array left, right
     if not (is_uplo(uplo) and is_transpose(trans) and is_diag(diag) and is_system(a, b)):
         return -BAD_ARGUMENT
@@ -332,7 +400,15 @@ cdef int trtrs(Uplo uplo, Transpose trans, Diag diag, const Array* a, const Arra
                 info = -solve_triangle(uplo, trans, diag, &left, &right)
     elif enter(&frame, solving_work(b)):
         trtrses[index_of(a.kind)](
-            uplo_letter(uplo, matrix.by_rows), operation.letter, diag_letter(diag), &n, &count, matrix.data,
-            &matrix.leading, sides.data, &sides.leading, &info,
+            uplo_letter(uplo, matrix.by_rows),
+            operation.letter,
+            diag_letter(diag),
+            &n,
+            &count,
+            matrix.data,
+            &matrix.leading,
+            sides.data,
+            &sides.leading,
+            &info,
         )
     return outcome(&frame, info)

@@ -1,4 +1,7 @@
-"""Checks the arguments of sum, concat and split, and hands them to the engine. The arrays have any rank."""
+"""Checks the arguments of sum, concat and split, and hands them to the engine.
+
+The arrays have any rank.
+"""
 
 from libc.string cimport memcmp, memset
 
@@ -7,23 +10,34 @@ from pyblasdnn._engine.add cimport additions
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._engine.move cimport moves
 from pyblasdnn._runtime cimport operands
-from pyblasdnn._runtime.operands cimport Call, Kind, View, is_integral, item_count, new_call, size_of, view_at
+from pyblasdnn._runtime.operands cimport (
+    Backend, Call, Kind, View, is_integral, item_count, new_call, size_of, view_at,
+)
 from pyblasdnn._runtime.scratch cimport release, temporary
-from pyblasdnn.cython_api cimport BAD_ARGUMENT, MAX_TENSOR_AXES, NO_MEMORY, OK
+from pyblasdnn.cython_api cimport (
+    BAD_ARGUMENT, MAX_TENSOR_AXES, NO_MEMORY, OK, Operand, Status, Tensor,
+)
 
 
 cdef inline View view_of_tensor(const Tensor* x) noexcept nogil:
-    return view_at(x.data, x.ndim, <Kind>x.item_type, size_of(<Kind>x.item_type), x.shape, x.strides)
+    return view_at(
+        x.data, x.ndim, <Kind>x.item_type, size_of(<Kind>x.item_type), x.shape, x.strides
+    )
 
 
 cdef inline View view_of_operand(const Operand* x) noexcept nogil:
-    return view_at(x.data, x.ndim, <Kind>x.item_type, size_of(<Kind>x.item_type), x.shape, x.strides)
+    return view_at(
+        x.data, x.ndim, <Kind>x.item_type, size_of(<Kind>x.item_type), x.shape, x.strides
+    )
 
 
 cdef Tensor describe(
     const void* data, Kind kind, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides
 ) noexcept nogil:
-    """A tensor, in C order if there are no strides. One that makes no sense has no axes, and every call refuses it."""
+    """A tensor, in C order if there are no strides.
+
+    One that makes no sense has no axes, and every call refuses it.
+    """
     cdef Tensor x
     cdef double size = size_of(kind)
     cdef int axis
@@ -34,7 +48,10 @@ cdef Tensor describe(
         return x
     for axis in range(ndim - 1, -1, -1):
         x.shape[axis] = shape[axis]
-        x.strides[axis] = strides[axis] if strides else <Py_ssize_t>size
+        if strides:
+            x.strides[axis] = strides[axis]
+        else:
+            x.strides[axis] = <Py_ssize_t>size
         size *= max(1, shape[axis])
         if shape[axis] < 0 or size > 2.0 ** 53:
             return x
@@ -46,9 +63,12 @@ cdef inline bint is_valid(const View* x) noexcept nogil:
     return x.ndim > 0 and (x.data != NULL or item_count(x) == 0)
 
 
-cdef Status add(Backend backend, const View* total, View* parts, Py_ssize_t count, const double* scales) noexcept nogil:
+cdef Status add(
+    Backend backend, const View* total, View* parts, Py_ssize_t count, const double* scales
+) noexcept nogil:
     """total = scales[0] * parts[0] + ..., passing over the parts that are empty."""
-    cdef Py_ssize_t i, kept = 0
+    cdef Py_ssize_t kept = 0
+    cdef Py_ssize_t i
     if (scales and is_integral(total.kind)) or may_overlap_itself(total):
         return BAD_ARGUMENT
     for i in range(count):
@@ -73,13 +93,18 @@ cdef Status add(Backend backend, const View* total, View* parts, Py_ssize_t coun
             kept += 1
     cdef operands.Status status = operands.NO_MEMORY
     if has_memory:
-        status = additions.add_arrays(&target, additions.Addends(parts, kept, kept_scales, NULL), &call)
+        status = additions.add_arrays(
+            &target, additions.Addends(parts, kept, kept_scales, NULL), &call
+        )
     return <Status>release(&copies, copy_back(total, &target, status))
 
 
-cdef bint tile_along(const View* whole, const View* parts, Py_ssize_t count, int axis) noexcept nogil:
+cdef bint tile_along(
+    const View* whole, const View* parts, Py_ssize_t count, int axis
+) noexcept nogil:
     """Whether the parts, side by side along this axis, have the shape of the whole."""
-    cdef Py_ssize_t i, left = whole.shape[axis]
+    cdef Py_ssize_t left = whole.shape[axis]
+    cdef Py_ssize_t i
     cdef int other
     for i in range(count):
         for other in range(whole.ndim):
@@ -92,7 +117,13 @@ cdef bint tile_along(const View* whole, const View* parts, Py_ssize_t count, int
 
 
 cdef Status run(
-    Backend backend, Action action, const View* whole, View* parts, Py_ssize_t count, int axis, const double* scales
+    Backend backend,
+    Action action,
+    const View* whole,
+    View* parts,
+    Py_ssize_t count,
+    int axis,
+    const double* scales,
 ) noexcept nogil:
     cdef Call call = new_call(backend)
     cdef Py_ssize_t i
@@ -117,7 +148,13 @@ cdef Status run(
 
 
 cdef Status on_tensors(
-    Backend backend, Action action, Tensor whole, const Tensor* parts, Py_ssize_t count, int axis, const double* scales
+    Backend backend,
+    Action action,
+    Tensor whole,
+    const Tensor* parts,
+    Py_ssize_t count,
+    int axis,
+    const double* scales,
 ) noexcept nogil:
     """Sum, concat or split. `whole` is the result of the first two, and the source of the third."""
     cdef Call call = new_call(backend)
@@ -130,7 +167,9 @@ cdef Status on_tensors(
         return NO_MEMORY
     for i in range(count):
         views[i] = view_of_tensor(&parts[i])
-    return <Status>release(&call, <operands.Status>run(backend, action, &whole_view, views, count, axis, scales))
+    return <Status>release(
+        &call, <operands.Status>run(backend, action, &whole_view, views, count, axis, scales)
+    )
 
 
 cdef Status on_operands(
@@ -151,4 +190,6 @@ cdef Status on_operands(
         return NO_MEMORY
     for i in range(count):
         views[i] = view_of_operand(&parts[i])
-    return <Status>release(&call, <operands.Status>run(backend, action, &whole_view, views, count, axis, scales))
+    return <Status>release(
+        &call, <operands.Status>run(backend, action, &whole_view, views, count, axis, scales)
+    )

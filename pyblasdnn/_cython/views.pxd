@@ -14,13 +14,19 @@ cdef inline bint is_aligned(const View* view) noexcept nogil:
 
 
 cdef inline bint align(View* view, Call* copies) noexcept nogil:
-    """Point a view that is not aligned at a copy, which `copies` holds. Returns False if there is no memory."""
+    """Point a view that is not aligned at a copy, which `copies` holds.
+
+    Returns False if there is no memory.
+    """
     cdef View original = view[0]
     return is_aligned(view) or snapshot(view, &original, view.kind, copies) == OK
 
 
 cdef inline Status copy_back(const View* result, const View* aligned, Status status) noexcept nogil:
-    """Copy a result from its aligned copy, if it has one and the call succeeded. Passes the status on."""
+    """Copy a result from its aligned copy, if it has one and the call succeeded.
+
+    Passes the status on.
+    """
     if status == OK and aligned.data != result.data:
         copy_natively(result, aligned)
     return status
