@@ -1,9 +1,13 @@
+"""A cache of large freed buffers."""
+
+
 cdef enum:
     LEAST_REUSED_BYTES = 64 << 10
     # From here malloc always maps new pages, so programs have come to rely on reading zeros.
     ALWAYS_FRESH_BYTES = 32 << 20
 
-# A family of blocks, laid out as NumPy's PyDataMemAllocator. A block only ever goes back to its own.
+# A family of blocks, laid out as NumPy's PyDataMemAllocator. A block only ever goes back to its
+# own.
 cdef struct Allocator:
     void* context
     void* (*allocate)(void* context, size_t size) noexcept nogil

@@ -1,17 +1,20 @@
 """A cache of large freed buffers, whose pages need not fault in again.
 
-Caching a block never raises the process's peak; only growing while the cache is full does. So whenever the process
-grows, the cache shrinks as much, down to its allowance: 48 MB and an eighth of the peak.
+Caching a block never raises the process's peak; only growing while the cache is full does. So
+whenever the process grows, the cache shrinks as much, down to its allowance: 48 MB and an eighth of
+the peak.
 """
 
 from libc.string cimport memmove
 
 from pyblasdnn._runtime.chores cimport TRIM_BUFFERS, start_chore
 from pyblasdnn._runtime.posix cimport (
-    clock, pthread_atfork, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock,
-    pthread_mutex_unlock,
+    clock, pthread_atfork, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t,
+    pthread_mutex_trylock, pthread_mutex_unlock,
 )
-from pyblasdnn._runtime.resources cimport is_address_space_limited, is_memory_short, peak_resident_bytes
+from pyblasdnn._runtime.resources cimport (
+    is_address_space_limited, is_memory_short, peak_resident_bytes,
+)
 
 
 cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
@@ -27,7 +30,9 @@ cdef enum:
     LEAST_SPARE_BYTES = 256 << 20
     SIZES_PER_DOUBLING = 32
 
-cdef double WATCH_SECONDS = 0.01, SHORTAGE_SECONDS = 0.1, IDLE_SECONDS = 2
+cdef double WATCH_SECONDS = 0.01
+cdef double SHORTAGE_SECONDS = 0.1
+cdef double IDLE_SECONDS = 2
 
 cdef struct Buffer:
     const Allocator* family
@@ -40,13 +45,20 @@ cdef unsigned long overwriting_thread = 0
 cdef pthread_mutex_t lock
 cdef Buffer cache[CAPACITY]  # the most recent last
 cdef int count = 0
-cdef bint is_reusing = False, is_short = False, is_assumed_short = False, is_watched = False
+cdef bint is_reusing = False
+cdef bint is_short = False
+cdef bint is_assumed_short = False
+cdef bint is_watched = False
 cdef bint has_grown = False  # since the peak was read, which is too slow to do for every free
-cdef double total = 0, peak = 0, growth = 0, last_checked = 0
+cdef double total = 0
+cdef double peak = 0
+cdef double growth = 0
+cdef double last_checked = 0
 cdef double[2] reused = [0, 0]  # bytes, in small and in large buffers
 
 
 cdef inline double allowance() noexcept nogil:
+    """The bytes that the cache may keep while the process grows."""
     return <double>BASE_ALLOWANCE + peak / 8
 
 
@@ -60,7 +72,7 @@ cdef Buffer remove_at(int index) noexcept nogil:
 
 
 cdef void evict_oldest(bint drops_pages) noexcept nogil:
-    """malloc would keep the pages of a hole in its heap, uncounted."""
+    """Free the oldest block. Unless its pages are dropped, malloc may keep them uncounted."""
     cdef Buffer buffer = remove_at(0)
     if drops_pages:
         drop_pages(buffer.memory, buffer.size)
@@ -73,6 +85,7 @@ cdef void shrink_to(double size) noexcept nogil:
 
 
 cdef void check_for_shortage(double now) noexcept nogil:
+    """Empty the cache if memory is short, which is looked up only now and then."""
     global is_short, last_checked
     if now - last_checked > SHORTAGE_SECONDS:
         last_checked = now
@@ -82,11 +95,16 @@ cdef void check_for_shortage(double now) noexcept nogil:
 
 
 cdef double watch() noexcept nogil:
-    """Sees the growth that does not pass through us, such as Python's own, and buffers that nobody uses."""
+    """The chore that trims the cache. Returns the seconds until it should run again, or 0.
+    It sees the growth that does not pass through us, such as Python's own, and buffers that nobody
+    uses.
+    """
     global is_watched, peak
     if pthread_mutex_trylock(&lock):
         return WATCH_SECONDS
-    cdef double delay = 0, now = clock(), new_peak = peak_resident_bytes()
+    cdef double delay = 0
+    cdef double now = clock()
+    cdef double new_peak = peak_resident_bytes()
     check_for_shortage(now)
     if new_peak > peak + <double>TOLERATED_GROWTH:
         peak = new_peak
@@ -94,14 +112,17 @@ cdef double watch() noexcept nogil:
     while total > <double>BASE_ALLOWANCE and now - cache[0].freed_at > IDLE_SECONDS:
         evict_oldest(True)
     if total > <double>BASE_ALLOWANCE:
-        delay = WATCH_SECONDS if total > allowance() else SHORTAGE_SECONDS
+        if total > allowance():
+            delay = WATCH_SECONDS
+        else:
+            delay = SHORTAGE_SECONDS
     is_watched = delay != 0
     pthread_mutex_unlock(&lock)
     return delay
 
 
 cdef size_t capacity_for(size_t size) noexcept nogil:
-    """The size of the block that we allocate. Sizes that differ a little share one, and so need no resizing."""
+    """The size of the block that we allocate. Sizes that differ a little share one."""
     cdef size_t step = LEAST_REUSED_BYTES // SIZES_PER_DOUBLING
     if not LEAST_REUSED_BYTES <= size < ALWAYS_FRESH_BYTES:
         return size
@@ -111,11 +132,15 @@ cdef size_t capacity_for(size_t size) noexcept nogil:
 
 
 cdef int closest_fit(const Allocator* family, size_t capacity) noexcept nogil:
-    """The most recent block of this capacity, or else of one near it, or -1."""
-    cdef size_t most = capacity + (capacity // 10 if capacity > LARGE_BYTES else capacity // 3), found
-    # Growing a block in the heap would copy its dead bytes. The largest are mapped, and grow with no copy.
+    """The index of the most recent block of this capacity, or else of one near it, or -1."""
+    cdef size_t slack = capacity // 10 if capacity > LARGE_BYTES else capacity // 3
+    cdef size_t most = capacity + slack
+    cdef size_t found
+    # Growing a block in the heap would copy its dead bytes. The largest are mapped, and grow with
+    # no copy.
     cdef size_t least = capacity if capacity < ALWAYS_FRESH_BYTES else capacity - capacity // 16
-    cdef int index, near = -1
+    cdef int near = -1
+    cdef int index
     for index in range(count - 1, -1, -1):
         found = cache[index].capacity
         if cache[index].family == family and least <= found <= most:
@@ -126,7 +151,7 @@ cdef int closest_fit(const Allocator* family, size_t capacity) noexcept nogil:
 
 
 cdef void make_way_for(size_t size) noexcept nogil:
-    """Call before taking new memory from the system."""
+    """Shrink the cache by as much as the process is about to grow, down to its allowance."""
     global growth, has_grown
     pthread_mutex_lock(&lock)
     has_grown = True
@@ -143,15 +168,20 @@ cdef void make_way_for(size_t size) noexcept nogil:
 
 
 cdef void* take_new_buffer(const Allocator* family, size_t size) noexcept nogil:
+    """Allocate a block that does not come from the cache. If that fails, empty it and try again."""
     if is_reusing and size >= LEAST_REUSED_BYTES:
         size = capacity_for(size)
         make_way_for(size)
     cdef void* memory = family.allocate(family.context, size)
-    return family.allocate(family.context, size) if memory == NULL and empty_cache() else memory
+    if memory == NULL and empty_cache():
+        memory = family.allocate(family.context, size)
+    return memory
 
 
 cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
-    """A cached block is resized to fit, so that its size is known again when it is freed."""
+    """Allocate a block, from the cache if one fits.
+    A cached block is resized, so that its size is known again when it is freed.
+    """
     cdef Buffer found = Buffer(NULL, NULL, 0, 0, 0)
     cdef size_t capacity = capacity_for(size)
     cdef int index
@@ -174,22 +204,31 @@ cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
 
 
 cdef void* take_zeros(const Allocator* family, size_t size) noexcept nogil:
-    """Zeros that nobody touches take no memory. calloc would touch those in a hole that our cache keeps in its heap."""
+    """Allocate zeros, which take no memory until they are touched.
+    calloc would touch those in a hole that our cache keeps in its heap.
+    """
     cdef void* memory
     if size >= ALWAYS_FRESH_BYTES:
         make_way_for(size)
         memory = family.allocate_zeros(family.context, size, 1)
-        return family.allocate_zeros(family.context, size, 1) if memory == NULL and empty_cache() else memory
+        if memory == NULL and empty_cache():
+            memory = family.allocate_zeros(family.context, size, 1)
+        return memory
     memory = take_buffer(family, size)
     if total > allowance():
-        make_way_for(size)  # they might have stayed untouched, so the cache pays for them as for growth
+        # They might have stayed untouched, so the cache pays for them as for growth.
+        make_way_for(size)
     return clear_pages(memory, size) if memory else NULL
 
 
 cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexcept nogil:
     """Cache a block, or free it."""
     global count, total, peak, is_watched, has_grown
-    if not is_reusing or size < LEAST_REUSED_BYTES or (size >= LARGE_BYTES and is_address_space_limited()):
+    if (
+        not is_reusing
+        or size < LEAST_REUSED_BYTES
+        or (size >= LARGE_BYTES and is_address_space_limited())
+    ):
         family.release(family.context, memory, size)
         return
     cdef double now = clock()
@@ -216,7 +255,7 @@ cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexce
 
 
 cdef bint empty_cache() noexcept nogil:
-    """Returns whether it held anything."""
+    """Free every cached block, and return whether there were any."""
     pthread_mutex_lock(&lock)
     cdef bint held = count > 0
     shrink_to(0)
@@ -235,19 +274,19 @@ def cached_bytes():
 
 
 def reused_bytes():
-    """So far, in buffers below 4 MB and from there on, for which NumPy asks for huge pages."""
+    """Return the bytes reused so far, below 4 MB and from there on, where pages may be huge."""
     return int(reused[0]), int(reused[1])
 
 
 def assume_memory_is_short(bint assumed):
-    """Lets tests see a shortage without causing one."""
+    """Let tests see a shortage without causing one."""
     global is_assumed_short, last_checked
     is_assumed_short = assumed
     last_checked = 0
 
 
 cdef void before_fork() noexcept nogil:
-    """Pages that a child shares would fault again anyway."""
+    """Empty the cache, since pages that a child shares would fault again anyway."""
     global is_watched
     pthread_mutex_lock(&lock)
     shrink_to(0)

@@ -1,4 +1,5 @@
-# Returns the seconds until it should run again, or 0 if it is done. It must never wait for a lock.
+"""Tidying that runs on a background thread."""
+
 ctypedef double (*Chore)() noexcept nogil
 
 cdef enum ChoreName:

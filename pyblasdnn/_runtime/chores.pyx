@@ -1,17 +1,21 @@
-"""A background thread for tidying that cannot wait for our next call. It ends when nothing is left to do."""
+"""A background thread for tidying that cannot wait for our next call.
+It ends when nothing is left to do.
+"""
 
 from posix.time cimport CLOCK_REALTIME, clock_gettime, timespec
 
 from pyblasdnn._runtime.posix cimport (
-    pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t, pthread_cond_timedwait, pthread_join,
-    pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t, start_quiet_thread,
+    pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t,
+    pthread_cond_timedwait, pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t,
+    pthread_mutex_unlock, pthread_t, start_quiet_thread,
 )
 
 cdef pthread_mutex_t lock
 cdef pthread_cond_t changed
 cdef pthread_t thread
 cdef Chore chores[<int>CHORE_COUNT]
-cdef bint is_running = False, needs_joining = False
+cdef bint is_running = False
+cdef bint needs_joining = False
 
 
 cdef void sleep_unless_woken(double seconds) noexcept nogil:
@@ -24,6 +28,7 @@ cdef void sleep_unless_woken(double seconds) noexcept nogil:
 
 
 cdef void* do_chores(void* _argument) noexcept nogil:
+    """The thread's loop: run each chore, and sleep until the soonest is due again."""
     global is_running
     cdef double delay, soonest
     cdef int name
@@ -45,6 +50,7 @@ cdef void* do_chores(void* _argument) noexcept nogil:
 
 
 cdef void start_chore(ChoreName name, Chore chore) noexcept nogil:
+    """Add a chore unless it is there, and start the thread unless it runs."""
     global is_running, needs_joining
     pthread_mutex_lock(&lock)
     if chores[<int>name] == NULL:
@@ -59,7 +65,9 @@ cdef void start_chore(ChoreName name, Chore chore) noexcept nogil:
 
 
 cdef void stop_for_fork() noexcept nogil:
-    """Python warns when a process with threads forks. Whoever starts a chore holds a lock that the fork has taken."""
+    """End the thread, since Python warns when a process with threads forks.
+    None can start meanwhile: whoever starts a chore holds a lock that the fork has taken.
+    """
     global is_running, needs_joining
     pthread_mutex_lock(&lock)
     is_running = False

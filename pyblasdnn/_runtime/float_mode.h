@@ -1,7 +1,8 @@
 /* The calling thread's floating-point mode. */
 #include <stdint.h>
 
-/* Whether it rounds to nearest and keeps subnormals. A library built with -ffast-math may change that as it loads. */
+/* Whether it rounds to nearest and keeps subnormals. A library built with -ffast-math may change
+ * that as it loads. */
 static inline int has_default_float_mode(void)
 {
 #if defined __x86_64__

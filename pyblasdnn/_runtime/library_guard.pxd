@@ -1,3 +1,5 @@
+"""What a thread passes to call BLAS or oneDNN."""
+
 ctypedef int (*GetThreads)() noexcept nogil
 ctypedef void (*SetThreads)(int) noexcept nogil
 

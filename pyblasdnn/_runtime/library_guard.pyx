@@ -1,14 +1,15 @@
 """What a thread passes to call BLAS or oneDNN.
 
-While any thread is inside SciPy's OpenBLAS, its process-wide thread count is held at 1. A fork waits
-until every thread has left, so the child inherits no held lock and no changed count. So does the
-process's exit, which destroys the libraries' state.
+While any thread is inside SciPy's OpenBLAS, its process-wide thread count is held at 1. A fork
+waits until every thread has left, so the child inherits no held lock and no changed count. So does
+the process's exit, which destroys the libraries' state.
 """
 
 from pyblasdnn._runtime.chores cimport RETURN_BLAS_COUNT, start_chore
 from pyblasdnn._runtime.posix cimport (
-    clock, pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t, pthread_cond_wait,
-    pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock, pthread_mutex_unlock,
+    clock, pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t,
+    pthread_cond_wait, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t,
+    pthread_mutex_trylock, pthread_mutex_unlock,
 )
 
 
@@ -23,29 +24,37 @@ cdef enum:
     # SciPy's OpenBLAS has buffers for 64 threads, and its other callers need some.
     MOST_IN_BLAS = 48
 
-cdef double CHECK_SECONDS = 0.001, LINGER_SECONDS = 0.02
+cdef double CHECK_SECONDS = 0.001
+cdef double LINGER_SECONDS = 0.02
 
 cdef pthread_mutex_t lock
 cdef pthread_cond_t changed
-cdef int inside = 0, inside_blas = 0, closers = 0
-cdef GetThreads get_numpy_threads = NULL, get_scipy_threads = NULL
+cdef int inside = 0
+cdef int inside_blas = 0
+cdef int closers = 0
+cdef GetThreads get_numpy_threads = NULL
+cdef GetThreads get_scipy_threads = NULL
 cdef SetThreads set_scipy_threads = NULL
 cdef void* first_python_thread = NULL
 # SciPy's count before the current hold, or 0 without one.
 cdef int held_count = 0
 
-# A limit that another thread starts during a hold saves our 1 as SciPy's count, and puts that back when it ends.
-# Such limits set NumPy's count too, so SciPy's is owed once NumPy's is back at what it was.
-cdef int owed_count = 0, usual_numpy_count = 0
+# A limit that another thread starts during a hold saves our 1 as SciPy's count, and puts that back
+# when it ends. Such limits set NumPy's count too, so SciPy's is owed once NumPy's is back at what
+# it was.
+cdef int owed_count = 0
+cdef int usual_numpy_count = 0
 cdef double owed_until = 0
 
 
 cdef void follow_numpy_blas(GetThreads get_threads) noexcept nogil:
+    """Learn how to read the thread count of NumPy's BLAS."""
     global get_numpy_threads
     get_numpy_threads = get_threads
 
 
 cdef void control_scipy_blas(GetThreads get_threads, SetThreads set_threads) noexcept:
+    """Learn how to read and set the thread count of SciPy's BLAS."""
     global get_scipy_threads, set_scipy_threads, first_python_thread
     first_python_thread = PyInterpreterState_ThreadHead(PyInterpreterState_Main())
     while PyThreadState_Next(first_python_thread):
@@ -67,10 +76,12 @@ cdef int numpy_blas_threads() noexcept nogil:
 
 
 cdef inline bint is_limit_in_force() noexcept nogil:
+    """Whether another thread has limited the libraries since our hold began."""
     return owed_count and get_numpy_threads() != usual_numpy_count
 
 
 cdef void settle_owed_count() noexcept nogil:
+    """Give SciPy's BLAS its count back, once a limit that saved our 1 has put that back."""
     global owed_count, owed_until
     if not owed_count or held_count:
         return
@@ -83,6 +94,7 @@ cdef void settle_owed_count() noexcept nogil:
 
 
 cdef double return_count() noexcept nogil:
+    """The chore that settles an owed count."""
     if pthread_mutex_trylock(&lock) == 0:
         settle_owed_count()
         pthread_mutex_unlock(&lock)
@@ -90,12 +102,15 @@ cdef double return_count() noexcept nogil:
 
 
 cdef void hold() noexcept nogil:
+    """Set SciPy's BLAS to one thread, and remember its count."""
     global held_count, owed_count, usual_numpy_count
     settle_owed_count()
     cdef int count = get_scipy_threads()
     if count == 1:
         return
-    cdef bint has_other_threads = PyInterpreterState_ThreadHead(PyInterpreterState_Main()) != first_python_thread
+    cdef bint has_other_threads = (
+        PyInterpreterState_ThreadHead(PyInterpreterState_Main()) != first_python_thread
+    )
     cdef bint has_witness = get_numpy_threads != NULL and get_numpy_threads != get_scipy_threads
     if has_other_threads and has_witness and not is_limit_in_force():
         owed_count = count
@@ -105,6 +120,7 @@ cdef void hold() noexcept nogil:
 
 
 cdef void end_hold() noexcept nogil:
+    """Give SciPy's BLAS back the count that it had."""
     global held_count, owed_until
     # A count other than 1 was set by someone else meanwhile, and stands. So does a new limit of 1.
     if get_scipy_threads() == 1 and not (is_limit_in_force() and get_numpy_threads() == 1):
@@ -116,7 +132,7 @@ cdef void end_hold() noexcept nogil:
 
 
 cdef void enter_library(bint is_blas) noexcept nogil:
-    """Never enter twice: a fork in between would deadlock."""
+    """Wait until a library may be called. Never enter twice: a fork in between would deadlock."""
     global inside, inside_blas
     pthread_mutex_lock(&lock)
     while closers or (is_blas and inside_blas == MOST_IN_BLAS):
@@ -157,6 +173,7 @@ cdef void reopen() noexcept nogil:
 
 
 cdef void close_for_good() noexcept nogil:
+    """At exit, wait for those inside, and let nobody in again."""
     global closers, owed_count
     close()
     closers += 1

@@ -1,10 +1,12 @@
-# The plain structs that every layer shares. Strides are in bytes.
+"""The plain structs that every layer shares. Strides are in bytes."""
+
 
 cdef extern from "pyblasdnn/_runtime/operands.h" nogil:
     ctypedef enum Kind:
         KIND_OTHER, KIND_BOOL
         KIND_I8, KIND_U8, KIND_I16, KIND_U16, KIND_I32, KIND_U32, KIND_I64, KIND_U64
         KIND_F16, KIND_BF16, KIND_F32, KIND_F64, KIND_C64, KIND_C128
+        KIND_COUNT
 
     Py_ssize_t size_of(Kind kind)
     void invariant(bint condition)
@@ -75,7 +77,8 @@ cdef struct Call:
     const char* kernel
     const char* reason
     Py_ssize_t copied_bytes
-    bint is_for_numpy  # no library may serve it: theirs raise spurious flags, and round equal rows unequally
+    # No library may serve it: theirs raise spurious flags, and round equal rows unequally.
+    bint is_for_numpy
     void* temporaries  # a linked list, freed by `release`
 
 
@@ -96,12 +99,14 @@ ctypedef Status (*Leaf)(const Block* block, const Blocking* blocking) noexcept n
 
 
 cdef inline Call new_call(Backend requested) noexcept nogil:
+    """Start a call that asks for this backend."""
     return Call(requested, NATIVE, "none", "", 0, False, NULL)
 
 
 cdef inline Status chose(
     Call* call, Backend backend, const char* kernel, const char* reason
 ) noexcept nogil:
+    """Note which kernel serves a call, and why. Returns OK."""
     call.backend = backend
     call.kernel = kernel
     call.reason = reason
@@ -111,6 +116,7 @@ cdef inline Status chose(
 
 
 cdef inline Status refuse(Call* call, const char* reason) noexcept nogil:
+    """Note why a call cannot be served. Returns UNSUPPORTED."""
     call.reason = reason
     return UNSUPPORTED
 
@@ -153,6 +159,7 @@ cdef inline Kind part_kind(Kind kind) noexcept nogil:
 
 
 cdef inline Kind accumulator(Kind kind) noexcept nogil:
+    """The kind in which sums of this kind are kept."""
     return KIND_F32 if is_half(kind) else kind
 
 
@@ -174,7 +181,9 @@ cdef inline Py_ssize_t round_up(Py_ssize_t total, Py_ssize_t unit) noexcept nogi
 
 cdef inline Py_ssize_t even_part(Py_ssize_t total, Py_ssize_t most) noexcept nogil:
     """The size of the fewest equal parts of at most `most`."""
-    return total if total <= most else ceil_div(total, ceil_div(total, most))
+    if total <= most:
+        return total
+    return ceil_div(total, ceil_div(total, most))
 
 
 cdef inline View view_at(
@@ -217,6 +226,7 @@ cdef inline Matrix corner(Matrix matrix, Py_ssize_t i, Py_ssize_t j) noexcept no
 
 
 cdef inline Block items_of(const Block* block, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    """The block of `count` matrices from `first` on."""
     cdef Block part = block[0]
     part.count = count
     part.a.data += first * part.a.stack_stride

@@ -1,8 +1,10 @@
-/* One pool serves the process. The caller starts at once, workers join while the job is open, and the caller
- * waits only for those that did. So a worker that is asleep or descheduled costs nothing.
+/* One pool serves the process. The caller starts at once, workers join while the job is open, and
+ * the caller waits only for those that did. So a worker that is asleep or descheduled costs
+ * nothing.
  *
- * Two rules keep the pool from using CPU time that gains nothing. Idle workers spin only for as long as recent jobs
- * have earned. And when other processes hold every core, the caller works alone for a while. */
+ * Two rules keep the pool from using CPU time that gains nothing. Idle workers spin only for as
+ * long as recent jobs have earned. And when other processes hold every core, the caller works alone
+ * for a while. */
 #include "pool.h"
 
 #include <fenv.h>
@@ -15,11 +17,13 @@
 
 enum {
     MAX_QUEUES = 64,
-    PAUSES_BEFORE_YIELDING = 256, /* 5 to 15 us, in which a system call would delay the next job of a tight loop */
+    PAUSES_BEFORE_YIELDING =
+        256, /* 5 to 15 us, in which a system call would delay the next job of a tight loop */
     PAUSES_PER_YIELD = 32,
     ERROR_FLAGS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW,
-    SPIN_PER_WORK = 3,        /* a job earns this many times its own length of spinning */
-    LEAST_TASKS_TO_PROBE = 4, /* with fewer, the first is too much of the job to run before waking anyone */
+    SPIN_PER_WORK = 3, /* a job earns this many times its own length of spinning */
+    LEAST_TASKS_TO_PROBE =
+        4, /* with fewer, the first is too much of the job to run before waking anyone */
 };
 
 /* In nanoseconds. */
@@ -58,7 +62,9 @@ static struct {
     int queues;
     fenv_t mode;
     atomic_int status, flags;
-    struct { _Alignas(64) atomic_ptrdiff_t taken; } queue[MAX_QUEUES];
+    struct {
+        _Alignas(64) atomic_ptrdiff_t taken;
+    } queue[MAX_QUEUES];
 } work;
 
 /* How long idle workers may spin. Only the caller that holds the pool writes it. */
@@ -85,7 +91,8 @@ static atomic_int members = 1, is_busy, is_stopping;
 static int64_t next_start;
 static int yields;
 static int (*may_start_thread)(void);
-static pthread_key_t member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
+static pthread_key_t
+    member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -94,7 +101,10 @@ static int64_t read_clock(clockid_t clock)
     return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
 }
 
-static int64_t now(void) { return read_clock(CLOCK_MONOTONIC); }
+static int64_t now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
 
 static int64_t clamped(int64_t value, int64_t least, int64_t most)
 {
@@ -103,10 +113,12 @@ static int64_t clamped(int64_t value, int64_t least, int64_t most)
 
 static Clocks read_clocks(void)
 {
-    return (Clocks){now(), read_clock(CLOCK_THREAD_CPUTIME_ID), read_clock(CLOCK_PROCESS_CPUTIME_ID)};
+    return (Clocks){now(), read_clock(CLOCK_THREAD_CPUTIME_ID),
+                    read_clock(CLOCK_PROCESS_CPUTIME_ID)};
 }
 
-/* The cores are crowded if the worker waited for one, and the whole process had little more than one. */
+/* The cores are crowded if the worker waited for one, and the whole process had little more than
+ * one. */
 static void judge_crowding(void)
 {
     const Clocks window = crowding.window;
@@ -129,14 +141,25 @@ static void sample_crowding(void)
     crowding.window.thread_cpu += weight * (found.thread_cpu - crowding.last.thread_cpu);
     crowding.window.process_cpu += weight * (found.process_cpu - crowding.last.process_cpu);
     crowding.last = found;
-    if (crowding.window.wall >= WINDOW) judge_crowding();
+    if (crowding.window.wall >= WINDOW) {
+        judge_crowding();
+    }
 }
 
-static int is_crowded(int64_t time) { return time < crowding.alone_until && !crowding.is_ignored; }
+static int is_crowded(int64_t time)
+{
+    return time < crowding.alone_until && !crowding.is_ignored;
+}
 
-int pool_is_crowded(void) { return is_crowded(now()); }
+int pool_is_crowded(void)
+{
+    return is_crowded(now());
+}
 
-void pool_ignore_crowding(int ignores) { crowding.is_ignored = ignores; }
+void pool_ignore_crowding(int ignores)
+{
+    crowding.is_ignored = ignores;
+}
 
 /* One turn of a waiting loop. Returns whether it gave up the CPU. */
 static int relax(unsigned turn)
@@ -153,14 +176,22 @@ static int relax(unsigned turn)
     return 0;
 }
 
-int pool_member(void) { return (int)(intptr_t)pthread_getspecific(member_key) - 1; }
+int pool_member(void)
+{
+    return (int)(intptr_t)pthread_getspecific(member_key) - 1;
+}
 
-static void set_member(int member) { pthread_setspecific(member_key, (void *)(intptr_t)(member + 1)); }
+static void set_member(int member)
+{
+    pthread_setspecific(member_key, (void *)(intptr_t)(member + 1));
+}
 
 static void wake(int member)
 {
     Worker *worker = &workers[member];
-    if (member >= members || !worker->is_asleep) return;
+    if (member >= members || !worker->is_asleep) {
+        return;
+    }
     pthread_mutex_lock(&worker->lock);
     worker->is_asleep = 0;
     pthread_mutex_unlock(&worker->lock);
@@ -170,12 +201,19 @@ static void wake(int member)
 /* Runs the next task of a queue. Returns 0 if there is none, or if one has failed. */
 static int run_next(int queue)
 {
-    if (work.status) return 0;
-    const ptrdiff_t first = work.count * queue / work.queues, stop = work.count * (queue + 1) / work.queues;
+    if (work.status) {
+        return 0;
+    }
+    const ptrdiff_t first = work.count * queue / work.queues,
+                    stop = work.count * (queue + 1) / work.queues;
     const ptrdiff_t index = first + work.queue[queue].taken++;
-    if (index >= stop) return 0;
+    if (index >= stop) {
+        return 0;
+    }
     const int status = work.task(work.job, index);
-    if (status) work.status = status;
+    if (status) {
+        work.status = status;
+    }
     return 1;
 }
 
@@ -184,7 +222,9 @@ static void work_through(int member)
 {
     for (int turn = 0; turn < work.queues; turn++) {
         const int queue = (member + turn) % work.queues;
-        while (run_next(queue)) continue;
+        while (run_next(queue)) {
+            continue;
+        }
     }
 }
 
@@ -196,14 +236,19 @@ static int is_invited(uint64_t state, uint64_t last, int member)
 static void sleep_until_woken(int member, uint64_t last)
 {
     Worker *worker = &workers[member];
-    if (member == 1) sample_crowding();
+    if (member == 1) {
+        sample_crowding();
+    }
     pthread_mutex_lock(&worker->lock);
     worker->is_asleep = 1;
-    while (worker->is_asleep && !is_invited(work.state, last, member) && !is_stopping)
+    while (worker->is_asleep && !is_invited(work.state, last, member) && !is_stopping) {
         pthread_cond_wait(&worker->woken, &worker->lock);
+    }
     worker->is_asleep = 0;
     pthread_mutex_unlock(&worker->lock);
-    if (member == 1) crowding.last = read_clocks();
+    if (member == 1) {
+        crowding.last = read_clocks();
+    }
 }
 
 /* Returns the state of a job that is new and wants this worker, even if it has closed. */
@@ -211,11 +256,17 @@ static uint64_t await_job(int member, uint64_t last)
 {
     const int64_t idle_since = now();
     uint64_t state;
-    if (member == 1 && idle_since > crowding.last.wall + SAMPLE_INTERVAL) sample_crowding();
+    if (member == 1 && idle_since > crowding.last.wall + SAMPLE_INTERVAL) {
+        sample_crowding();
+    }
     for (unsigned turn = 1; !is_invited(state = work.state, last, member) && !is_stopping; turn++) {
-        if (yields && !relax(turn)) continue;
+        if (yields && !relax(turn)) {
+            continue;
+        }
         const int64_t time = now();
-        if (!yields || time > spin.until || time > idle_since + LONGEST_SPIN) sleep_until_woken(member, last);
+        if (!yields || time > spin.until || time > idle_since + LONGEST_SPIN) {
+            sleep_until_woken(member, last);
+        }
     }
     return state;
 }
@@ -224,17 +275,26 @@ static void *serve(void *argument)
 {
     const int member = (int)(intptr_t)argument;
     set_member(member);
-    if (member == 1) crowding.last = read_clocks();
+    if (member == 1) {
+        crowding.last = read_clocks();
+    }
     for (uint64_t state = 0; state = await_job(member, state), !is_stopping;) {
         /* Waking is a tree, so that the caller pays for one worker however many there are. */
-        for (int child = 2 * member; child < 2 * member + 2 && child < THREADS(state); child++) wake(child);
+        for (int child = 2 * member; child < 2 * member + 2 && child < THREADS(state); child++) {
+            wake(child);
+        }
         uint64_t seen = state;
         int has_joined = 0;
-        while (!has_joined && seen & OPEN && SERIAL(seen) == SERIAL(state))
+        while (!has_joined && seen & OPEN && SERIAL(seen) == SERIAL(state)) {
             has_joined = atomic_compare_exchange_weak(&work.state, &seen, seen + 1);
-        if (!has_joined) continue;
+        }
+        if (!has_joined) {
+            continue;
+        }
         fesetenv(&work.mode);
-        if (fetestexcept(ERROR_FLAGS)) feclearexcept(ERROR_FLAGS);
+        if (fetestexcept(ERROR_FLAGS)) {
+            feclearexcept(ERROR_FLAGS);
+        }
         work_through(member);
         work.flags |= fetestexcept(ERROR_FLAGS);
         work.state--;
@@ -245,13 +305,16 @@ static void *serve(void *argument)
 /* A thread that cannot be started means fewer threads. */
 static void start_workers(int threads)
 {
-    if (members >= threads || now() < next_start) return;
+    if (members >= threads || now() < next_start) {
+        return;
+    }
     for (; members < threads; members++) {
         Worker *worker = &workers[members];
         pthread_mutex_init(&worker->lock, NULL);
         pthread_cond_init(&worker->woken, NULL);
         worker->is_asleep = 0;
-        if (!may_start_thread() || start_quiet_thread(&worker->thread, serve, (void *)(intptr_t)members)) {
+        if (!may_start_thread() ||
+            start_quiet_thread(&worker->thread, serve, (void *)(intptr_t)members)) {
             next_start = now() + RETRY_INTERVAL;
             break;
         }
@@ -261,17 +324,22 @@ static void start_workers(int threads)
 static void await_joined_workers(void)
 {
     const int64_t deadline = now() + LONGEST_SPIN;
-    for (unsigned turn = 1; JOINED(work.state); turn++)
-        if (relax(turn) && now() > deadline) nanosleep(&(struct timespec){0, 50000}, NULL);
+    for (unsigned turn = 1; JOINED(work.state); turn++) {
+        if (relax(turn) && now() > deadline) {
+            nanosleep(&(struct timespec){0, 50000}, NULL);
+        }
+    }
 }
 
-/* Waking a worker costs the caller several microseconds. Where jobs are brief and far apart, the first task shows
- * whether this one is long enough to repay that. */
+/* Waking a worker costs the caller several microseconds. Where jobs are brief and far apart, the
+ * first task shows whether this one is long enough to repay that. */
 static void wake_if_worthwhile(int64_t start)
 {
     if (spin.balance <= 0 && spin.last_length < BRIEF_JOB && work.count >= LEAST_TASKS_TO_PROBE) {
         run_next(0);
-        if ((now() - start) * (work.count - 1) < BRIEF_JOB) return;
+        if ((now() - start) * (work.count - 1) < BRIEF_JOB) {
+            return;
+        }
     }
     wake(1);
 }
@@ -280,7 +348,8 @@ static void earn_spinning(int64_t start)
 {
     spin.last_end = now();
     spin.last_length = spin.last_end - start;
-    spin.balance = clamped(spin.balance + SPIN_PER_WORK * spin.last_length, DEEPEST_DEBT, LONGEST_SPIN);
+    spin.balance =
+        clamped(spin.balance + SPIN_PER_WORK * spin.last_length, DEEPEST_DEBT, LONGEST_SPIN);
     spin.until = spin.last_end + spin.balance;
 }
 
@@ -294,16 +363,21 @@ static int run_shared(PoolTask task, void *job, ptrdiff_t count, int threads, in
     work.queues = threads < MAX_QUEUES ? threads : MAX_QUEUES;
     atomic_store_explicit(&work.status, 0, memory_order_relaxed);
     atomic_store_explicit(&work.flags, 0, memory_order_relaxed);
-    for (int queue = 0; queue < work.queues; queue++)
+    for (int queue = 0; queue < work.queues; queue++) {
         atomic_store_explicit(&work.queue[queue].taken, 0, memory_order_relaxed);
+    }
     fegetenv(&work.mode);
     work.state = (SERIAL(work.state) + 1) << 23 | OPEN | (uint64_t)threads << 11;
     start_workers(threads);
     wake_if_worthwhile(start);
     work_through(0);
-    if (JOINED(atomic_fetch_and(&work.state, ~OPEN))) await_joined_workers();
+    if (JOINED(atomic_fetch_and(&work.state, ~OPEN))) {
+        await_joined_workers();
+    }
     earn_spinning(start);
-    if (work.flags) feraiseexcept(work.flags);
+    if (work.flags) {
+        feraiseexcept(work.flags);
+    }
     return work.status;
 }
 
@@ -311,25 +385,37 @@ int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads)
 {
     const int is_outermost = threads > 1 && count > 1 && pool_member() < 0;
     int status = 0;
-    if (is_outermost) set_member(0);
+    if (is_outermost) {
+        set_member(0);
+    }
     const int64_t start = is_outermost ? now() : 0;
     if (is_outermost && !is_crowded(start) && !atomic_exchange(&is_busy, 1)) {
         status = run_shared(task, job, count, count < threads ? (int)count : threads, start);
         is_busy = 0;
     } else {
         /* The tasks are the same as on the pool, and so are the bits. */
-        for (ptrdiff_t index = 0; index < count && !status; index++) status = task(job, index);
+        for (ptrdiff_t index = 0; index < count && !status; index++) {
+            status = task(job, index);
+        }
     }
-    if (is_outermost) set_member(-1);
+    if (is_outermost) {
+        set_member(-1);
+    }
     return status;
 }
 
 void pool_end_idle_workers(void)
 {
-    if (atomic_exchange(&is_busy, 1)) return;
+    if (atomic_exchange(&is_busy, 1)) {
+        return;
+    }
     is_stopping = 1;
-    for (int member = 1; member < members; member++) wake(member);
-    for (int member = 1; member < members; member++) pthread_join(workers[member].thread, NULL);
+    for (int member = 1; member < members; member++) {
+        wake(member);
+    }
+    for (int member = 1; member < members; member++) {
+        pthread_join(workers[member].thread, NULL);
+    }
     members = 1;
     is_stopping = 0;
     is_busy = 0;

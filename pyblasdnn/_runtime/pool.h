@@ -12,12 +12,12 @@ typedef int (*PoolTask)(void *job, ptrdiff_t index);
 /* Call once. `may_start` is asked before each new thread. Returns 0 on success. */
 int pool_init(int idle_workers_yield, int (*may_start)(void));
 
-/* Runs task(job, 0) to task(job, count - 1) on up to `threads` threads, the caller among them. Workers take
- * the caller's floating-point mode, and their flags reach it. */
+/* Runs task(job, 0) to task(job, count - 1) on up to `threads` threads, the caller among them.
+ * Workers take the caller's floating-point mode, and their flags reach it. */
 int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads);
 
-/* Inside a task of a job for several threads, a number below that count that no other thread of the job has.
- * Elsewhere -1. */
+/* Inside a task of a job for several threads, a number below that count that no other thread of the
+ * job has. Elsewhere -1. */
 int pool_member(void);
 
 /* Whether callers work alone for now, because other processes hold every core. */

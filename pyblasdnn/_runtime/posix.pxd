@@ -1,3 +1,5 @@
+"""The parts of POSIX threads, clocks and floating-point flags that we use."""
+
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 

@@ -1,4 +1,6 @@
-"""Tells whether another Python thread is busy. Each time that we let go of the GIL, it would keep it for 5 ms."""
+"""Tells whether another Python thread is busy.
+Each time that we let go of the GIL, such a thread would keep it for 5 ms.
+"""
 
 import sys
 
@@ -8,7 +10,7 @@ from pyblasdnn._runtime.posix cimport clock
 cdef extern from "Python.h":
     """
     #include <time.h>
-    /* The CPU time that the thread has used. Where the system does not tell, it seems to run all the time. */
+    /* The CPU time that a thread has used. Where the system does not tell, it seems always busy. */
     static double cpu_seconds_of(unsigned long native_id) {
         struct timespec time = {0, 0};
     #ifdef __linux__
@@ -54,12 +56,18 @@ def is_another_thread_busy():
     """Whether another Python thread has lately been running."""
     global earlier_reading, earlier_at, busy_until
     cdef PyThreadState* own = PyThreadState_Get()
-    cdef bint is_alone = PyInterpreterState_ThreadHead(PyInterpreterState_Get()) == own and not PyThreadState_Next(own)
+    cdef bint is_alone = (
+        PyInterpreterState_ThreadHead(PyInterpreterState_Get()) == own
+        and not PyThreadState_Next(own)
+    )
     if is_alone or not has_gil():
         return False
-    cdef double now = clock(), least
+    cdef double now = clock()
+    cdef double least
     reading = read_cpu_times()
-    busy_until = {thread: until for thread, until in busy_until.items() if thread in reading and until > now}
+    busy_until = {
+        thread: until for thread, until in busy_until.items() if thread in reading and until > now
+    }
     for thread, seconds in reading.items():
         least = LEAST_BUSY_SECONDS
         if thread in earlier_reading:

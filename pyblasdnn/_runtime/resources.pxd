@@ -1,3 +1,5 @@
+"""What the process may still use."""
+
 cdef bint is_address_space_limited() noexcept nogil
 cdef bint has_room(size_t size) noexcept nogil
 cdef bint can_start_threads(int count) noexcept nogil

@@ -5,15 +5,17 @@ from libc.stdlib cimport atol, free, malloc
 from libc.string cimport strlen, strstr
 from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_file
 from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
-from posix.resource cimport RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage
+from posix.resource cimport (
+    RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage,
+)
 from posix.unistd cimport close, read
 
 import os
 import sys
 
 from pyblasdnn._runtime.posix cimport (
-    pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock, pthread_t,
-    start_quiet_thread,
+    pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
+    pthread_t, start_quiet_thread,
 )
 
 
@@ -21,7 +23,8 @@ cdef enum:
     TEXT_BYTES = 4096
     MOST_GROUPS = 8
 
-# A control group with a limit on memory. Its usage counts all its processes, and files that the system can drop.
+# A control group with a limit on memory. Its usage counts all its processes, and files that the
+# system can drop.
 cdef struct MemoryGroup:
     double limit
     const char* usage_path
@@ -34,7 +37,7 @@ cdef list group_texts = []  # keeps the paths alive
 
 
 cdef list control_group_folders(controller):
-    """Of this process's control group, and of each group above it."""
+    """List the folders of this process's control group, and of each group above it."""
     try:
         with open("/proc/self/cgroup") as file:
             listed = [line.rstrip("\n").split(":", 2) for line in file]
@@ -44,18 +47,21 @@ cdef list control_group_folders(controller):
     for _, controllers, path in listed:
         if not controllers or controller in controllers.split(","):
             parts = path.rstrip("/").split("/")
-            folders += [os.path.join("/sys/fs/cgroup", controllers, *parts[1:end]) for end in range(len(parts), 0, -1)]
+            for end in range(len(parts), 0, -1):
+                folders.append(os.path.join("/sys/fs/cgroup", controllers, *parts[1:end]))
     return folders
 
 
 cdef list limit_in(folder, names):
-    """The numbers in those of the files that exist, or none if they set no limit."""
+    """Read the numbers in those of the files that exist. The list is empty if they set no limit."""
     words = []
     for name in names:
         if os.access(os.path.join(folder, name), os.R_OK):
             with open(os.path.join(folder, name)) as file:
                 words += file.read().split()
-    return [int(word) for word in words] if words and words[0].isdigit() and int(words[0]) < 1 << 62 else []
+    if not words or not words[0].isdigit() or int(words[0]) >= 1 << 62:
+        return []
+    return [int(word) for word in words]
 
 
 cdef int cpu_quota() except -1:
@@ -76,7 +82,8 @@ def watch_memory_of(folders):
         ):
             limit = limit_in(folder, [limit_name])
             if limit and group_count < MOST_GROUPS:
-                usage, details = [os.fsencode(os.path.join(folder, name)) for name in (usage_name, "memory.stat")]
+                usage = os.fsencode(os.path.join(folder, usage_name))
+                details = os.fsencode(os.path.join(folder, "memory.stat"))
                 group_texts.append((usage, details, label))
                 groups[group_count] = MemoryGroup(limit[0], usage, details, label)
                 group_count += 1
@@ -111,13 +118,18 @@ cdef void* await_release(void* lock) noexcept nogil:
 
 
 cdef bint can_start_threads(int count) noexcept nogil:
-    """Only trying tells: the limit counts the threads of all the user's processes."""
+    """Whether so many threads can start. Only trying tells, as the limit is for all of a user's."""
     cdef pthread_mutex_t lock
     cdef pthread_t* threads = <pthread_t*>malloc(max(1, count) * sizeof(pthread_t))
-    cdef int index, started = 0
+    cdef int started = 0
+    cdef int index
     pthread_mutex_init(&lock, NULL)
     pthread_mutex_lock(&lock)
-    while threads and started < count and start_quiet_thread(&threads[started], await_release, &lock) == 0:
+    while (
+        threads
+        and started < count
+        and start_quiet_thread(&threads[started], await_release, &lock) == 0
+    ):
         started += 1
     pthread_mutex_unlock(&lock)
     for index in range(started):
@@ -127,7 +139,7 @@ cdef bint can_start_threads(int count) noexcept nogil:
 
 
 cdef bint read_text(char* text, const char* path) noexcept nogil:
-    """Not through stdio: a thread's first malloc reserves 64 MB."""
+    """Read the start of a file. It avoids stdio, since a thread's first malloc reserves 64 MB."""
     cdef int file = open_file(path, O_RDONLY | O_CLOEXEC)
     if file < 0:
         return False
@@ -138,20 +150,25 @@ cdef bint read_text(char* text, const char* path) noexcept nogil:
 
 
 cdef double listed_number(const char* path, const char* label, double otherwise) noexcept nogil:
+    """Read the number that follows a label in a file."""
     cdef char text[TEXT_BYTES]
     cdef const char* line = strstr(text, label) if read_text(text, path) else NULL
     return atol(line + strlen(label)) if line else otherwise
 
 
 cdef double peak_resident_bytes() noexcept nogil:
-    """Linux's getrusage would count the peak of the program that started this one."""
+    """The process's peak of memory. Linux's getrusage would count that of its parent program."""
     cdef rusage usage
     getrusage(RUSAGE_SELF, &usage)
-    return 1024 * listed_number("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit / 1024)
+    return (
+        1024 * listed_number("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit / 1024)
+    )
 
 
 cpdef double spare_container_bytes() noexcept nogil:
-    cdef double spare = INFINITY, used
+    """What the tightest control group still allows, or infinity."""
+    cdef double spare = INFINITY
+    cdef double used
     cdef int index
     for index in range(group_count):
         used = listed_number(groups[index].usage_path, "", 0)
@@ -162,4 +179,7 @@ cpdef double spare_container_bytes() noexcept nogil:
 
 cdef bint is_memory_short(double wanted) noexcept nogil:
     """Whether the machine or the container has less than `wanted` bytes to spare."""
-    return min(1024 * listed_number("/proc/meminfo", "MemAvailable:", 1e300), spare_container_bytes()) < wanted
+    return (
+        min(1024 * listed_number("/proc/meminfo", "MemAvailable:", 1e300), spare_container_bytes())
+        < wanted
+    )

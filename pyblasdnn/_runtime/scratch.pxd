@@ -1,3 +1,5 @@
+"""Working memory: fixed buffers for each thread, and temporaries that last for one call."""
+
 from pyblasdnn._runtime.operands cimport Call, Status
 
 

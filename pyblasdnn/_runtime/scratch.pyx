@@ -5,7 +5,9 @@ from posix.stdlib cimport posix_memalign
 
 from pyblasdnn._runtime.buffers cimport Allocator, empty_cache, give_buffer, take_buffer
 from pyblasdnn._runtime.operands cimport CHECKS_INVARIANTS, Call, Status, invariant
-from pyblasdnn._runtime.posix cimport pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
+from pyblasdnn._runtime.posix cimport (
+    pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific,
+)
 
 
 cdef extern from * nogil:
@@ -17,7 +19,8 @@ cdef struct Header:
     size_t size
 
 cdef pthread_key_t owner
-cdef Py_ssize_t temporary_bytes = 0, most_temporary_bytes = 0
+cdef Py_ssize_t temporary_bytes = 0
+cdef Py_ssize_t most_temporary_bytes = 0
 
 
 cdef void* allocate(void* _context, size_t size) noexcept nogil:
@@ -37,7 +40,7 @@ cdef Allocator plain = Allocator(NULL, allocate, NULL, resize, deallocate)
 
 
 cdef char* thread_scratch() noexcept nogil:
-    """This thread's slots, or NULL. Pages count only once touched, and go with the thread."""
+    """Return this thread's slots, or NULL. Pages count only once touched, and go with it."""
     cdef void* scratch = pthread_getspecific(owner)
     if scratch == NULL:
         while posix_memalign(&scratch, CACHE_LINE, <size_t>(SLOT_COUNT + 1) * SLOT_BYTES):
@@ -48,7 +51,7 @@ cdef char* thread_scratch() noexcept nogil:
 
 
 cdef char* temporary(Call* call, Py_ssize_t size) noexcept nogil:
-    """Aligned memory that lasts until `release`, or NULL."""
+    """Return aligned memory that lasts until `release`, or NULL."""
     global most_temporary_bytes
     cdef size_t padded = <size_t>size + 2 * CACHE_LINE
     cdef Header* header = <Header*>take_buffer(&plain, padded) if size >= 0 else NULL
@@ -72,14 +75,17 @@ cdef Status release(Call* call, Status status) noexcept nogil:
 
 
 def take_peak_bytes():
-    """The most that temporaries have held at once since the last call. tracemalloc does not see them."""
+    """Return the most that temporaries have held at once since the last call.
+    tracemalloc does not see them.
+    """
     global most_temporary_bytes
-    found, most_temporary_bytes = most_temporary_bytes, temporary_bytes
+    found = most_temporary_bytes
+    most_temporary_bytes = temporary_bytes
     return found
 
 
 def check_invariant(bint condition):
-    """Returns whether this build checks them."""
+    """Abort on a false condition if this build checks invariants, and return whether it does."""
     invariant(condition)
     return CHECKS_INVARIANTS
 

@@ -1,3 +1,5 @@
+"""The one team of threads that runs every parallel call."""
+
 from pyblasdnn._runtime.operands cimport Status
 
 ctypedef Status (*Task)(void* job, Py_ssize_t index) noexcept nogil

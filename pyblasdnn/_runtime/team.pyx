@@ -1,4 +1,6 @@
-"""The one team of threads that runs every parallel call, and how large it is. pool.c has its workers."""
+"""The one team of threads that runs every parallel call, and how large it is.
+pool.c has its workers.
+"""
 
 from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
 
@@ -8,7 +10,9 @@ import sys
 
 from pyblasdnn._runtime.library_guard cimport GetThreads, numpy_blas_threads
 from pyblasdnn._runtime.operands cimport Status
-from pyblasdnn._runtime.posix cimport clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific
+from pyblasdnn._runtime.posix cimport (
+    clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific,
+)
 from pyblasdnn._runtime.resources cimport cpu_quota, has_room
 
 
@@ -34,7 +38,9 @@ cdef extern from "Python.h" nogil:
     static int cpus_of_this_thread(void) {
     #ifdef __linux__
         cpu_set_t allowed[8];
-        if (sched_getaffinity(0, sizeof allowed, allowed) == 0) return CPU_COUNT_S(sizeof allowed, allowed);
+        if (sched_getaffinity(0, sizeof allowed, allowed) == 0) {
+            return CPU_COUNT_S(sizeof allowed, allowed);
+        }
     #endif
         return sysconf(_SC_NPROCESSORS_ONLN);
     }
@@ -49,15 +55,21 @@ cdef enum:
     AFFINITY_TICKS_PER_SECOND = 100
     AFFINITY_RANGE = 1 << 16
 
+ctypedef int (*StartLimits)(int threads) noexcept
+
 IDLE_WORKERS_YIELD = os.environ.get("OMP_WAIT_POLICY", "").strip().lower() != "passive"
 
-cdef const char** OPENMP_NAMES = ["libgomp.so.1", "libomp.so", "libomp.so.5", "libiomp5.so", "libomp.dylib", NULL]
+cdef const char** OPENMP_NAMES = [
+    "libgomp.so.1", "libomp.so", "libomp.so.5", "libiomp5.so", "libomp.dylib", NULL
+]
 
 
 cdef int openmp_setting(name, int otherwise) except -1:
-    """The first of a list, which is for the outermost level."""
+    """Read one of OpenMP's variables. Of a list, the first is for the outermost level."""
     word = os.environ.get(name, "").partition(",")[0].strip()
-    return min(int(word), MAX_THREADS) if word.isdecimal() else otherwise
+    if word.isdecimal():
+        return min(int(word), MAX_THREADS)
+    return otherwise
 
 
 cdef int machine_cpus = os.cpu_count() or 1
@@ -67,15 +79,17 @@ if openmp_setting("OMP_MAX_ACTIVE_LEVELS", 1) == 0:
     most_threads = 1
 cdef int chosen_threads = 0
 cdef pthread_key_t affinity_key
-cdef GetThreads limited_threads, openmp_threads = NULL, is_in_openmp = NULL
+cdef GetThreads openmp_threads = NULL
+cdef GetThreads is_in_openmp = NULL
+cdef GetThreads limited_threads
 cdef dict modules = sys.modules
 cdef Py_ssize_t modules_seen = 0
 
 
 cdef bint has_openmp() noexcept nogil:
-    """Whether someone has loaded a runtime. We never do for this: it would read its settings, and may pin the thread.
-
-    A runtime comes with an import, so we look again after each.
+    """Whether someone has loaded an OpenMP runtime.
+    We never load one for this: it would read its settings, and may pin the thread. A runtime comes
+    with an import, so we look again after each.
     """
     global modules_seen, openmp_threads, is_in_openmp
     cdef void* runtime
@@ -93,7 +107,7 @@ cdef bint has_openmp() noexcept nogil:
 
 
 cdef int allowed_cpus() noexcept nogil:
-    """This thread's affinity. Reading it is a system call, so the thread keeps it for a tick."""
+    """The CPUs that this thread may run on. That takes a system call, so it is kept for a tick."""
     cdef size_t kept = <size_t>pthread_getspecific(affinity_key)
     cdef size_t tick = <size_t>(clock() * <double>AFFINITY_TICKS_PER_SECOND)
     if kept // AFFINITY_RANGE != tick:
@@ -105,8 +119,12 @@ cdef int allowed_cpus() noexcept nogil:
 cdef int default_threads() noexcept nogil:
     """OpenMP's count, lowered by each limit that is below the machine's CPUs."""
     cdef int limit = min(quota, allowed_cpus(), numpy_blas_threads() or <int>MAX_THREADS)
-    cdef int wanted = min(limited_threads(), openmp_threads()) if has_openmp() else limited_threads()
-    return min(wanted, limit) if limit < machine_cpus else wanted
+    cdef int wanted = limited_threads()
+    if has_openmp():
+        wanted = min(wanted, openmp_threads())
+    if limit < machine_cpus:
+        return min(wanted, limit)
+    return wanted
 
 
 cdef int configured_threads() noexcept nogil:
@@ -126,16 +144,25 @@ cdef int team_member() noexcept nogil:
 
 
 cdef Status run_tasks(Task task, void* job, Py_ssize_t count, int threads) noexcept nogil:
-    """Run task(job, 0) to task(job, count - 1), until one fails. Floating-point flags reach the caller."""
+    """Run task(job, 0) to task(job, count - 1), until one fails.
+    Their floating-point flags reach the caller.
+    """
     return <Status>pool_run(<PoolTask>task, job, count, threads)
 
 
 def get_num_threads():
     """Return the number of threads that a large call uses.
 
-    Until `set_num_threads` is called, this is OpenMP's count, lowered by a limit on NumPy's
-    BLAS, by CPU affinity and by a container's quota.
+    Until `set_num_threads` is called, this is OpenMP's count, lowered by a limit on NumPy's BLAS,
+    by CPU affinity and by a container's quota.
 
+    Returns
+    -------
+    int
+        At least 1.
+
+    Examples
+    --------
     >>> pyblasdnn.get_num_threads() >= 1
     True
     """
@@ -144,10 +171,22 @@ def get_num_threads():
 
 
 def set_num_threads(n):
-    """Use `n` threads, from 1 to 1024, for the whole process.
+    """Set the number of threads, for the whole process.
 
     ``OMP_THREAD_LIMIT`` still caps the count. Other libraries are not affected.
 
+    Parameters
+    ----------
+    n : int
+        From 1 to 1024.
+
+    Raises
+    ------
+    ValueError
+        If `n` is outside that range.
+
+    Examples
+    --------
     >>> pyblasdnn.set_num_threads(1)
     >>> pyblasdnn.get_num_threads()
     1
@@ -180,15 +219,20 @@ cdef bint has_room_for_a_worker() noexcept nogil:
     return has_room(ROOM_FOR_A_WORKER)
 
 
-cdef void* limits = dlopen(os.fsencode(os.path.join(os.path.dirname(__file__), "vcomp_pyblasdnn.so")), RTLD_LAZY)
+# threadpoolctl finds this small library by its name, and limits the team through it.
+cdef bytes limits_path = os.fsencode(os.path.join(os.path.dirname(__file__), "vcomp_pyblasdnn.so"))
+cdef void* limits = dlopen(limits_path, RTLD_LAZY)
 if limits == NULL:
     raise ImportError("vcomp_pyblasdnn.so is missing from this installation")
 limited_threads = <GetThreads>dlsym(limits, "omp_get_max_threads")
+cdef StartLimits start_limits = <StartLimits>dlsym(limits, "start_limits")
 if (
-    (<int (*)(int) noexcept>dlsym(limits, "start_limits"))(openmp_setting("OMP_NUM_THREADS", 0) or machine_cpus)
-    or pthread_key_create(&affinity_key, NULL) or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker)
+    start_limits(openmp_setting("OMP_NUM_THREADS", 0) or machine_cpus)
+    or pthread_key_create(&affinity_key, NULL)
+    or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker)
 ):
     raise OSError("no thread-local key is left for pyblasdnn's team")
-# Python warns when a process with threads forks. A C handler would be too late: by then, LLVM's OpenMP holds a lock
-# that a thread needs in order to end.
+
+# Python warns when a process with threads forks. A C handler would be too late: by then, LLVM's
+# OpenMP holds a lock that a thread needs in order to end.
 os.register_at_fork(before=_end_idle_workers)

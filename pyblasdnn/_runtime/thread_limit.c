@@ -1,9 +1,10 @@
 /* Takes threadpoolctl's limits on OpenMP for the team, so that no OpenMP runtime need be loaded.
  *
- * threadpoolctl looks for a library that has these functions and a runtime's file name. `threadpoolctl.register` would
- * need an import hook, or an import of it, which changes the environment. Of the names that it knows, "vcomp" is the
- * one that no real runtime has here, and that it never warns about. The library is loaded privately, so these symbols
- * stand in for nobody's. */
+ * threadpoolctl looks for a library that has these functions and a runtime's file name.
+ * `threadpoolctl.register` would need an import hook, or an import of it, which changes the
+ * environment. Of the names that it knows, "vcomp" is the one that no real runtime has here, and
+ * that it never warns about. The library is loaded privately, so these symbols stand in for
+ * nobody's. */
 #include <pthread.h>
 #include <stdint.h>
 
@@ -16,6 +17,15 @@ int start_limits(int default_threads)
     return pthread_key_create(&limit, NULL);
 }
 
-int omp_get_max_threads(void) { return (intptr_t)pthread_getspecific(limit) ?: usual; }
-int omp_get_num_threads(void) { return 1; }
-void omp_set_num_threads(int count) { pthread_setspecific(limit, (void *)(intptr_t)(count > 1 ? count : 1)); }
+int omp_get_max_threads(void)
+{
+    return (intptr_t)pthread_getspecific(limit) ?: usual;
+}
+int omp_get_num_threads(void)
+{
+    return 1;
+}
+void omp_set_num_threads(int count)
+{
+    pthread_setspecific(limit, (void *)(intptr_t)(count > 1 ? count : 1));
+}

@@ -1,3 +1,5 @@
+"""Records of which kernel served each call."""
+
 from pyblasdnn._runtime.operands cimport Call
 from pyblasdnn._runtime.posix cimport clock
 
@@ -10,4 +12,5 @@ cdef int record_call(op, const Call* call, dtype, double started) except -1
 
 
 cdef inline double start_time() noexcept nogil:
+    """The time at which a call starts, or 0 if no trace is open to want it."""
     return clock() if open_traces else 0

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from pyblasdnn._runtime.operands cimport Call
 from pyblasdnn._runtime.posix cimport clock, this_thread
 
-Record = namedtuple("Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__)
+Record = namedtuple(
+    "Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__
+)
 BACKEND_NAMES = ("auto", "blas", "onednn", "native")
 
 cdef enum:
@@ -17,7 +19,8 @@ cdef enum:
     THINNING = 32
 
 cdef double BRIEF_SECONDS = 100e-6
-cdef int open_traces = 0, full_traces = 0
+cdef int open_traces = 0
+cdef int full_traces = 0
 cdef object tally = None
 cdef unsigned long brief_calls = 0
 # Maps a token to the thread that it listens to (None for all) and its callback.
@@ -27,17 +30,22 @@ cdef cython.pymutex lock
 
 
 cdef int weight_in_tally(double seconds) noexcept:
-    """How many calls this one stands for. The choice must not fall in step with a loop of the program's."""
+    """How many calls this one stands for in the tally, or 0 if it is left out."""
     global brief_calls
-    if tally is None or seconds >= BRIEF_SECONDS:
-        return tally is not None
+    if tally is None:
+        return 0
+    if seconds >= BRIEF_SECONDS:
+        return 1
     brief_calls += 1
     if brief_calls <= EXACTLY_TALLIED:
         return 1
-    return THINNING if <unsigned>(brief_calls * 2654435769UL) < UINT_MAX // THINNING else 0
+    # A multiplicative hash chooses, since a fixed period could fall in step with a program's loop.
+    cdef unsigned scrambled = brief_calls * 2654435769UL
+    return THINNING if scrambled < UINT_MAX // THINNING else 0
 
 
 cdef int hand_out(entry, int weight) except -1:
+    """Give a record to each listener that wants it, and to the tally."""
     if this_thread() in untraced_threads:
         return 0
     for thread, callback in listeners.copy().values():
@@ -49,6 +57,7 @@ cdef int hand_out(entry, int weight) except -1:
 
 
 cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started) except -1:
+    """Record a call that began at `started`."""
     cdef double seconds = clock() - started if started else 0
     cdef int weight = weight_in_tally(seconds)
     if weight or full_traces:
@@ -57,11 +66,18 @@ cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started
 
 
 cdef int record_call(op, const Call* call, dtype, double started) except -1:
+    """Record a call of the engine, which has noted how it was served."""
     cdef double seconds = clock() - started if started else 0
     cdef int weight = weight_in_tally(seconds)
     if weight or full_traces:
-        kernel, reason = call.kernel.decode(), call.reason.decode()
-        hand_out(Record(op, BACKEND_NAMES[call.backend], kernel, call.copied_bytes, reason, dtype, seconds), weight)
+        kernel = call.kernel.decode()
+        reason = call.reason.decode()
+        hand_out(
+            Record(
+                op, BACKEND_NAMES[call.backend], kernel, call.copied_bytes, reason, dtype, seconds
+            ),
+            weight,
+        )
     return 0
 
 
@@ -72,12 +88,14 @@ cdef void count_traces() noexcept:
 
 
 def current_thread():
-    """The system's, which green threads share."""
+    """Return the system's number for this thread, which green threads share."""
     return this_thread()
 
 
 def set_tally(callback):
-    """It is given each thread's records, or of many brief ones a sample, and how many each stands for."""
+    """Set or clear the callback that sums up every thread's calls.
+    It is given each record, or of many brief ones a sample, and how many calls that stands for.
+    """
     global tally
     with lock:
         tally = callback
@@ -100,7 +118,7 @@ def listening(callback, thread):
 
 
 def untraced(function, /, *arguments):
-    """Call the function, and keep no record of the calls that it makes, which are not the program's own."""
+    """Call a function, and keep no record of its calls, which are not the program's own."""
     thread = this_thread()
     if thread in untraced_threads:
         return function(*arguments)
@@ -115,10 +133,20 @@ def untraced(function, /, *arguments):
 def trace():
     """Collect a record of each call that this thread makes, those under the patch included.
 
-    A record has ``op``, ``backend`` ("blas", "onednn", "native", or "numpy" or "scipy"
-    for a delegated call), ``kernel``, ``copied_bytes`` (of whole-operand temporaries),
-    ``reason``, ``dtype`` and ``seconds``.
+    Yields
+    ------
+    list
+        It grows by a named tuple for each call, with these fields:
 
+        - ``op``: the operation.
+        - ``backend``: "blas", "onednn" or "native", or else "numpy" or "scipy" for a call that was
+          left to them.
+        - ``kernel`` and ``reason``: what served it, and why.
+        - ``copied_bytes``: the size of its copies of whole operands.
+        - ``dtype`` and ``seconds``.
+
+    Examples
+    --------
     >>> with pyblasdnn.trace() as calls:
     ...     c = pyblasdnn.gemm(np.eye(3), np.eye(3), backend="blas")
     >>> [(call.op, call.backend, call.copied_bytes) for call in calls]
