@@ -1,3 +1,5 @@
+"""Row-major calls into SciPy's BLAS."""
+
 from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Scalar, Status
 
 # False if the BLAS cannot be held to one thread, and so must be left to run its own.

@@ -14,19 +14,24 @@ from posix.dlfcn cimport RTLD_LAZY, dlopen
 import os
 import sys
 
-from pyblasdnn._backends.blas_threads cimport LocalCount, exchange_local_count, find_local_count, find_openblas_function
-from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads, control_scipy_blas, enter_library, leave_library
+from pyblasdnn._backends.blas_threads cimport (
+    LocalCount, exchange_local_count, find_local_count, find_openblas_function,
+)
+from pyblasdnn._runtime.library_guard cimport (
+    GetThreads, SetThreads, control_scipy_blas, enter_library, leave_library,
+)
 from pyblasdnn._runtime.operands cimport (
-    KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, is_complex, items_of, part_kind,
-    size_of, transposed,
+    KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, is_complex,
+    items_of, part_kind, size_of, transposed,
 )
 from pyblasdnn._runtime.resources cimport can_start_threads, has_room, is_address_space_limited
 from pyblasdnn._runtime.team cimport team_size
 
 from pyblasdnn._importing import import_module
 
-# Fortran passes everything by address, so one signature serves all four dtypes. On a little-endian CPU, a BLAS
-# with 32-bit integers finds the same values in our 64-bit ones, so it serves both builds of SciPy too.
+# Fortran passes everything by address, so one signature serves all four dtypes. On a little-endian
+# CPU, a BLAS with 32-bit integers finds the same values in our 64-bit ones, so it serves both
+# builds of SciPy too.
 ctypedef int64_t Size
 ctypedef void (*Gemm)(
     char*, char*, Size*, Size*, Size*, void*, void*, Size*, void*, Size*, void*, void*, Size*
@@ -34,7 +39,9 @@ ctypedef void (*Gemm)(
 ctypedef void (*Gemv)(
     char*, Size*, Size*, void*, void*, Size*, void*, Size*, void*, void*, Size*
 ) noexcept nogil
-ctypedef void (*Syrk)(char*, char*, Size*, Size*, void*, void*, Size*, void*, void*, Size*) noexcept nogil
+ctypedef void (*Syrk)(
+    char*, char*, Size*, Size*, void*, void*, Size*, void*, void*, Size*
+) noexcept nogil
 ctypedef void (*Axpy)(Size*, void*, void*, Size*, void*, Size*) noexcept nogil
 
 cdef enum:
@@ -49,6 +56,7 @@ cdef LocalCount local_count
 cdef bint is_loaded = False
 cdef bint runs_on_our_team = False
 
+# A scale, in whichever precision the routine reads.
 cdef union Number:
     float single[2]
     Scalar wide
@@ -70,32 +78,38 @@ cdef inline Number number(Scalar value, Kind kind) noexcept nogil:
 
 cdef Py_ssize_t leading_dimension(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     """The items from row to row. A lone row's stride means nothing, and may be anything."""
-    return cols if rows == 1 else x.row_stride // size_of(x.kind)
+    if rows == 1:
+        return cols
+    return x.row_stride // size_of(x.kind)
 
 
 cdef bint lies_by_rows(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """Whether its rows are contiguous, and a leading dimension can express their stride."""
     cdef Py_ssize_t size = size_of(x.kind)
-    return (
-        (cols == 1 or x.col_stride == size) and (rows == 1 or x.row_stride % size == 0)
-        and cols <= leading_dimension(x, rows, cols) <= INT_MAX
-    )
+    if (cols != 1 and x.col_stride != size) or (rows != 1 and x.row_stride % size):
+        return False
+    return cols <= leading_dimension(x, rows, cols) <= INT_MAX
 
 
 cdef bint can_address(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
-    """BLAS conjugates only what it also transposes."""
-    return (
-        lies_by_rows(transposed(x), cols, rows) or (lies_by_rows(x, rows, cols) and not x.conjugate)
-    )
+    """Whether BLAS can read a matrix as it lies. It conjugates only what it also transposes."""
+    if lies_by_rows(transposed(x), cols, rows):
+        return True
+    return lies_by_rows(x, rows, cols) and not x.conjugate
 
 
 cdef Operand operand(Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """Describe a matrix that BLAS can address."""
     if lies_by_rows(x, rows, cols) and not x.conjugate:
         return Operand(b"N", leading_dimension(x, rows, cols))
-    return Operand(<char>b"C" if x.conjugate else <char>b"T", leading_dimension(transposed(x), cols, rows))
+    cdef char operation = b"C" if x.conjugate else b"T"
+    return Operand(operation, leading_dimension(transposed(x), cols, rows))
 
 
 cdef int enter_blas() noexcept nogil:
-    """Hold it to one thread. The guard holds a count that is the whole process's."""
+    """Hold BLAS to one thread, and return what `leave_blas` needs.
+    The guard holds a count that is the whole process's, and we hold one that is this thread's.
+    """
     enter_library(True)
     return exchange_local_count(&local_count, 1)
 
@@ -106,9 +120,15 @@ cdef void leave_blas(int found) noexcept nogil:
 
 
 cdef void gemm(const Block* item) noexcept nogil:
-    cdef Size m = item.m, n = item.n, k = item.k, ldc = leading_dimension(item.c, m, n)
-    cdef Operand a = operand(item.a, m, k), b = operand(item.b, k, n)
-    cdef Number alpha = number(item.alpha, item.c.kind), beta = number(item.beta, item.c.kind)
+    """c = alpha * a @ b + beta * c, for one matrix."""
+    cdef Size m = item.m
+    cdef Size n = item.n
+    cdef Size k = item.k
+    cdef Size ldc = leading_dimension(item.c, m, n)
+    cdef Operand a = operand(item.a, m, k)
+    cdef Operand b = operand(item.b, k, n)
+    cdef Number alpha = number(item.alpha, item.c.kind)
+    cdef Number beta = number(item.beta, item.c.kind)
     gemms[item.c.kind - KIND_F32](
         &b.operation, &a.operation, &n, &m, &k, &alpha, item.b.data, &b.leading,
         item.a.data, &a.leading, &beta, item.c.data, &ldc,
@@ -116,12 +136,15 @@ cdef void gemm(const Block* item) noexcept nogil:
 
 
 cdef void gemv(const Block* item) noexcept nogil:
-    """One row of a times b."""
+    """The same, where a is one row."""
     cdef Kind kind = item.c.kind
     cdef Operand b = operand(item.b, item.k, item.n)
-    cdef Size rows = item.n, cols = item.k, one = 1
+    cdef Size rows = item.n
+    cdef Size cols = item.k
+    cdef Size one = 1
     cdef Size x_step = leading_dimension(transposed(item.a), item.k, 1)
-    cdef Number alpha = number(item.alpha, kind), beta = number(item.beta, kind)
+    cdef Number alpha = number(item.alpha, kind)
+    cdef Number beta = number(item.beta, kind)
     if b.operation != b"N":
         rows, cols = cols, rows
     if equals(item.beta, 0):
@@ -135,7 +158,7 @@ cdef void gemv(const Block* item) noexcept nogil:
 
 
 cdef Status multiply(const Block* block, const Blocking* _blocking) noexcept nogil:
-    """c lies by rows, and BLAS can address a and b."""
+    """Multiply each matrix of a block, whose c lies by rows and whose a and b BLAS can address."""
     cdef Py_ssize_t index
     cdef Block item
     cdef int found = enter_blas()
@@ -150,10 +173,13 @@ cdef Status multiply(const Block* block, const Blocking* _blocking) noexcept nog
 
 
 cdef Status multiply_by_own_transpose(const Block* block, const Blocking* _blocking) noexcept nogil:
-    """The lower triangle of one c = alpha * a @ a.T."""
-    cdef Size n = block.n, k = block.k, ldc = leading_dimension(block.c, n, n)
+    """Compute the lower triangle of one c = alpha * a @ a.T."""
+    cdef Size n = block.n
+    cdef Size k = block.k
+    cdef Size ldc = leading_dimension(block.c, n, n)
     cdef Operand b = operand(block.b, k, n)
-    cdef Number alpha = number(block.alpha, block.c.kind), beta = number(block.beta, block.c.kind)
+    cdef Number alpha = number(block.alpha, block.c.kind)
+    cdef Number beta = number(block.beta, block.c.kind)
     cdef int found = enter_blas()
     syrks[block.c.kind - KIND_F32](
         "U", &b.operation, &n, &k, &alpha, block.b.data, &b.leading, &beta, block.c.data, &ldc
@@ -165,10 +191,13 @@ cdef Status multiply_by_own_transpose(const Block* block, const Blocking* _block
 cdef void axpy(
     Kind kind, Py_ssize_t n, Scalar alpha, char* x, Py_ssize_t x_step, char* y, Py_ssize_t y_step
 ) noexcept nogil:
-    """Steps are in items, and positive."""
-    cdef Size count = n, incx = x_step, incy = y_step
+    """y += alpha * x. The steps are in items, and positive."""
+    cdef Size count = n
+    cdef Size incx = x_step
+    cdef Size incy = y_step
     cdef Number scale = number(alpha, kind)
-    cdef Py_ssize_t part, parts = 1
+    cdef Py_ssize_t parts = 1
+    cdef Py_ssize_t part
     if is_complex(kind) and alpha.imag == 0:
         # The complex routine would mix an infinite part into the other.
         kind = part_kind(kind)
@@ -180,11 +209,17 @@ cdef void axpy(
             incy *= 2
     cdef int found = enter_blas()
     for part in range(parts):
-        axpys[kind - KIND_F32](&count, &scale, x + part * size_of(kind), &incx, y + part * size_of(kind), &incy)
+        axpys[kind - KIND_F32](
+            &count, &scale, x + part * size_of(kind), &incx, y + part * size_of(kind), &incy
+        )
     leave_blas(found)
 
 
 cdef bint find_thread_controls(path) except -1:
+    """Find how to hold the BLAS of SciPy's module at this path to one thread.
+
+    False if we cannot.
+    """
     # A lookup through SciPy's module finds the BLAS that it links, and not NumPy's.
     cdef void* module = dlopen(os.fsencode(path), RTLD_LAZY)
     if find_local_count(&local_count, module):
@@ -197,8 +232,9 @@ cdef bint find_thread_controls(path) except -1:
 
 
 cdef object import_cython_blas():
-    """OpenBLAS starts its threads as it loads, and ends the process if it cannot."""
-    name, setting = "scipy.linalg.cython_blas", "OPENBLAS_NUM_THREADS"
+    """Import SciPy's module safely. OpenBLAS ends the process if it cannot start its threads."""
+    name = "scipy.linalg.cython_blas"
+    setting = "OPENBLAS_NUM_THREADS"
     cdef int cpus = os.cpu_count() or 1
     if name in sys.modules:
         return import_module(name)
@@ -241,7 +277,7 @@ cdef bint load() except -1:
 
 
 cdef void** find_routines(str names) except NULL:
-    """A table of the routines of SciPy's BLAS or LAPACK with these names, which lasts as long as the process."""
+    """Return a table of SciPy's BLAS or LAPACK routines with these names, which is never freed."""
     if not load():
         raise ImportError("this module needs scipy.linalg.cython_blas, which could not be loaded")
     blas_module = import_module("scipy.linalg.cython_blas")
@@ -251,11 +287,14 @@ cdef void** find_routines(str names) except NULL:
     if table == NULL:
         raise MemoryError
     for index, name in enumerate(listed):
-        table[<int>index] = routine(blas_module if name in blas_module.__pyx_capi__ else lapack_module, name)
+        table[<int>index] = routine(
+            blas_module if name in blas_module.__pyx_capi__ else lapack_module, name
+        )
     return table
 
 
 cdef bint is_usable() noexcept nogil:
+    """Whether BLAS is loaded, and has room for the buffers that it may map."""
     if not is_loaded:
         return False
     return not is_address_space_limited() or has_room(<size_t>ROOM_FOR_A_THREAD * (team_size() + 1))

@@ -1,4 +1,5 @@
-# The thread controls of the BLAS that a module links.
+"""The thread controls of the BLAS that a module links."""
+
 from posix.dlfcn cimport dlsym
 
 from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads
@@ -16,7 +17,7 @@ cdef struct LocalCount:
 
 
 cdef inline void* find_openblas_function(void* library, str name) except? NULL:
-    """Wheels add a prefix, and builds with 64-bit integers a suffix."""
+    """Find a function of OpenBLAS's, to whose name a build may add a prefix or a suffix."""
     cdef void* found = NULL
     for pattern in ("scipy_openblas_{}", "scipy_openblas_{}64_", "openblas_{}", "openblas_{}64_"):
         if found == NULL:
@@ -25,12 +26,13 @@ cdef inline void* find_openblas_function(void* library, str name) except? NULL:
 
 
 cdef inline int openblas_threading(void* library) except -1:
-    """0 if it is no OpenBLAS, or has no threads."""
+    """OWN_THREADS or OPENMP_THREADS, or 0 if it is no OpenBLAS or has no threads."""
     cdef GetThreads model = <GetThreads>find_openblas_function(library, "get_parallel")
     return model() if model else 0
 
 
 cdef inline bint find_local_count(LocalCount* count, void* library) except -1:
+    """Find a library's functions for the calling thread's count. False if it has none."""
     count.exchange = <int (*)(int) noexcept nogil>dlsym(library, "MKL_Set_Num_Threads_Local")
     if openblas_threading(library) == OPENMP_THREADS:
         count.get = <GetThreads>dlsym(library, "omp_get_max_threads")
@@ -39,10 +41,11 @@ cdef inline bint find_local_count(LocalCount* count, void* library) except -1:
 
 
 cdef inline int exchange_local_count(const LocalCount* count, int threads) noexcept nogil:
-    """Returns what to pass to put it back."""
+    """Set the calling thread's count, and return what to pass to put it back."""
     if count.exchange:
         return count.exchange(threads)
-    cdef int found = count.get() if count.set else 0
-    if count.set:
-        count.set(threads)
+    if not count.set:
+        return 0
+    cdef int found = count.get()
+    count.set(threads)
     return found

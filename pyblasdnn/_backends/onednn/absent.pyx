@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int64_t
 
+from pyblasdnn._backends.onednn.library cimport Request, Tensor
 from pyblasdnn._runtime.operands cimport UNSUPPORTED, Block, Kind, Status
 
 VERSION = None
@@ -23,7 +24,9 @@ cdef Status sgemm(
     return UNSUPPORTED
 
 
-cdef const void* preferred_layout(const Request* _request, const Tensor* _tensors, size_t* _size) noexcept nogil:
+cdef const void* preferred_layout(
+    const Request* _request, const Tensor* _tensors, size_t* _size
+) noexcept nogil:
     return NULL
 
 

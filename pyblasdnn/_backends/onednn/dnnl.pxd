@@ -1,4 +1,5 @@
-# The part of oneDNN's C API that we call, as of version 3.2.
+"""The part of oneDNN's C API that we call, as of version 3.2."""
+
 from libc.stdint cimport int64_t
 
 
@@ -19,7 +20,8 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
         dnnl_f16, dnnl_bf16, dnnl_f32, dnnl_s32, dnnl_s8, dnnl_u8
     enum:
         dnnl_cpu, dnnl_stream_in_order, dnnl_format_tag_any, dnnl_scratchpad_mode_user
-        dnnl_forward_inference, dnnl_convolution_direct, dnnl_pooling_max, dnnl_pooling_avg_include_padding
+        dnnl_forward_inference, dnnl_convolution_direct, dnnl_pooling_max
+        dnnl_pooling_avg_include_padding
         dnnl_query_impl_info_str, dnnl_query_weights_md, dnnl_query_exec_arg_md
         dnnl_cpu_isa_avx512_core_bf16, dnnl_cpu_isa_avx512_core_fp16
         DNNL_ARG_SRC, DNNL_ARG_DST, DNNL_ARG_WEIGHTS, DNNL_ARG_MULTIPLE_SRC
@@ -56,12 +58,20 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
 
     Result dnnl_set_primitive_cache_capacity "api.set_primitive_cache_capacity"(int)
     Result dnnl_primitive_attr_create "api.primitive_attr_create"(Attributes*)
-    Result dnnl_primitive_attr_set_scratchpad_mode "api.primitive_attr_set_scratchpad_mode"(Attributes, int mode)
-    Result dnnl_primitive_desc_query "api.primitive_desc_query"(Description, int what, int index, void* result)
-    ConstLayout dnnl_primitive_desc_query_md "api.primitive_desc_query_md"(Description, int what, int index)
+    Result dnnl_primitive_attr_set_scratchpad_mode "api.primitive_attr_set_scratchpad_mode"(
+        Attributes, int mode
+    )
+    Result dnnl_primitive_desc_query "api.primitive_desc_query"(
+        Description, int what, int index, void* result
+    )
+    ConstLayout dnnl_primitive_desc_query_md "api.primitive_desc_query_md"(
+        Description, int what, int index
+    )
     Result dnnl_primitive_desc_destroy "api.primitive_desc_destroy"(Description)
     Result dnnl_primitive_create "api.primitive_create"(Primitive*, Description)
-    Result dnnl_primitive_execute "api.primitive_execute"(Primitive, Stream, int count, const Argument*)
+    Result dnnl_primitive_execute "api.primitive_execute"(
+        Primitive, Stream, int count, const Argument*
+    )
     Result dnnl_primitive_destroy "api.primitive_destroy"(Primitive)
 
     Result dnnl_reorder_primitive_desc_create "api.reorder_primitive_desc_create"(
@@ -79,15 +89,34 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
         Description*, Engine, ConstLayout source, ConstLayout weights, ConstLayout bias,
         ConstLayout target, Attributes,
     )
-    Result dnnl_convolution_forward_primitive_desc_create "api.convolution_forward_primitive_desc_create"(
-        Description*, Engine, int purpose, int algorithm, ConstLayout source, ConstLayout weights, ConstLayout bias,
-        ConstLayout target, const dnnl_dim_t* stride, const dnnl_dim_t* gap, const dnnl_dim_t* before,
-        const dnnl_dim_t* after, Attributes,
+    Result dnnl_convolution_desc_create "api.convolution_forward_primitive_desc_create"(
+        Description*,
+        Engine,
+        int purpose,
+        int algorithm,
+        ConstLayout source,
+        ConstLayout weights,
+        ConstLayout bias,
+        ConstLayout target,
+        const dnnl_dim_t* stride,
+        const dnnl_dim_t* gap,
+        const dnnl_dim_t* before,
+        const dnnl_dim_t* after,
+        Attributes,
     )
     Result dnnl_pooling_forward_primitive_desc_create "api.pooling_forward_primitive_desc_create"(
-        Description*, Engine, int purpose, int algorithm, ConstLayout source, ConstLayout target,
-        const dnnl_dim_t* stride, const dnnl_dim_t* size, const dnnl_dim_t* gap, const dnnl_dim_t* before,
-        const dnnl_dim_t* after, Attributes,
+        Description*,
+        Engine,
+        int purpose,
+        int algorithm,
+        ConstLayout source,
+        ConstLayout target,
+        const dnnl_dim_t* stride,
+        const dnnl_dim_t* size,
+        const dnnl_dim_t* gap,
+        const dnnl_dim_t* before,
+        const dnnl_dim_t* after,
+        Attributes,
     )
     Result dnnl_sgemm "api.sgemm"(
         char trans_a, char trans_b, dnnl_dim_t m, dnnl_dim_t n, dnnl_dim_t k, float alpha,

@@ -1,3 +1,5 @@
+"""Requests to oneDNN, which `library.pyx` runs, or `absent.pyx` refuses."""
+
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
@@ -47,7 +49,9 @@ cdef Status execute(const Request* request, const Tensor* tensors, char** data) 
 cdef Status sgemm(
     const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil
-cdef const void* preferred_layout(const Request* request, const Tensor* tensors, size_t* size) noexcept nogil
+cdef const void* preferred_layout(
+    const Request* request, const Tensor* tensors, size_t* size
+) noexcept nogil
 
 
 cdef inline Request new_request(Operation operation, int tensor_count) noexcept nogil:

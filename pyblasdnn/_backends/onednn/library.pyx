@@ -12,21 +12,28 @@ from posix.stdlib cimport posix_memalign
 import os
 
 from pyblasdnn._backends.onednn cimport dnnl
-from pyblasdnn._backends.onednn.descriptions cimport argument_name, create_layout, data_type, describe, serves
+from pyblasdnn._backends.onednn.descriptions cimport (
+    argument_name, create_layout, data_type, describe, serves,
+)
 from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
-from pyblasdnn._runtime.operands cimport KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status
-from pyblasdnn._runtime.posix cimport pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock
+from pyblasdnn._runtime.operands cimport (
+    KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status,
+)
+from pyblasdnn._runtime.posix cimport (
+    pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
+)
 from pyblasdnn._runtime.resources cimport has_room
 
 
 cdef enum:
     CAPACITY = 256
-    # oneDNN's own cache keeps 1024 primitives, with their code, after we have let go of them. It need only serve
-    # threads that make the same plan at about the same time.
+    # oneDNN's own cache keeps 1024 primitives, with their code, after we have let go of them. It
+    # need only serve threads that make the same plan at about the same time.
     LIBRARY_CAPACITY = 16
     ROOM_TO_LOAD = 256 << 20
     ROOM_TO_RUN = 32 << 20  # oneDNN may abort if it cannot map the code that it generates
 
+# A primitive that is ready to run, with the key that finds it.
 cdef struct Plan:
     Request request
     Tensor* tensors
@@ -61,19 +68,26 @@ cdef KnownLayout* known_layouts = NULL
 cdef Status translated(dnnl.Result result) noexcept nogil:
     if result == dnnl.dnnl_success:
         return OK
-    return NO_MEMORY if result == dnnl.dnnl_out_of_memory else LIBRARY_FAILED
+    if result == dnnl.dnnl_out_of_memory:
+        return NO_MEMORY
+    return LIBRARY_FAILED
 
 
 cdef Status open_engine() noexcept nogil:
+    """Load oneDNN, and make the engine and the attributes that all plans share."""
     if not dnnl.open_onednn(library_path):
         return LIBRARY_FAILED
     if not (getenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY") or getenv("DNNL_PRIMITIVE_CACHE_CAPACITY")):
         dnnl.dnnl_set_primitive_cache_capacity(LIBRARY_CAPACITY)
-    return translated(
-        dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0) or dnnl.dnnl_primitive_attr_create(&attributes)
+    cdef dnnl.Result result = dnnl.dnnl_engine_create(&engine, dnnl.dnnl_cpu, 0)
+    if result == dnnl.dnnl_success:
+        result = dnnl.dnnl_primitive_attr_create(&attributes)
+    if result == dnnl.dnnl_success:
         # Threads that share a primitive would also share its default scratchpad.
-        or dnnl.dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl.dnnl_scratchpad_mode_user)
-    )
+        result = dnnl.dnnl_primitive_attr_set_scratchpad_mode(
+            attributes, dnnl.dnnl_scratchpad_mode_user
+        )
+    return translated(result)
 
 
 cdef Status prepare() noexcept nogil:
@@ -90,7 +104,7 @@ cdef Status prepare() noexcept nogil:
 
 
 cdef int enter_onednn() noexcept nogil:
-    """oneDNN then runs on the calling thread alone, and OpenMP starts no thread."""
+    """Hold oneDNN to the calling thread, and return what `leave_onednn` needs."""
     cdef int found = dnnl.omp_get_max_threads()
     enter_library(False)
     dnnl.omp_set_num_threads(1)
@@ -113,9 +127,13 @@ cdef void destroy(Plan* plan) noexcept nogil:
 
 
 cdef dnnl.Result instantiate(Plan* plan, dnnl.Description description) noexcept nogil:
-    cdef dnnl.Result result = dnnl.dnnl_stream_create(&plan.stream, engine, dnnl.dnnl_stream_in_order)
+    """Give a plan its stream, its memory objects and its primitive."""
+    cdef dnnl.Result result = dnnl.dnnl_stream_create(
+        &plan.stream, engine, dnnl.dnnl_stream_in_order
+    )
     cdef dnnl.ConstLayout layout
-    cdef int i, count = plan.request.tensor_count
+    cdef int count = plan.request.tensor_count
+    cdef int i
     for i in range(count + 1):
         plan.arguments[i].arg = argument_name(plan.request.operation, i)
         layout = plan.layouts[i]
@@ -131,12 +149,14 @@ cdef dnnl.Result instantiate(Plan* plan, dnnl.Description description) noexcept 
 
 
 cdef Plan* create(const Request* request, const Tensor* tensors) noexcept nogil:
-    """A new plan, or NULL if memory ran out."""
-    cdef int i, count = request.tensor_count
+    """Make a plan, in one block with its arrays. Returns NULL if memory ran out."""
+    cdef int count = request.tensor_count
+    cdef int i
     cdef dnnl.Description description = NULL
     cdef dnnl.Result result = dnnl.dnnl_success
     cdef Plan* plan = <Plan*>calloc(
-        1, sizeof(Plan) + (count + 1) * (sizeof(Tensor) + sizeof(dnnl.Layout) + sizeof(dnnl.Argument))
+        1,
+        sizeof(Plan) + (count + 1) * (sizeof(Tensor) + sizeof(dnnl.Layout) + sizeof(dnnl.Argument)),
     )
     if plan == NULL:
         return NULL
@@ -168,6 +188,7 @@ cdef Plan* remove_at(int index) noexcept nogil:
 
 
 cdef Plan* check_out(const Request* request, const Tensor* tensors) noexcept nogil:
+    """Take the plan for a request out of the cache, or make one."""
     global created
     cdef Plan* plan = NULL
     cdef int index
@@ -185,6 +206,7 @@ cdef Plan* check_out(const Request* request, const Tensor* tensors) noexcept nog
 
 
 cdef void check_in(Plan* plan) noexcept nogil:
+    """Put a plan back, as the most recent. The oldest goes if the cache is full."""
     global cached
     pthread_mutex_lock(&lock)
     if cached == CAPACITY:
@@ -195,7 +217,9 @@ cdef void check_in(Plan* plan) noexcept nogil:
 
 
 cdef Status run(Plan* plan, char** data) noexcept nogil:
-    cdef int i, count = plan.request.tensor_count
+    """Run a plan on tensors at these addresses."""
+    cdef int count = plan.request.tensor_count
+    cdef int i
     cdef void* scratchpad = NULL
     cdef dnnl.Result result = dnnl.dnnl_success
     if plan.primitive == NULL:
@@ -206,9 +230,12 @@ cdef Status run(Plan* plan, char** data) noexcept nogil:
         result = dnnl.dnnl_memory_set_data_handle(plan.arguments[count].memory, scratchpad)
     for i in range(count):
         result = result or dnnl.dnnl_memory_set_data_handle(plan.arguments[i].memory, data[i])
-    result = result or dnnl.dnnl_primitive_execute(
-        plan.primitive, plan.stream, count + (scratchpad != NULL), plan.arguments
-    ) or dnnl.dnnl_stream_wait(plan.stream)
+    if scratchpad:
+        count += 1
+    if result == dnnl.dnnl_success:
+        result = dnnl.dnnl_primitive_execute(plan.primitive, plan.stream, count, plan.arguments)
+    if result == dnnl.dnnl_success:
+        result = dnnl.dnnl_stream_wait(plan.stream)
     free(scratchpad)
     return translated(result)
 
@@ -231,6 +258,7 @@ cdef Status execute(const Request* request, const Tensor* tensors, char** data) 
 cdef Status sgemm(
     const Block* item, char trans_a, int64_t lda, char trans_b, int64_t ldb, int64_t ldc
 ) noexcept nogil:
+    """Call dnnl_sgemm on one matrix."""
     cdef Status status = prepare()
     if status != OK:
         return status
@@ -244,6 +272,7 @@ cdef Status sgemm(
 
 
 cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
+    """Return our lasting copy of a layout, or NULL if memory ran out."""
     global known_layouts
     pthread_mutex_lock(&lock)
     cdef KnownLayout* entry = known_layouts
@@ -261,23 +290,35 @@ cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
     return entry.layout if entry else NULL
 
 
-cdef const void* preferred_layout(const Request* request, const Tensor* tensors, size_t* size) noexcept nogil:
-    """The layout that a product or a convolution wants for its weights, and their size in it; or NULL."""
+cdef const void* preferred_layout(
+    const Request* request, const Tensor* tensors, size_t* size
+) noexcept nogil:
+    """Return the layout that a product or convolution wants for its weights, or NULL.
+    Their size in it goes to `size`.
+    """
     cdef dnnl.Layout[3] layouts = [NULL, NULL, NULL]
     cdef dnnl.Description description = NULL
     cdef const void* layout = NULL
     if prepare() != OK:
         return NULL
-    cdef int i, found = enter_onednn()
+    cdef int found = enter_onednn()
+    cdef int i
     if not (
-        create_layout(&layouts[0], &tensors[0]) or create_layout(&layouts[1], &tensors[1])
+        create_layout(&layouts[0], &tensors[0])
+        or create_layout(&layouts[1], &tensors[1])
         or dnnl.dnnl_memory_desc_create_with_tag(
-            &layouts[2], tensors[2].ndim, tensors[2].shape, data_type(tensors[2].kind), dnnl.dnnl_format_tag_any
+            &layouts[2],
+            tensors[2].ndim,
+            tensors[2].shape,
+            data_type(tensors[2].kind),
+            dnnl.dnnl_format_tag_any,
         )
         or describe(&description, request, <dnnl.ConstLayout*>layouts, engine, attributes)
     ):
         if serves(description, request):
-            layout = known(dnnl.dnnl_primitive_desc_query_md(description, dnnl.dnnl_query_weights_md, 0))
+            layout = known(
+                dnnl.dnnl_primitive_desc_query_md(description, dnnl.dnnl_query_weights_md, 0)
+            )
             size[0] = dnnl.dnnl_memory_desc_get_size(<dnnl.ConstLayout>layout)
         dnnl.dnnl_primitive_desc_destroy(description)
     for i in range(3):
@@ -289,7 +330,9 @@ cdef const void* preferred_layout(const Request* request, const Tensor* tensors,
 cdef bint has_instructions_for(Kind kind) noexcept nogil:
     """Whether the CPU multiplies bfloat16, or float16. Each level's bits include those below."""
     cdef int needed = (
-        dnnl.dnnl_cpu_isa_avx512_core_bf16 if kind == KIND_BF16 else dnnl.dnnl_cpu_isa_avx512_core_fp16
+        dnnl.dnnl_cpu_isa_avx512_core_bf16
+        if kind == KIND_BF16
+        else dnnl.dnnl_cpu_isa_avx512_core_fp16
     )
     return prepare() == OK and dnnl.dnnl_get_effective_cpu_isa() & needed == needed
 

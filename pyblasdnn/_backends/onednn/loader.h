@@ -1,18 +1,42 @@
-/* oneDNN is opened on first need, since it brings an OpenMP runtime, which reads its settings as it loads. */
+/* oneDNN is opened on first need, since it brings an OpenMP runtime, which reads its settings as it
+ * loads. */
 #include <dlfcn.h>
 #include <dnnl.h>
 #include <sched.h>
 
+// clang-format off
 #define ONEDNN_FUNCTIONS(X) \
-    X(get_effective_cpu_isa) X(engine_create) X(stream_create) X(stream_wait) X(stream_destroy)                    \
-    X(memory_desc_create_with_strides) X(memory_desc_create_with_tag) X(memory_desc_clone) X(memory_desc_destroy)  \
-    X(memory_desc_equal) X(memory_desc_get_size) X(memory_create) X(memory_set_data_handle) X(memory_destroy)      \
-    X(primitive_attr_create) X(primitive_attr_set_scratchpad_mode) X(primitive_desc_query)                         \
-    X(primitive_desc_query_md) X(primitive_desc_destroy) X(primitive_create) X(primitive_execute)                  \
-    X(primitive_destroy) X(reorder_primitive_desc_create) X(concat_primitive_desc_create)                          \
-    X(sum_primitive_desc_create) X(matmul_primitive_desc_create) X(sgemm)                                      \
-    X(convolution_forward_primitive_desc_create) X(pooling_forward_primitive_desc_create)                          \
+    X(get_effective_cpu_isa) \
+    X(engine_create) \
+    X(stream_create) \
+    X(stream_wait) \
+    X(stream_destroy) \
+    X(memory_desc_create_with_strides) \
+    X(memory_desc_create_with_tag) \
+    X(memory_desc_clone) \
+    X(memory_desc_destroy) \
+    X(memory_desc_equal) \
+    X(memory_desc_get_size) \
+    X(memory_create) \
+    X(memory_set_data_handle) \
+    X(memory_destroy) \
+    X(primitive_attr_create) \
+    X(primitive_attr_set_scratchpad_mode) \
+    X(primitive_desc_query) \
+    X(primitive_desc_query_md) \
+    X(primitive_desc_destroy) \
+    X(primitive_create) \
+    X(primitive_execute) \
+    X(primitive_destroy) \
+    X(reorder_primitive_desc_create) \
+    X(concat_primitive_desc_create) \
+    X(sum_primitive_desc_create) \
+    X(matmul_primitive_desc_create) \
+    X(sgemm) \
+    X(convolution_forward_primitive_desc_create) \
+    X(pooling_forward_primitive_desc_create) \
     X(set_primitive_cache_capacity)
+// clang-format on
 
 #define DECLARE(name) __typeof__(dnnl_##name) *name;
 static struct {
@@ -24,8 +48,10 @@ static struct {
 static int find_functions(void *library)
 {
 #define FIND(name) &&(api.name = dlsym(library, "dnnl_" #name))
-    return library ONEDNN_FUNCTIONS(FIND) && (api.omp_set_num_threads = dlsym(library, "omp_set_num_threads"))
-        && (api.omp_get_max_threads = dlsym(library, "omp_get_max_threads")) && api.omp_get_max_threads();
+    return library ONEDNN_FUNCTIONS(FIND) &&
+           (api.omp_set_num_threads = dlsym(library, "omp_set_num_threads")) &&
+           (api.omp_get_max_threads = dlsym(library, "omp_get_max_threads")) &&
+           api.omp_get_max_threads();
 }
 
 /* Under OMP_PROC_BIND, a runtime pins the thread that loads it, or that first calls it. */
@@ -37,12 +63,15 @@ static int open_onednn(const char *path)
 #endif
     const int is_open = find_functions(dlopen(path, RTLD_LAZY));
 #ifdef __linux__
-    if (is_known) sched_setaffinity(0, sizeof allowed, allowed);
+    if (is_known) {
+        sched_setaffinity(0, sizeof allowed, allowed);
+    }
 #endif
     return is_open;
 }
 
 #ifndef __clang__
-/* oneDNN declares a window's strides and padding as twelve numbers, and reads one for each axis of space. */
+/* oneDNN declares a window's strides and padding as twelve numbers, and reads one for each axis of
+ * space. */
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 #endif

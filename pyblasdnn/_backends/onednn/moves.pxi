@@ -2,6 +2,21 @@
 #
 # Everything moves as bytes. Its typed moves change -0.0, denormals and signalling NaNs, and
 # crash on unaligned data.
+#
+# Part of routines.pyx. It uses:
+# - from routines.pxd: Band
+
+from libc.string cimport memcpy
+
+from pyblasdnn._backends.onednn cimport library
+from pyblasdnn._backends.onednn.library cimport (
+    MAX_RANK, Request, Tensor, new_request, row_tensor, vector_tensor,
+)
+from pyblasdnn._runtime.operands cimport (
+    KIND_U8, MAX_DIMS, NO_MEMORY, OK, ONEDNN, Call, Status, ceil_div, new_call,
+)
+from pyblasdnn._runtime.scratch cimport release, temporary
+from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
@@ -31,8 +46,11 @@ cdef Status reorder_alone(
     cdef Request request = new_request(library.REORDER, 2)
     cdef Tensor tensors[2]
     cdef Py_ssize_t half[MAX_DIMS]
-    cdef Py_ssize_t span, longest = 0, first
-    cdef int axis, rank = 0, widest = 0
+    cdef Py_ssize_t longest = 0
+    cdef Py_ssize_t span, first
+    cdef int rank = 0
+    cdef int widest = 0
+    cdef int axis
     cdef char** data = [target, source]
     tensors[0] = tensors[1] = vector_tensor(KIND_U8, 1)
     for axis in range(ndim):
@@ -52,19 +70,24 @@ cdef Status reorder_alone(
         tensors[0].ndim = tensors[1].ndim = max(rank, 1)
         request.accepts_reference = True
         return library.execute(&request, tensors, data)
+
     first = half[widest] = shape[widest] // 2
     cdef Status status = reorder_alone(target, target_strides, source, source_strides, half, ndim)
     half[widest] = shape[widest] - first
-    return status or reorder_alone(
+    if status != OK:
+        return status
+    return reorder_alone(
         target + first * target_strides[widest], target_strides,
         source + first * source_strides[widest], source_strides, half, ndim,
     )
 
 
 cdef Status reorder_piece(void* shared, Py_ssize_t index) noexcept nogil:
+    """Copy one thread's share of the axis that is cut."""
     cdef const Reorder* job = <Reorder*>shared
     cdef Py_ssize_t shape[MAX_DIMS]
-    cdef Py_ssize_t length = job.shape[job.cut_axis], first = length * index // job.pieces
+    cdef Py_ssize_t length = job.shape[job.cut_axis]
+    cdef Py_ssize_t first = length * index // job.pieces
     memcpy(shape, job.shape, job.ndim * sizeof(Py_ssize_t))
     shape[job.cut_axis] = length * (index + 1) // job.pieces - first
     return reorder_alone(
@@ -77,7 +100,7 @@ cdef Status reorder(
     char* target, const Py_ssize_t* target_strides, char* source, const Py_ssize_t* source_strides,
     const Py_ssize_t* shape, int ndim, int threads,
 ) noexcept nogil:
-    """Shared out along the outermost axis that is long enough."""
+    """Copy bytes on the team, shared out along the outermost axis that is long enough."""
     cdef int axis = 0
     while axis < ndim - 1 and shape[axis] < threads:
         axis += 1
@@ -90,7 +113,7 @@ cdef Status reorder(
 cdef Status reorder_bands(
     Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, bint to_parts, int threads
 ) noexcept nogil:
-    """One reorder for each part, to or from its sub-memory of the whole."""
+    """Run one reorder for each part, to or from its sub-memory of the whole."""
     cdef Status status = OK
     cdef Band inside, target, source
     cdef Py_ssize_t i
@@ -107,11 +130,16 @@ cdef Status reorder_bands(
 
 
 cdef Status concat_rows(void* shared, Py_ssize_t index) noexcept nogil:
+    """Run oneDNN's concat on one task's rows."""
     cdef const Concat* job = <Concat*>shared
-    cdef Py_ssize_t i, top = index * job.task_rows, rows = min(job.task_rows, job.rows - top)
+    cdef Py_ssize_t top = index * job.task_rows
+    cdef Py_ssize_t rows = min(job.task_rows, job.rows - top)
+    cdef Py_ssize_t i
     cdef Call call = new_call(ONEDNN)
     cdef Request request = new_request(library.CONCAT, job.count + 1)
-    cdef Tensor* tensors = <Tensor*>temporary(&call, (job.count + 1) * (sizeof(Tensor) + sizeof(char*)))
+    cdef Tensor* tensors = <Tensor*>temporary(
+        &call, (job.count + 1) * (sizeof(Tensor) + sizeof(char*))
+    )
     cdef Band band
     if tensors == NULL:
         return NO_MEMORY
@@ -125,11 +153,13 @@ cdef Status concat_rows(void* shared, Py_ssize_t index) noexcept nogil:
 
 
 cdef bint suits_concat(Band whole, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil:
-    """Threads share a concat by its rows, and a reorder in any way."""
+    """Whether oneDNN's concat can take it. Threads share one by rows, and a reorder in any way."""
     return count <= MOST_CONCAT_INPUTS and rows * whole.width <= LONGEST_SPAN and rows >= threads
 
 
-cdef Status concat(Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads) noexcept nogil:
-    """The whole and its parts are dense."""
+cdef Status concat(
+    Band whole, const Band* parts, Py_ssize_t count, Py_ssize_t rows, int threads
+) noexcept nogil:
+    """Join dense parts into a dense whole, on the team."""
     cdef Concat job = Concat(whole, parts, count, rows, ceil_div(rows, threads))
     return run_tasks(concat_rows, &job, ceil_div(rows, job.task_rows), threads)

@@ -1,12 +1,16 @@
+"""oneDNN's routines, on our own operands."""
+
 from pyblasdnn._backends.onednn.library cimport Operation, Sliding
 from pyblasdnn._runtime.operands cimport Block, Blocking, Kind, Matrix, Status, View
 
 
 cdef enum:
-    # `narrow` takes blocks up to these sizes. Each operand fits a scratch slot, with a spare row or column.
+    # `narrow` takes blocks up to these sizes. Each operand fits a scratch slot, with a spare row or
+    # column.
     NARROW_SIDE = 576
     NARROW_DEPTH_BYTES = 3584
-    # 255 * 128 * this is below 2^24, so even the kernels that round their sums to float32 are exact.
+    # 255 * 128 * this is below 2^24, so even the kernels that round their sums to float32 are
+    # exact.
     UNROUNDED_DEPTH = 512
 
 cdef Status sgemm(const Block* block, const Blocking* blocking) noexcept nogil
@@ -43,6 +47,7 @@ cdef Status sum_in_groups(
 ) noexcept nogil
 
 
+# A convolution or a pooling of one dense piece.
 cdef struct Windows:
     Operation operation
     int rank
@@ -54,5 +59,9 @@ cdef struct Windows:
 cdef Status slide(const Windows* windows, char* filters, const void* layout) noexcept nogil
 cdef const void* filters_layout(const Windows* windows, size_t* size) noexcept nogil
 cdef Status reorder_filters(
-    const Windows* windows, char* target, const void* target_layout, char* source, const void* source_layout
+    const Windows* windows,
+    char* target,
+    const void* target_layout,
+    char* source,
+    const void* source_layout,
 ) noexcept nogil
