@@ -24,6 +24,8 @@ LEAST_TELLING_ROUNDS = 5
 
 
 class Run(NamedTuple):
+    """What one run of the program took, and printed."""
+
     seconds: float
     cpu_seconds: float
     peak_bytes: int
@@ -33,7 +35,10 @@ class Run(NamedTuple):
 
 
 def _run_once(command: list[str], environment: dict[str, str]) -> Run:
-    with TemporaryFile("w+", errors="replace") as output, TemporaryFile("w+", errors="replace") as errors:
+    with (
+        TemporaryFile("w+", errors="replace") as output,
+        TemporaryFile("w+", errors="replace") as errors,
+    ):
         started = perf_counter()
         with subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment
@@ -44,20 +49,29 @@ def _run_once(command: list[str], environment: dict[str, str]) -> Run:
         output.seek(0)
         errors.seek(0)
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, child.returncode, output.read(), errors.read())
+        return Run(
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            peak_bytes,
+            child.returncode,
+            output.read(),
+            errors.read(),
+        )
 
 
 def _agrees(first: str, second: str) -> bool:
-    """The same text, but for the rounding of decimals and the spaces that align them."""
+    """Whether two texts are the same, but for the rounding of decimals and their alignment."""
     pieces = [_NUMBER.split(text) for text in (first, second)]
     words = [[_WORD.findall(piece) for piece in each[::2]] for each in pieces]
     return words[0] == words[1] and all(
-        math.isclose(float(x), float(y), rel_tol=TOLERANCE) or max(abs(float(x)), abs(float(y))) < RESIDUAL
+        math.isclose(float(x), float(y), rel_tol=TOLERANCE)
+        or max(abs(float(x)), abs(float(y))) < RESIDUAL
         for x, y in zip(pieces[0][1::2], pieces[1][1::2], strict=True)
     )
 
 
 def _judge_output(plain: list[Run], patched: list[Run]) -> tuple[bool | None, str]:
+    """Return whether the runs printed the same, or None if nothing, and a sentence on it."""
     expected = plain[0].output
     if not any(run.output.strip() for run in plain + patched):
         return None, "not checked: the program printed nothing. Try `pyblasdnn run --verify`"
@@ -74,6 +88,7 @@ def _judge_output(plain: list[Run], patched: list[Run]) -> tuple[bool | None, st
 
 
 def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
+    """Return the gain, its spread, and the verdict on the output."""
     gains = [before.seconds / after.seconds for before, after in zip(plain, patched, strict=True)]
     gain, least, most = median(gains), min(gains), max(gains)
     margin = LEAST_CLEAR_GAIN if len(gains) >= LEAST_TELLING_ROUNDS else LEAST_CLEAR_GAIN**4
@@ -88,17 +103,20 @@ def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
 
 
 def _describe(results: dict[str, Any]) -> str:
+    """Return the table that the command prints."""
     rows = [
         (
             side,
-            f"{median(results[side]['seconds']):.2f} s, CPU time {median(results[side]['cpu_seconds']):.2f} s, "
+            f"{median(results[side]['seconds']):.2f} s, "
+            f"CPU time {median(results[side]['cpu_seconds']):.2f} s, "
             f"peak memory {max(results[side]['peak_bytes']) / 1e6:.0f} MB",
         )
         for side in ("plain", "patched")
     ]
     least, most = results["spread"]
     rounds = len(results["plain"]["seconds"])
-    gain = f"{results['gain']:.2f}x (spread {least:.2f} to {most:.2f} over {rounds} round{'s' * (rounds > 1)})"
+    noun = "rounds" if rounds > 1 else "round"
+    gain = f"{results['gain']:.2f}x (spread {least:.2f} to {most:.2f} over {rounds} {noun})"
     if results["is_noise"]:
         gain += ": the difference is noise"
     elif results["gain"] < 1:
@@ -107,10 +125,13 @@ def _describe(results: dict[str, Any]) -> str:
 
 
 def compare(program: Program, rounds: int, json_path: str | None) -> int:
-    """Returns the exit status, which is 1 if a run failed."""
+    """Time the program both ways, and return the exit status, which is 1 if a run failed."""
     environments = {"plain": program.plain_environment(), "patched": program.patched_environment()}
     runs: dict[str, list[Run]] = {"plain": [], "patched": []}
-    turns = [side for index in range(rounds) for side in list(runs)[:: -1 if index % 2 else 1]]
+    turns = []
+    for index in range(rounds):
+        # The sides take turns to go first.
+        turns += ["patched", "plain"] if index % 2 else ["plain", "patched"]
     failure = None
     for done, side in enumerate(turns, 1):
         show_progress(done, len(turns), side)
@@ -120,10 +141,15 @@ def compare(program: Program, rounds: int, json_path: str | None) -> int:
             failure = f"the {side} run failed with status {run.status}"
             break
     end_progress()
-    results: dict[str, Any] = {"program": program.words, "parts": sorted(program.parts), "failure": failure}
+    results: dict[str, Any] = {
+        "program": program.words,
+        "parts": sorted(program.parts),
+        "failure": failure,
+    }
     for side, each in runs.items():
         results[side] = {
-            name: [getattr(run, name) for run in each] for name in ("seconds", "cpu_seconds", "peak_bytes")
+            name: [getattr(run, name) for run in each]
+            for name in ("seconds", "cpu_seconds", "peak_bytes")
         }
     if failure:
         print(*run.errors.splitlines()[-20:], sep="\n", file=sys.stderr)

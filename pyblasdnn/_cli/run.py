@@ -1,6 +1,7 @@
-"""`pyblasdnn run` becomes a fresh Python, so a program sees exactly what Python would give it.
+"""`pyblasdnn run` becomes a fresh Python, so a program sees just what Python would give it.
 
-That Python, and each that it starts, finds startup/sitecustomize.py, which patches NumPy once it is imported.
+That Python, and each that it starts, finds startup/sitecustomize.py, which patches NumPy once it is
+imported.
 """
 
 import os
@@ -10,7 +11,7 @@ STARTUP = os.path.join(os.path.dirname(__file__), "startup")
 
 
 def _interpreter_options() -> list[str]:
-    """This Python's own, less those that would hide the startup module."""
+    """Return this Python's own options, less those that would hide the startup module."""
     given, options = iter(sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv)]), []
     for word in given:
         if word in ("-W", "-X", "--check-hash-based-pycs"):
@@ -23,24 +24,33 @@ def _interpreter_options() -> list[str]:
 
 
 class Program:
-    """`words` are what would follow `python`."""
+    """A program, and the parts of the patch that it gets. `words` would follow `python`."""
 
     def __init__(self, words: list[str], parts: set[str]) -> None:
         self.words, self.parts = words, parts
         self.command = [sys.executable, *_interpreter_options(), *words]
 
     def plain_environment(self) -> dict[str, str]:
+        """Return the environment that plain Python would see."""
         ignores = sys.flags.ignore_environment
-        return {name: value for name, value in os.environ.items() if not (ignores and name.startswith("PYTHON"))}
+        return {
+            name: value
+            for name, value in os.environ.items()
+            if not (ignores and name.startswith("PYTHON"))
+        }
 
     def patched_environment(self) -> dict[str, str]:
+        """Return the environment that makes Python apply the patch."""
         environment = self.plain_environment()
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [STARTUP, environment.get("PYTHONPATH")]))
+        environment["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [STARTUP, environment.get("PYTHONPATH")])
+        )
         environment["PYBLASDNN_PARTS"] = ",".join(sorted(self.parts))
         return environment
 
 
 def run(program: Program, with_report: bool) -> None:
+    """Replace this process by the program, under the patch."""
     environment = program.patched_environment()
     if with_report:
         environment["PYBLASDNN_REPORT"] = str(os.getpid())

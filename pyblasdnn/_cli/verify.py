@@ -15,7 +15,7 @@ MISMATCH_STATUS = 3
 
 
 def _summary(log: Iterable[str]) -> tuple[str, bool]:
-    """And whether any call mismatched."""
+    """Return the text that sums up a log, and whether any call mismatched."""
     checked: Counter[str] = Counter()
     mismatches: Counter[str] = Counter()
     examples: dict[str, str] = {}
@@ -27,19 +27,27 @@ def _summary(log: Iterable[str]) -> tuple[str, bool]:
             call = f"{entry['site']}: {entry['op']} of {entry['operands']}"
             mismatches[call] += 1
             examples.setdefault(call, entry["difference"])
-    lines = [
+
+    heading = (
         f"pyblasdnn verify: {checked.total():,} calls checked, {mismatches.total():,} mismatched"
-        + f", {skipped:,} too large to copy" * bool(skipped),
-        fill(", ".join(f"{op}:{count:,}" for op, count in checked.most_common()), 100, initial_indent="  ",
-             subsequent_indent="  ").replace(":", " "),
-        *(f"MISMATCH at {call}: {examples[call]}" + f" ({count:,} calls)" * (count > 1)
-          for call, count in mismatches.items()),
-    ]  # fmt: skip
-    return "\n".join(filter(None, lines)), bool(mismatches)
+    )
+    if skipped:
+        heading += f", {skipped:,} too large to copy"
+    lines = [heading]
+    if checked:
+        # The colons keep each count on the line of its name.
+        counts = ", ".join(f"{op}:{count:,}" for op, count in checked.most_common())
+        lines.append(
+            fill(counts, 100, initial_indent="  ", subsequent_indent="  ").replace(":", " ")
+        )
+    for call, count in mismatches.items():
+        repeats = f" ({count:,} calls)" if count > 1 else ""
+        lines.append(f"MISMATCH at {call}: {examples[call]}{repeats}")
+    return "\n".join(lines), bool(mismatches)
 
 
 def verify(program: Program, with_report: bool) -> int:
-    """Returns the exit status: the program's, unless that is 0 after a mismatch."""
+    """Run the program, and return its exit status, or 3 if that is 0 after a mismatch."""
     with NamedTemporaryFile("r", prefix="pyblasdnn-") as log:
         os.environ["PYBLASDNN_VERIFY"] = log.name
         child = os.fork()
@@ -51,4 +59,8 @@ def verify(program: Program, with_report: bool) -> int:
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         text, has_mismatch = _summary(log)
     print(text, file=sys.stderr)
-    return 128 - status if status < 0 else status or MISMATCH_STATUS * has_mismatch
+    if status < 0:
+        return 128 - status  # as a shell reports a signal
+    if status == 0 and has_mismatch:
+        return MISMATCH_STATUS
+    return status

@@ -25,6 +25,7 @@ def _processor() -> str:
 
 
 def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
+    """Yield the times of each chosen case, beside its peers and its limit."""
     chosen = [
         (f, c)
         for f, family in enumerate(FAMILIES)
@@ -32,7 +33,11 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
         if re.search(options.filter, f"kernels {family.name} {case.label}", re.IGNORECASE)
     ]
     with ExitStack() as stack:
-        worker = cache(lambda library: stack.enter_context(closing(Worker("pyblasdnn._cli.bench.worker", library))))
+        worker = cache(
+            lambda library: stack.enter_context(
+                closing(Worker("pyblasdnn._cli.bench.worker", library))
+            )
+        )
         for done, (f, c) in enumerate(chosen, 1):
             family, case = FAMILIES[f], FAMILIES[f].cases[c]
             show_progress(done, len(chosen), case.label)
@@ -40,14 +45,27 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
             if len(libraries) == 1:
                 continue
             before = worker("ours").ask(f, c, "details")
-            seconds, ratios = race([worker(name) for name in libraries], options.rounds, f, c, "seconds")
-            result = {"family": family.name, "case": case.label, "seconds": seconds, "ratios": ratios}
-            # A limit timed during a neighbour's burst would flatter the case, so the faster of two counts.
-            result |= min(before, worker("ours").ask(f, c, "details"), key=lambda details: details["limit_seconds"])
+            seconds, ratios = race(
+                [worker(name) for name in libraries], options.rounds, f, c, "seconds"
+            )
+            result = {
+                "family": family.name,
+                "case": case.label,
+                "seconds": seconds,
+                "ratios": ratios,
+            }
+            # A limit timed during a neighbour's burst would flatter the case, so the faster of two
+            # counts.
+            result |= min(
+                before,
+                worker("ours").ask(f, c, "details"),
+                key=lambda details: details["limit_seconds"],
+            )
             yield result | (worker("ours").ask(f, c, "scaling") if options.scaling else {})
 
 
 def measure(options: Namespace) -> dict[str, Any]:
+    """Return the machine's description, and the results of the chosen cases."""
     machine = {"CPU": _processor()} | evaluate("pyblasdnn._config", "configuration()")
     machine["PyTorch"] = evaluate("torch", "__version__") if find_spec("torch") else "not installed"
     cases = list(_measure_cases(options))
@@ -58,6 +76,7 @@ def measure(options: Namespace) -> dict[str, Any]:
 
 
 def benchmark(options: Namespace) -> None:
+    """Run the command, and print its tables."""
     results = measure(options)
     if not results["cases"]:
         raise SystemExit(f"no case matches {options.filter!r}")

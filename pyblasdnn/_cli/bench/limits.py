@@ -16,7 +16,7 @@ LEAST_LIMITED_BYTES = 1 << 16
 
 
 def peak_madds_per_second() -> float:
-    """In float32, with every thread busy. It moves with the machine's clock and load."""
+    """Measure the float32 peak with every thread busy. It moves with the clock and the load."""
     threads, rates = pyblasdnn.get_num_threads(), []
     with ThreadPoolExecutor(threads) as pool:
         for _ in range(5):
@@ -31,7 +31,9 @@ def _best_seconds(call: Callable[[], object]) -> float:
 
 
 def memory_seconds(traffic: int, written: int) -> float:
-    """Bytes that are written go at a copy's rate, with as many that are read; the rest at a read's."""
+    """Measure the least time for this much traffic.
+    Bytes that are written go at a copy's rate, with as many that are read. The rest go at a read's.
+    """
     rows = np.ones((2, max(1, traffic // 8 // 1024), 1024), np.float32)
     sums = np.zeros(2 * rows.shape[1], np.float32)
     copied = min(1, 2 * written / traffic)
@@ -41,6 +43,12 @@ def memory_seconds(traffic: int, written: int) -> float:
 
 
 def least_seconds(operation: Operation, peak: float) -> float:
+    """Return the time that arithmetic or memory sets as an operation's limit, or 0 for none."""
     if operation.traffic < LEAST_LIMITED_BYTES:
-        return operation.float32_madds / peak if operation.float32_madds > LEAST_LIMITED_BYTES else 0
-    return max(operation.float32_madds / peak, memory_seconds(int(operation.traffic), int(operation.written)))
+        return (
+            operation.float32_madds / peak if operation.float32_madds > LEAST_LIMITED_BYTES else 0
+        )
+    return max(
+        operation.float32_madds / peak,
+        memory_seconds(int(operation.traffic), int(operation.written)),
+    )

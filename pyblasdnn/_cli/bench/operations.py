@@ -1,4 +1,4 @@
-"""What each library runs for an operation, written as its best user would, and how it is checked."""
+"""What each library runs for an operation, as its best user would, and how it is checked."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -76,9 +76,15 @@ def _tenfold(shape: Shape) -> Shape:
 
 
 def product(
-    m: int, k: int, n: int, dtype: str, batch: int = 0, *, transposed: bool = False,
+    m: int,
+    k: int,
+    n: int,
+    dtype: str,
+    batch: int = 0,
+    *,
+    transposed: bool = False,
     shared: bool = False,
-) -> Operation:  # fmt: skip
+) -> Operation:
     stack = (batch,) if batch else ()
     a_shape, c_shape = (*stack, m, k), (*stack, m, n)
     b_shape = (*(() if shared else stack), *((n, k) if transposed else (k, n)))
@@ -128,13 +134,19 @@ def product(
     madds = max(batch, 1) * m * k * n * MADD_COSTS.get(dtype, 1)
     out_bytes = _bytes("int32" if dtype == "int8" else dtype, c_shape)
     traffic = _bytes(dtype, a_shape, b_shape) + out_bytes
-    return Operation(f"{label} {dtype}", inputs, statements, is_right, traffic, madds, setup, larger, out_bytes)
+    return Operation(
+        f"{label} {dtype}", inputs, statements, is_right, traffic, madds, setup, larger, out_bytes
+    )
 
 
 def gemv(n: int, dtype: str, *, transposed: bool = False) -> Operation:
     def inputs() -> Names:
         a = _random((n, n), dtype)
-        return {"a": a.T if transposed else a, "x": _random((n,), dtype, 1), "out": np.zeros(n, dtype)}
+        return {
+            "a": a.T if transposed else a,
+            "x": _random((n,), dtype, 1),
+            "out": np.zeros(n, dtype),
+        }
 
     statements = {
         "ours": ["gemv(a, x, out=out)"],
@@ -239,7 +251,11 @@ def axis_sum(shape: Shape, axis: int, dtype: str) -> Operation:
     return Operation(
         f"{name} {_text(shape)} {dtype}",
         lambda: {"x": _random(shape, dtype), "out": np.zeros(shape[1 - axis], dtype)},
-        {"ours": [f"{name}(x, out=out)"], "numpy": [f"x.sum({axis}, out=out)"], "torch": [f"sum(x, {axis}, out=out)"]},
+        {
+            "ours": [f"{name}(x, out=out)"],
+            "numpy": [f"x.sum({axis}, out=out)"],
+            "torch": [f"sum(x, {axis}, out=out)"],
+        },
         # Loose, because NumPy's own running sum down a column drifts.
         lambda v, result: _close(result, v["x"].sum(axis, "f8"), "float16"),
         _bytes(dtype, shape, (shape[1 - axis],)),
@@ -265,14 +281,16 @@ def rowwise_add(shape: Shape, dtype: str) -> Operation:
     return Operation(
         f"rowwise_add {_text(shape)} {dtype}",
         lambda: {
-            "x": _random(shape, dtype), "v": _random(shape[1:], dtype, 1), "out": np.zeros(shape, dtype)
+            "x": _random(shape, dtype),
+            "v": _random(shape[1:], dtype, 1),
+            "out": np.zeros(shape, dtype),
         },
         {"ours": ["rowwise_add(x, v, out=out)"], "numpy": peers, "torch": peers},
         lambda v, result: np.array_equal(result, v["x"] + v["v"]),
         2 * _bytes(dtype, shape),
         larger=lambda: rowwise_add(_tenfold(shape), dtype),
         written=_bytes(dtype, shape),
-    )  # fmt: skip
+    )
 
 
 def linear(rows: int, k: int, n: int, dtype: str) -> Operation:
@@ -310,14 +328,21 @@ def convolution(
 
     def is_right(names: Names, found: Any) -> bool:
         """In its first pixel, where only the kernel's last corner meets the input."""
-        corner = names["x"][(0, slice(None), *[slice(size - pad)] * rank)].astype("f8").reshape(groups, 1, -1)
-        weights = names["w"][(..., *[slice(pad, None)] * rank)].reshape(groups, outputs // groups, -1)
+        corner = (
+            names["x"][(0, slice(None), *[slice(size - pad)] * rank)]
+            .astype("f8")
+            .reshape(groups, 1, -1)
+        )
+        weights = names["w"][(..., *[slice(pad, None)] * rank)].reshape(
+            groups, outputs // groups, -1
+        )
         expected = np.maximum((weights * corner).sum(-1).ravel() + names["b"], 0)
         return _close(found[(0, slice(None), *[0] * rank)], expected, "float32")
 
     call = f"nn.functional.conv{rank}d({{}}, b, {stride}, {pad}, 1, {groups}).relu_()"
     return Operation(
-        f"{batch}x{inputs}x{_text(space)} to {outputs}, size {size}, stride {stride}, {groups} groups",
+        f"{batch}x{inputs}x{_text(space)} to {outputs}, size {size}, "
+        f"stride {stride}, {groups} groups",
         lambda: {
             "x": np.moveaxis(_random((batch, *space, inputs), "float32"), -1, 1),
             "w": _random(filters, "float32", 1) / prod(filters[1:]) ** 0.5,
@@ -328,7 +353,8 @@ def convolution(
         _bytes("float32", (batch, inputs, *space), filters, result),
         prod(result) * prod(filters[1:]),
         {
-            "ours": f"layer = nn.Conv(w, b, stride={stride}, padding={pad}, groups={groups}, activation='relu')",
+            "ours": f"layer = nn.Conv(w, b, stride={stride}, padding={pad}, "
+            f"groups={groups}, activation='relu')",
             "torch": "first, last = x.contiguous(), w.movedim(1, -1).contiguous().movedim(-1, 1)",
         },
         lambda: convolution(10 * batch, inputs, outputs, space, size, stride, groups),
@@ -336,20 +362,33 @@ def convolution(
 
 
 def numpy_product(m: int, k: int, n: int, dtype: str, batch: int = 1) -> Operation:
-    """`matmul` in a dtype that only the drop-ins keep, beside NumPy's. Integers span their range, and wrap."""
+    """`matmul` in a dtype that only the drop-ins keep, beside NumPy's.
+
+    Integers span their range, and wrap.
+    """
 
     def drawn(*shape: int) -> NDArray:
         rng = np.random.default_rng(shape)
         if "complex" in dtype:
             return (rng.integers(-8, 8, shape) + 1j * rng.integers(-8, 8, shape)).astype(dtype)
-        return rng.random(shape) < 0.05 if dtype == "bool" else rng.integers(-(2**63), 2**63, shape).astype(dtype)
+        return (
+            rng.random(shape) < 0.05
+            if dtype == "bool"
+            else rng.integers(-(2**63), 2**63, shape).astype(dtype)
+        )
 
     def is_right(names: Names, result: Any) -> bool:
-        return np.array_equal(result[:, -8:], np.einsum("bik,bkj->bij", names["a"][:, -8:], names["b"]))
+        return np.array_equal(
+            result[:, -8:], np.einsum("bik,bkj->bij", names["a"][:, -8:], names["b"])
+        )
 
     return Operation(
         f"{batch} of " * (batch > 1) + f"{m}x{k}x{n} {dtype}",
-        lambda: {"a": drawn(batch, m, k), "b": drawn(batch, k, n), "out": np.zeros((batch, m, n), dtype)},
+        lambda: {
+            "a": drawn(batch, m, k),
+            "b": drawn(batch, k, n),
+            "out": np.zeros((batch, m, n), dtype),
+        },
         {"ours": ["matmul(a, b, out)"], "numpy": ["matmul(a, b, out)"]},
         is_right,
         batch * _bytes(dtype, (m, k), (k, n), (m, n)),
@@ -363,9 +402,9 @@ def layer_function(name: str, shape: Shape, dtype: str, axis: int = -1) -> Opera
     def is_right(names: Names, result: Any) -> bool:
         x = names["x"].astype("f8")
         if name == "layer_norm":
-            expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * names["w"] + names[
-                "w"
-            ]
+            expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(
+                x.var(-1, keepdims=True) + 1e-5
+            ) * names["w"] + names["w"]
         else:
             expected = x * ndtr(x) if name == "gelu" else softmax(x, axis)
         return _close(result, expected, dtype)

@@ -22,21 +22,25 @@ def _command(module: str, statement: str, first: str) -> list[str]:
 
 
 def evaluate(module: str, expression: str, *, first: str = "json") -> Any:
-    """The value of an expression in a fresh process, which imports `first` before the module."""
-    printed = subprocess.check_output(_command(module, f"print(json.dumps(m.{expression}))", first), env=environment())
+    """Evaluate an expression in a fresh process, which imports `first` before the module."""
+    printed = subprocess.check_output(
+        _command(module, f"print(json.dumps(m.{expression}))", first), env=environment()
+    )
     return json.loads(printed.splitlines()[-1])
 
 
 def serve(answer: Callable[..., object]) -> None:
-    """A worker's side: one line of JSON each way."""
+    """Be a worker, which reads and writes one line of JSON for each question."""
     for line in sys.stdin:
         print(json.dumps(answer(*json.loads(line))), flush=True)
 
 
 class Worker:
-    """A process that answers with `module.Server(name, *arguments)`, and is stopped between questions."""
+    """A process that answers with `module.Server(name, *arguments)`, and is stopped meanwhile."""
 
-    def __init__(self, module: str, name: str, *arguments: object, settings: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, module: str, name: str, *arguments: object, settings: dict[str, str] | None = None
+    ) -> None:
         self.name = name
         statement = f"from {__name__} import serve; serve(m.Server(*{(name, *arguments)!r}))"
         self.process = subprocess.Popen(
@@ -69,8 +73,10 @@ class Worker:
         self.process.communicate()
 
 
-def race(workers: Sequence[Worker], rounds: int, *request: object) -> tuple[dict[str, float], dict[str, float]]:
-    """Each worker's median time, and the median of each other's time over the first's in the same round.
+def race(
+    workers: Sequence[Worker], rounds: int, *request: object
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Time the workers in turns. Return each one's median, and each peer's ratio to the first.
 
     A shared machine's speed moves by a third within a second, so only neighbouring turns compare.
     """

@@ -15,6 +15,7 @@ def _duration(seconds: float) -> str:
 
 
 def ratio_of(case: Case) -> float:
+    """Return our speed over that of the fastest peer."""
     return min(case["ratios"].values())
 
 
@@ -49,21 +50,36 @@ def _scaling_rows(cases: list[Case]) -> list[list[str]]:
         group = list(members)
         threads = [case["one_thread_time"] for case in group]
         growth = [c["larger_time"] / c["larger_work"] for c in group]
-        limit = [c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"] for c in group if c["limit_seconds"]]
+        limit = [
+            c["larger_limit_seconds"] / c["limit_seconds"] / c["larger_work"]
+            for c in group
+            if c["limit_seconds"]
+        ]
         extra = max(case["extra_bytes"] or 0 for case in group) / 2**20
         rows.append(
-            [family, *(f"{geometric_mean(x):.2f}" if x else "" for x in (threads, growth, limit)), f"{extra:.1f}"]
+            [
+                family,
+                *(f"{geometric_mean(x):.2f}" if x else "" for x in (threads, growth, limit)),
+                f"{extra:.1f}",
+            ]
         )
     return rows
 
 
 def kernel_tables(results: dict[str, Any]) -> Tables:
+    """Return the tables of the machine, the cases, the families and their scaling."""
     cases = results["cases"]
     return {
         ("Machine", ""): list(results["machine"].items()),
-        ("Case", "Kernel", "Time", "NumPy", "SciPy", "PyTorch", "Fastest peer", "Of limit"): [*map(_case_row, cases)],
+        ("Case", "Kernel", "Time", "NumPy", "SciPy", "PyTorch", "Fastest peer", "Of limit"): [
+            *map(_case_row, cases)
+        ],
         ("Family", "Ratio", "Worst case"): [_family_row(group) for group in by_family(cases)],
-        ("Family", "All threads / 1", "Time per work at 10x", "The limit's, at 10x", "Extra MB at 10x"): (
-            _scaling_rows([case for case in cases if "larger_time" in case])
-        ),
+        (
+            "Family",
+            "All threads / 1",
+            "Time per work at 10x",
+            "The limit's, at 10x",
+            "Extra MB at 10x",
+        ): (_scaling_rows([case for case in cases if "larger_time" in case])),
     }

@@ -11,9 +11,11 @@ BUDGET_SECONDS = 0.025
 
 
 def seconds_per_call(
-    statement: str | Callable[[], object], names: dict[str, Any] | None = None, budget: float = BUDGET_SECONDS
+    statement: str | Callable[[], object],
+    names: dict[str, Any] | None = None,
+    budget: float = BUDGET_SECONDS,
 ) -> float:
-    """The median over a fixed budget, after a warm-up. A very slow call is timed once."""
+    """Return the median time over a fixed budget, after a warm-up. A slow call is timed once."""
     timer, calls = Timer(statement, globals=names), 1
     while (spent := timer.timeit(calls)) < SAMPLE_SECONDS:
         calls *= 4

@@ -17,7 +17,12 @@ from pyblasdnn._cli.bench.families import FAMILIES
 from pyblasdnn._cli.bench.operations import Names, Operation
 from pyblasdnn._cli.bench.timing import seconds_per_call
 
-MODULES = {"ours": "pyblasdnn", "numpy": "numpy", "scipy": "scipy.linalg.blas", "torch": "torch"}
+MODULES = {
+    "ours": "pyblasdnn._public",
+    "numpy": "numpy",
+    "scipy": "scipy.linalg.blas",
+    "torch": "torch",
+}
 # A peer that needs this long for one call has lost, and is not timed again.
 HOPELESS_SECONDS = 0.5
 SCALING_ROUNDS = 3
@@ -49,7 +54,11 @@ class Prepared:
         self.arrays = given = operation.inputs()
         if library == "torch":
             given = {name: _as_tensor(value) for name, value in given.items()}
-        self.names: Names = {"nn": pyblasdnn.nn} | vars(import_module(MODULES.get(library, "pyblasdnn"))) | given
+        self.names: Names = (
+            {"nn": pyblasdnn.nn}
+            | vars(import_module(MODULES.get(library, MODULES["ours"])))
+            | given
+        )
         exec(operation.setup.get(library, ""), self.names)
         self.first_call = min(map(self.check, self.statements))
 
@@ -76,7 +85,11 @@ class Prepared:
         with pyblasdnn.trace() as calls:
             exec(self.statements[0], self.names)
         kernel = f"{calls[-1].backend} {calls[-1].kernel}"
-        return {"kernel": kernel, "peak": self.peak, "limit_seconds": limits.least_seconds(self.operation, self.peak)}
+        return {
+            "kernel": kernel,
+            "peak": self.peak,
+            "limit_seconds": limits.least_seconds(self.operation, self.peak),
+        }
 
     def extra_bytes(self) -> int:
         """The growth of peak resident memory in one call."""
@@ -97,7 +110,10 @@ class Prepared:
         assert self.operation.larger
         operation = self.operation.larger()
         larger = Prepared(operation, "ours")
-        turns = [(self.one_thread_seconds(), self.seconds(), larger.seconds()) for _ in range(SCALING_ROUNDS)]
+        turns = [
+            (self.one_thread_seconds(), self.seconds(), larger.seconds())
+            for _ in range(SCALING_ROUNDS)
+        ]
         return {
             "one_thread_time": median(alone / usual for alone, usual, _ in turns),
             "larger_time": median(large / usual for _, usual, large in turns),

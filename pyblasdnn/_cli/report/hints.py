@@ -9,7 +9,8 @@ HINTS = {
     r"^(pfft|_duccfft|pyduccfft)\.": "transform many lines in one call, and pad to next_fast_len",
     r"sklearn\.(tree|ensemble|neighbors|model_selection)": "pass n_jobs=-1",
     r"add\.at\b": "np.bincount with weights is quicker",
-    r"numpy\.(lib\.)?(vectorize|apply_along_axis)": "it calls Python for each item or line: use whole arrays",
+    r"numpy\.(lib\.)?(vectorize|apply_along_axis)": "it calls Python for each item or line: "
+    "use whole arrays",
     r"spsolve\b": "for several right-hand sides, factor once with splu",
     r"linalg\.inv\b": "solve is quicker than inv and a product",
     r"linalg\.eig(vals)?\b": "eigh is quicker for a symmetric matrix",
@@ -22,4 +23,8 @@ HINTS = {
 
 
 def hint_for(*names: str) -> str:
-    return next((hint for pattern, hint in HINTS.items() if any(re.search(pattern, name) for name in names)), "")
+    """Return the first hint that fits any of these names, or an empty string."""
+    for pattern, hint in HINTS.items():
+        if any(re.search(pattern, name) for name in names):
+            return hint
+    return ""

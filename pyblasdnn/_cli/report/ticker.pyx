@@ -1,4 +1,7 @@
-"""A thread that calls back at intervals. It is no thread of Python's, which gevent would replace or a program see."""
+"""A thread that calls back at intervals.
+
+It is no thread of Python's, which gevent would replace or a program see.
+"""
 
 from posix.time cimport nanosleep, timespec
 
@@ -45,7 +48,9 @@ cdef object copy_of_stack(frame):
     """The places in a stack, without its variables."""
     innermost = inner = None
     while frame is not None:
-        copy = SimpleNamespace(f_code=frame.f_code, f_lasti=frame.f_lasti, f_globals=frame.f_globals, f_back=None)
+        copy = SimpleNamespace(
+            f_code=frame.f_code, f_lasti=frame.f_lasti, f_globals=frame.f_globals, f_back=None
+        )
         if inner is None:
             innermost = copy
         else:
@@ -58,7 +63,8 @@ cdef object copy_of_stack(frame):
 def current_stacks():
     """As `sys._current_frames`, but copies, made before any thread can move on.
 
-    A real frame would keep its arrays alive after its function had returned, and so change the program's memory.
+    A real frame would keep its arrays alive after its function had returned, and so change the
+    program's memory.
     """
     return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
 
@@ -67,7 +73,9 @@ def start(on_tick, double seconds):
     """`on_tick` is given how long it waited for the GIL. The interval is under a second."""
     global callback, is_running
     if not is_running:
-        callback, interval.tv_nsec, is_running = on_tick, <long>(1e9 * seconds), True
+        callback = on_tick
+        interval.tv_nsec = <long>(1e9 * seconds)
+        is_running = True
         is_running = start_quiet_thread(&thread, tick, NULL) == 0
 
 

@@ -1,7 +1,7 @@
 """Patches NumPy as soon as a program under `pyblasdnn run` has imported it.
 
-Any Python that the program starts runs this, whatever its version or packages. So its annotations are comments, and
-it does nothing where pyblasdnn is not installed.
+Any Python that the program starts runs this, whatever its version or packages. So its annotations
+are comments, and it does nothing where pyblasdnn is not installed.
 """
 
 import os
@@ -21,14 +21,19 @@ _ENVIRONMENTS = {"os.exec": 2, "os.posix_spawn": 2, "subprocess.Popen": 3}
 
 
 def _find(name):  # type: (str) -> ModuleSpec | None
-    specs = (finder.find_spec(name, None) for finder in sys.meta_path if hasattr(finder, "find_spec"))
+    specs = (
+        finder.find_spec(name, None) for finder in sys.meta_path if hasattr(finder, "find_spec")
+    )
     return next(filter(None, specs), None)
 
 
 class _PatchOnImport:
-    """Until NumPy comes, this wraps the finder that looks along the path. So `sys.meta_path` stays as it was."""
+    """Wraps the finder that looks along the path, until NumPy comes.
+    `sys.meta_path` so stays as it was.
+    """
 
-    def __init__(self, package, report_since):  # type: (ModuleSpec, float | None) -> None
+    def __init__(self, package, report_since):
+        # type: (ModuleSpec, float | None) -> None
         self.package = package
         self.report_since = report_since
         self.parts = [part for part in os.environ["PYBLASDNN_PARTS"].split(",") if part]
@@ -37,22 +42,28 @@ class _PatchOnImport:
         self.is_waiting = True
         self.finder = sys.modules["_frozen_importlib_external"].PathFinder
         self.original = vars(self.finder)["find_spec"]
-        self.wrapper = self.finder.find_spec = classmethod(lambda *args, **named: self.find_spec(*args, **named))
+        self.wrapper = self.finder.find_spec = classmethod(
+            lambda *args, **named: self.find_spec(*args, **named)
+        )
 
-    def find_spec(self, finder, fullname, *args, **named):  # type: (type, str, Any, Any) -> ModuleSpec | None
+    def find_spec(self, finder, fullname, *args, **named):
+        # type: (type, str, Any, Any) -> ModuleSpec | None
         if fullname == "pyblasdnn" and self.is_waiting:
-            return self.package  # found before the program's folder, which may be our source tree, joined the path
+            # Found before the program's folder, which may be our source tree, joined the path.
+            return self.package
         spec = self.original.__get__(None, finder)(fullname, *args, **named)
         if fullname == "numpy" and self.is_waiting and spec and spec.loader:
             load = spec.loader.exec_module
             spec.loader.exec_module = lambda module: self.load_and_patch(load, module)
         return spec
 
-    def load_and_patch(self, load, module):  # type: (Callable[[ModuleType], None], ModuleType) -> None
+    def load_and_patch(self, load, module):
+        # type: (Callable[[ModuleType], None], ModuleType) -> None
         if module.__name__ != "numpy" or not self.is_waiting:
             return load(module)
         if "pools" in self.parts and "OPENBLAS_THREAD_TIMEOUT" not in os.environ:
-            # What pools/idle_workers.pyx sets, but before NumPy's OpenBLAS loads, whose workers spin from the start.
+            # What pools/idle_workers.pyx sets, but before NumPy's OpenBLAS loads, whose workers
+            # spin from the start.
             os.putenv("OPENBLAS_THREAD_TIMEOUT", "18")
         load(module)
         try:
@@ -92,7 +103,10 @@ def _report_if_hidden(event, args):  # type: (str, tuple[Any, ...]) -> None
             break
         for name in ("sitecustomize.py", "sitecustomize"):
             if os.path.exists(os.path.join(folder, name)):
-                message = "pyblasdnn report: the sitecustomize in %s hides ours, so its program may run unpatched\n"
+                message = (
+                    "pyblasdnn report: the sitecustomize in %s hides ours, "
+                    "so its program may run unpatched\n"
+                )
                 sys.stderr.write(message % folder)
                 return
 
