@@ -1,10 +1,17 @@
 project(
   'pyblasdnn',
   'c',
+  'cpp',
   'cython',
   version: '0.3.0',
   meson_version: '>=1.10',
-  default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'c_std=gnu11'],
+  default_options: [
+    'buildtype=release',
+    'optimization=2',
+    'b_ndebug=if-release',
+    'c_std=gnu11',
+    'cpp_std=gnu++20',
+  ],
 )
 
 assert(host_machine.endian() == 'little', 'only little-endian CPUs are supported')
@@ -26,7 +33,7 @@ add_project_arguments('-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION', language: 'c')
 # Where the CPU can fuse a multiply and an add, a compiler would change the bits that we imitate.
 add_project_arguments('-ffp-contract=off', language: 'c')
 if get_option('invariants')
-  add_project_arguments('-DCHECKS_INVARIANTS=1', language: 'c')
+  add_project_arguments('-DCHECKS_INVARIANTS=1', language: ['c', 'cpp'])
 endif
 
 numpy = declare_dependency(

@@ -1,6 +1,4 @@
-"""Makes NumPy programs faster on a CPU, with no edits."""
-
-import sys as _sys
+"""Bindings to BLAS and oneDNN, and a patch that makes NumPy and SciPy programs faster."""
 
 from pyblasdnn._importing import import_module as _import_module
 
@@ -41,22 +39,16 @@ _SUBMODULES = ("blas", "nn", "numpy")
 
 
 def _load_public() -> None:
-    # First, since under `pyblasdnn run` importing NumPy applies the patch, which needs our modules whole.
+    """Import the public functions into this module."""
+    # NumPy goes first: under `pyblasdnn run`, importing it applies the patch, which needs our
+    # modules whole.
     _import_module("numpy")
-    try:
-        public = _import_module("pyblasdnn._public")
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("pyblasdnn."):
-            raise
-        raise ImportError(
-            "this is pyblasdnn's source tree, which holds no compiled modules. Run Python from another "
-            "directory, or develop with `make dev` and the Python in .venvs/dev."
-        ) from error
+    public = _import_module("pyblasdnn._public")
     globals().update({name: getattr(public, name) for name in public.__all__})
 
 
 def __getattr__(name: str) -> object:
-    """The submodules load when first used, since `blas` brings SciPy's, and `numpy` an import hook."""
+    """Load a public name or submodule when it is first used."""
     if name in _SUBMODULES:
         _load_public()
         return _import_module(f"{__name__}.{name}")
@@ -76,6 +68,7 @@ def load_ipython_extension(shell: object) -> None:
 
 
 def unload_ipython_extension(shell: object) -> None:
+    """Undo ``%load_ext pyblasdnn``."""
     _import_module("pyblasdnn._cli.notebook").switch_off(shell)
 
 
@@ -84,13 +77,12 @@ def dask_setup(worker: object) -> None:
     __getattr__("patch")()  # type: ignore[operator]
 
 
-def _is_launching() -> bool:
-    """Whether this process is the `pyblasdnn` command, which starts another Python and needs no NumPy itself."""
-    program = _sys.argv[0] if _sys.argv else ""
-    if program == "-m":
-        program = "".join(_sys.orig_argv[-len(_sys.argv) :][:1]).removeprefix("-m")
-    return program.rpartition("/")[2] == __name__
-
-
-if not _is_launching():
-    _load_public()
+# The team loads at once, so that threadpoolctl finds it. The rest waits for its first use, since
+# the `pyblasdnn` command only starts another Python, and needs no NumPy itself.
+try:
+    _import_module("pyblasdnn._runtime.team")
+except ModuleNotFoundError as _error:
+    raise ImportError(
+        "this is pyblasdnn's source tree, which holds no compiled modules. Run Python from "
+        "another directory, or develop with `make dev` and the Python in .venvs/dev."
+    ) from _error

@@ -11,6 +11,7 @@ from pyblasdnn._runtime.team import IDLE_WORKERS_YIELD, get_num_threads
 
 
 def configuration() -> dict[str, str]:
+    """Return what `show_config` prints, by heading."""
     import scipy
     from threadpoolctl import threadpool_info
 
@@ -19,6 +20,8 @@ def configuration() -> dict[str, str]:
         for pool in threadpool_info()
         if pool["user_api"] == "blas"
     }
+    idling = "make a short spin, then sleep" if IDLE_WORKERS_YIELD else "sleep"
+    parts = ", ".join(parts_on()) or "not applied"
     return {
         "pyblasdnn": __version__,
         "NumPy": numpy.__version__,
@@ -26,14 +29,16 @@ def configuration() -> dict[str, str]:
         "BLAS": ", ".join(sorted(found)) or "not identified",
         "oneDNN": library.VERSION or "not in this build; BLAS and native kernels serve every call",
         "native kernels": f"{LEVELS[-1]}, tuned on {MEASURED_ON[LEVELS[-1]]}",
-        "threads": f"{get_num_threads()} (idle workers {'make a short spin, then ' * IDLE_WORKERS_YIELD}sleep)",
-        "patch": "; ".join(filter(None, [", ".join(parts_on()) or "not applied", limitations()])),
+        "threads": f"{get_num_threads()} (idle workers {idling})",
+        "patch": "; ".join(filter(None, [parts, limitations()])),
     }
 
 
 def show_config() -> None:
-    """Print the versions, kernels and threads in use.
+    """Print the versions, kernels and threads in use, and the parts of the patch that are on.
 
+    Examples
+    --------
     >>> pyblasdnn.show_config()
     pyblasdnn: ...
     """

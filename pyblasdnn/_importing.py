@@ -1,4 +1,6 @@
-"""`importlib` would be one more module for a program to see, and it may have its own of that name."""
+"""Imports a module by name.
+`importlib` would be one more module for a program to see, and it may have its own of that name.
+"""
 
 import sys
 from types import ModuleType

@@ -13,10 +13,27 @@ from pyblasdnn._runtime.team import get_num_threads, set_num_threads
 from pyblasdnn._runtime.tracing import trace
 
 __all__ = [
-    "Memory", "axpy", "batched_gemm", "colwise_sum", "concat", "fill", "gemm", "gemv", "get_num_threads", "matmul",
-    "patch", "rowwise_add", "rowwise_mean", "rowwise_sum", "set_num_threads", "show_config", "split", "sum", "trace",
+    "Memory",
+    "axpy",
+    "batched_gemm",
+    "colwise_sum",
+    "concat",
+    "fill",
+    "gemm",
+    "gemv",
+    "get_num_threads",
+    "matmul",
+    "patch",
+    "rowwise_add",
+    "rowwise_mean",
+    "rowwise_sum",
+    "set_num_threads",
+    "show_config",
+    "split",
+    "sum",
+    "trace",
     "transpose",
-]  # fmt: skip
+]
 
 # Pickles then name the public place, and survive a move of the private modules.
 for _name in set(__all__) - {"matmul"}:

@@ -14,9 +14,9 @@ from typing import Any as _Any
 from scipy.linalg import blas as _scipy
 
 from pyblasdnn._dropins.interceptor import ANY_SIZE as _ANY_SIZE
-from pyblasdnn._dropins.interceptor import DropIn as _DropIn
 from pyblasdnn._dropins.interceptor import Interceptor as _Interceptor
 from pyblasdnn._dropins.scipy_blas import attempts as _attempts
+from pyblasdnn._dropins.wrapper import DropIn as _DropIn
 
 __all__ = list(_scipy.__all__)
 
@@ -24,6 +24,7 @@ _ours: dict[int, _DropIn] = {}
 
 
 def _drop_ins(prefix: str, dtype: str) -> list[_DropIn]:
+    """Return the wrappers of gemm, gemv and axpy for one dtype."""
     routines = _attempts.Routines(prefix, dtype, _scipy)
     made = []
     for name in ("gemm", "gemv", "axpy"):
@@ -43,8 +44,22 @@ _get_blas_funcs = _scipy.get_blas_funcs
 
 
 def get_blas_funcs(names: _Any, *args: _Any, **kwargs: _Any) -> _Any:
-    """As `scipy.linalg.get_blas_funcs`, giving our gemm, gemv and axpy.
+    """Return BLAS functions by name, as SciPy's does, with our gemm, gemv and axpy.
 
+    Parameters
+    ----------
+    names : str or sequence of str
+        Names without their type prefix.
+    *args, **kwargs
+        As in `scipy.linalg.get_blas_funcs`.
+
+    Returns
+    -------
+    callable or list of callable
+        One function for each name.
+
+    Examples
+    --------
     >>> blas.get_blas_funcs("gemm", [np.ones(1, np.float32)]) is blas.sgemm
     True
     """
@@ -57,4 +72,10 @@ def get_blas_funcs(names: _Any, *args: _Any, **kwargs: _Any) -> _Any:
 get_blas_funcs.__wrapped__ = _get_blas_funcs  # type: ignore[attr-defined]
 
 # A module with `__getattr__` makes Python look each of its names up the slow way.
-globals().update({name: each for name, each in vars(_scipy).items() if name not in globals() and name[:2] != "__"})
+globals().update(
+    {
+        name: each
+        for name, each in vars(_scipy).items()
+        if name not in globals() and name[:2] != "__"
+    }
+)

@@ -1,19 +1,9 @@
 fs = import('fs')
 
-subdir('_backends/native/simd')
+subdir('_backends/native')
 subdir('_backends/onednn')
 
 find = [py, '-I', files('../tools/find_files.py')]
-
-# Each tuned.py becomes a struct, which a module of that folder includes.
-foreach table : run_command(find, 'tuned.py', check: true).stdout().split()
-  configure_file(
-    input: table == '_engine/tuned.py' ? [table] : ['_engine/tuned.py', table],
-    output: table.replace('/', '.').replace('.py', '.pxi'),
-    command: [py, '-I', files('../tools/tuned_struct.py'), '@INPUT@'],
-    capture: true,
-  )
-endforeach
 
 # The forms of each Cython binding, which its module includes.
 foreach module : ['cython_api', 'cython_blas', 'cython_lapack']
@@ -31,7 +21,7 @@ binding_args = ['-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-t
 binding_args += cc.get_supported_arguments('--param=sra-max-scalarization-size-Ospeed=256')
 
 extras = {
-  '_backends/native/kernels.pyx': [simd],
+  '_backends/native/kernels.pyx': [vector_kernels],
   '_runtime/team.pyx': [declare_dependency(sources: '_runtime/pool.c')],
 }
 foreach source : run_command(find, '*.pyx', check: true).stdout().split()
@@ -43,6 +33,7 @@ foreach source : run_command(find, '*.pyx', check: true).stdout().split()
       cython_args: ['-I', meson.current_build_dir()],
       dependencies: [numpy, system_libraries, extras.get(source, [])],
       include_directories: project_root,
+      link_language: 'c',
       build_subdir: 'built' / fs.parent(source),  # so that modules may share a name
       install: true,
       subdir: fs.parent('pyblasdnn' / source),

@@ -23,7 +23,7 @@ _STORAGE = ("float32", "bfloat16", "int8")
 
 
 def _quantized(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Levels from -127 to 127, and the scale of each output channel."""
+    """Return a weight as levels from -127 to 127, and the scale of each output channel."""
     scales = np.abs(weight).max(axis=1, initial=0) / np.float32(127)
     if not np.isfinite(scales).all():
         raise ValueError("weight must be finite for dtype 'int8'")
@@ -34,11 +34,26 @@ def _quantized(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[n
 class Linear:
     """A dense layer: ``layer(x) = activation(x @ weight.T + bias) + residual``.
 
-    `weight` has shape (out, in), and is copied and packed once. `activation` is "relu",
-    "gelu", "gelu_tanh", "silu", "tanh" or "sigmoid". `dtype`, "bfloat16" or "int8", lowers the
-    precision of storage and arithmetic; float32 goes in and comes out. A layer may be shared
-    between threads, and pickles portably.
+    A layer may be shared between threads, and pickles portably.
 
+    Parameters
+    ----------
+    weight : array_like
+        Of shape (out, in). It is copied and packed once.
+    bias : array_like, optional
+        Of shape (out,).
+    activation : {"relu", "gelu", "gelu_tanh", "silu", "tanh", "sigmoid"}, optional
+        The function that follows the bias.
+    dtype : {"float32", "bfloat16", "int8"}, optional
+        The precision of storage and arithmetic. float32 always goes in and comes out.
+
+    Raises
+    ------
+    ValueError
+        If a shape does not fit, or `activation` or `dtype` is unknown.
+
+    Examples
+    --------
     >>> layer = nn.Linear([[1, -1], [-1, 1]], [0.5, 0.5], activation="relu")
     >>> layer(np.float32([[3, 1]]))
     array([[2.5, 0. ]], dtype=float32)
@@ -59,7 +74,9 @@ class Linear:
         else:
             self._pack(values.astype(_parse_dtype(storage), copy=False), None, bias, activation)
 
-    def _pack(self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any) -> None:
+    def _pack(
+        self, weight: NDArray, scales: ArrayLike | None, bias: ArrayLike | None, activation: Any
+    ) -> None:
         weight = weight.view()  # converting the bias may run code that changes the caller's array
         _parameters.check_activation(activation)
         if weight.ndim != 2:
@@ -72,7 +89,22 @@ class Linear:
     def __call__(
         self, x: ArrayLike, *, residual: ArrayLike | None = None, out: NDArray | None = None
     ) -> NDArray[np.float32]:
-        """Apply the layer to `x`, of shape (..., in). `residual` has the result's shape."""
+        """Apply the layer.
+
+        Parameters
+        ----------
+        x : array_like
+            Of shape (..., in).
+        residual : array_like, optional
+            It is added last, and has the result's shape.
+        out : ndarray, optional
+            A float32 array for the result.
+
+        Returns
+        -------
+        ndarray
+            float32, of shape (..., out).
+        """
         return self._layer(x, residual, out)
 
     def __repr__(self) -> str:
@@ -100,6 +132,8 @@ class Linear:
     def __setstate__(self, state: dict[str, Any]) -> None:
         _check_format(state, _FORMAT, "Linear")
         storage = _parameters.storage_name(state["dtype"], _STORAGE)
-        stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"])
+        stored = np.require(
+            state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"]
+        )
         scales = np.asarray(state["scales"]) if storage == "int8" else None
         self._pack(stored.view(_parse_dtype(storage)), scales, state["bias"], state["activation"])

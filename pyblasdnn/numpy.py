@@ -42,7 +42,9 @@ class _Submodules:
     def find_spec(
         self, fullname: str, path: _Sequence[str] | None = None, target: _ModuleType | None = None
     ) -> _ModuleSpec | None:
-        if fullname.startswith(__name__ + ".") and _util.find_spec(fullname.removeprefix("pyblasdnn.")):
+        if fullname.startswith(__name__ + ".") and _util.find_spec(
+            fullname.removeprefix("pyblasdnn.")
+        ):
             return _ModuleSpec(fullname, self)  # type: ignore[arg-type]
         return None
 

@@ -1,4 +1,6 @@
-"""Raises from a signal handler at seeded random moments in one part's calls: python tests/interrupts.py PART."""
+"""Raises from a signal handler at seeded random moments in one part's calls: python
+tests/interrupts.py PART.
+"""
 
 import gc
 import random
@@ -17,8 +19,8 @@ from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Through
 from support import PATCH_THRESHOLDS, failed_proofs, without_thresholds
 
-# Besides Ctrl-C and a timeout, a kind that an attempt might take for an invalid call. NumPy's and SciPy's own code
-# would swallow some others, such as TypeError.
+# Besides Ctrl-C and a timeout, a kind that an attempt might take for an invalid call. NumPy's and
+# SciPy's own code would swallow some others, such as TypeError.
 KINDS = cycle([TimeoutError, KeyboardInterrupt, IndexError])
 ROUNDS = 24
 rng = random.Random(0)
@@ -39,14 +41,18 @@ def seconds_of(call):
 
 
 def interrupt(call, within_seconds):
-    """Make the call with an alarm set. If that goes off, its own exception must come out. Returns whether it did."""
+    """Make the call with an alarm set.
+
+    If that goes off, its own exception must come out. Returns whether it did.
+    """
     raised.clear()
     arrived = None
     try:
         signal.setitimer(signal.ITIMER_REAL, rng.uniform(1e-6, within_seconds))
         call()
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.pthread_sigmask(signal.SIG_BLOCK, [])  # runs the handler, if the alarm went off at the last moment
+        # Runs the handler, if the alarm went off at the last moment.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [])
     except BaseException as error:
         arrived = error
     assert arrived is (raised[0] if raised else None), (call, raised, arrived)
@@ -58,9 +64,16 @@ def bits_of(results):
 
 
 def state():
-    """What an attempt might leave changed. A partition shows whether we think that its order is free."""
+    """What an attempt might leave changed.
+
+    A partition shows whether we think that its order is free.
+    """
     lines = np.sin(np.arange(4000.0)).reshape(40, 100)
-    return np.geterr(), is_proving(), bits_of([np.partition(lines, [3, 50]), np.partition(lines.ravel(), [3, 50])])
+    return (
+        np.geterr(),
+        is_proving(),
+        bits_of([np.partition(lines, [3, 50]), np.partition(lines.ravel(), [3, 50])]),
+    )
 
 
 def check_example(row, example):
@@ -79,7 +92,7 @@ def check_example(row, example):
         with pb.trace() as calls:
             results = run()
     assert row.rounds_differently or bits_of(results) == expected, example
-    is_off = (row.caught.name if isinstance(row.caught, Through) else row.name) in failed_proofs()
+    is_off = (row.catches.name if isinstance(row.catches, Through) else row.name) in failed_proofs()
     assert is_off or any(call.backend == "native" for call in calls), (example, calls)
     return count
 
@@ -115,7 +128,12 @@ def main(part):
             pb.patch(only=["sorting"]).undo()  # and so would Python's own `import`, in places
             counts = list(check_patching())
         else:
-            counts = [check_example(row, example) for row in ROWS if row.part == part for example in row.examples]
+            counts = [
+                check_example(row, example)
+                for row in ROWS
+                if row.part == part
+                for example in row.examples
+            ]
     assert sum(counts) > len(counts) // 8, counts
     print("ok")
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds for 64-bit Arm, and runs the kernel and team tests under qemu, on Debian's Python for arm64.
-# Needs Debian's gcc-aarch64-linux-gnu and qemu-user. Usage: check_arm.sh PYTHON [PYTEST_ARGUMENTS]
+# Needs Debian's g++-aarch64-linux-gnu and qemu-user. Usage: check_arm.sh PYTHON [PYTEST_ARGUMENTS]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=$PWD/.venvs/arm
@@ -41,6 +41,7 @@ test -d "$site/numpy" || pip install --quiet --target "$site" --only-binary :all
 cat > "$work/cross.ini" <<CROSS
 [binaries]
 c = 'aarch64-linux-gnu-gcc'
+cpp = 'aarch64-linux-gnu-g++'
 ar = 'aarch64-linux-gnu-ar'
 strip = 'aarch64-linux-gnu-strip'
 python = '$arm_python'

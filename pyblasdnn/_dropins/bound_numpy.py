@@ -1,4 +1,7 @@
-"""NumPy's names as they were when we were imported. A program may mock the module's own, or Python clear them."""
+"""NumPy's names, as they were when we were imported.
+
+A program may mock the module's own names, and Python clears them as it exits.
+"""
 
 from types import SimpleNamespace
 from typing import Any

@@ -1,7 +1,8 @@
+"""What the compiled attempts of several families share."""
+
 from numpy cimport dtype, ndarray
 
 from pyblasdnn._runtime.operands cimport View
-
 
 cdef object unfit_operand(x)
 cdef bint can_move(ndarray x) except -1
@@ -11,6 +12,7 @@ cdef ndarray new_array(shape, dtype element)
 cdef ndarray new_array_like(ndarray model, dtype element, order)
 cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element)
 cdef object as_scalar(value, dtype element)
-cdef bint may_hold_nan(ndarray x) noexcept
-cdef bint may_hold_unlike_nans(const View* view) noexcept nogil
+cdef bint broadcast_strides(
+    Py_ssize_t* strides, const View* operand, const View* result
+) noexcept nogil
 cdef int give_errors(const char* name, int flags) except -1

@@ -1,35 +1,21 @@
-"""What attempts of several families share."""
+"""What the attempts of several families share: checks of operands, and new arrays."""
 
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport UINT64_MAX, int32_t, uint64_t
 from numpy cimport dtype, ndarray
 
-from functools import lru_cache
-
-from pyblasdnn._backends.native.exact cimport Survey, exact
-from pyblasdnn._backends.native.kernels cimport copy_matrix
 from pyblasdnn._dropins cimport iterator as it
-from pyblasdnn._dropins.interceptor cimport BYPASSED, Role, swap_role
-from pyblasdnn._engine.geometry cimport (
-    Grid, Tile, choose_plane, cut_tiles, for_each_tile, may_overlap_itself, merge_axes, threads_for, threads_for_bytes,
-    threads_within_memory, tile_of,
-)
+from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._ops.arrays cimport (
-    PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of, will_overwrite,
+    PyArray_CheckExact, holds_raw_bytes, is_aligned_native, kind_of, kind_of_number, view_of,
+    will_overwrite,
 )
-from pyblasdnn._ops.options cimport release_gil_for_search, retake_gil
-from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, NO_MEMORY, OK, Call, Kind, Matrix, Status, View, byte_count,
-    dense_matrix, invariant, is_complex, item_count, new_call, part_kind, size_of,
+    KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, Kind, View, invariant, part_kind,
 )
 from pyblasdnn._runtime.posix cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
-from pyblasdnn._runtime.scratch cimport release, temporary, thread_scratch
-from pyblasdnn._runtime.team cimport run_tasks, team_member
-from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -38,7 +24,13 @@ from pyblasdnn._dropins.declined import Declined
 cdef extern from "numpy/arrayobject.h":
     PyTypeObject PyArray_Type
     ndarray PyArray_NewFromDescr(
-        PyTypeObject*, dtype, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, void* data, int flags,
+        PyTypeObject*,
+        dtype,
+        int ndim,
+        const Py_ssize_t* shape,
+        const Py_ssize_t* strides,
+        void* data,
+        int flags,
         void* base,
     )
     PyObject* PyDataType_METADATA(dtype)
@@ -58,14 +50,17 @@ cdef object unfit_operand(x):
         return Declined.NOT_NDARRAY
     cdef int number = cnp.PyArray_TYPE(x)
     # NumPy keeps long long apart from an equal long, and passes metadata on.
-    cdef bint is_rare = number == cnp.NPY_LONGLONG or number == cnp.NPY_ULONGLONG or number > cnp.NPY_FLOAT16
+    cdef bint is_rare = (
+        number == cnp.NPY_LONGLONG or number == cnp.NPY_ULONGLONG or number > cnp.NPY_FLOAT16
+    )
     if is_rare or kind_of_number(number) == KIND_OTHER or PyDataType_METADATA((<ndarray>x).descr):
         return Declined.DTYPE
     return None if is_aligned_native(x) else Declined.UNALIGNED
 
 
 cdef bint can_move(ndarray x) except -1:
-    """Whether a copy of its bytes is a copy of the array: numbers, dates and fixed-width strings."""
+    """Whether a copy of its bytes is a copy of the array: numbers, dates and fixed-width strings.
+    """
     cdef bint is_built_in = cnp.PyArray_TYPE(x) <= cnp.NPY_FLOAT16 or kind_of(x) == KIND_BF16
     cdef bint has_padding = cnp.PyArray_TYPE(x) in (cnp.NPY_LONGDOUBLE, cnp.NPY_CLONGDOUBLE)
     if not is_built_in or has_padding or PyDataType_METADATA(x.descr):
@@ -74,9 +69,11 @@ cdef bint can_move(ndarray x) except -1:
 
 
 cdef bint is_plain_target(out) noexcept:
-    """Whether we may write it as NumPy would. The top flag marks an array that NumPy warns about writing."""
-    if unfit_operand(out) is not None or not cnp.PyArray_ISWRITEABLE(out) or cnp.PyArray_FLAGS(out) < 0:
+    """Whether we may write this array as NumPy would."""
+    if unfit_operand(out) is not None or not cnp.PyArray_ISWRITEABLE(out):
         return False
+    if cnp.PyArray_FLAGS(out) < 0:
+        return False  # the top flag marks an array that NumPy warns about writing
     cdef View view = view_of(out)
     return cnp.PyArray_ISONESEGMENT(out) or not may_overlap_itself(&view)
 
@@ -101,6 +98,7 @@ cdef ndarray new_array(shape, dtype element):
 
 
 cdef ndarray new_array_like(ndarray model, dtype element, order):
+    """As `np.empty_like`, for a caller that writes all of it."""
     will_overwrite(True)
     try:
         return np.empty_like(model, element, order)
@@ -109,15 +107,17 @@ cdef ndarray new_array_like(ndarray model, dtype element, order):
 
 
 cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element):
-    """The result in the memory order that NumPy gives it, by asking NumPy's iterator.
+    """Allocate a result in the memory order that NumPy's iterator gives it.
 
-    With `result_axes` the operands have one rank. For each of their axes it has the result's, or -1 if it is reduced.
+    With `result_axes`, the operands have one rank. For each of their axes it holds the result's, or
+    -1 if that axis is reduced.
     """
     cdef PyObject* arrays[4]
     cdef PyObject* dtypes[4]
     cdef int* axes[4]
     cdef cnp.npy_uint32 flags[4]
-    cdef int i, count = len(operands)
+    cdef int count = len(operands)
+    cdef int i
     invariant(count < 4)
     for i in range(count):
         arrays[i] = <PyObject*>operands[i]
@@ -143,37 +143,79 @@ cdef ndarray allocate_as_iterator(list operands, int* result_axes, dtype element
 
 
 cdef bint fits_quietly(double value, dtype element) except -1:
+    """Whether a floating dtype takes the value with no overflow or underflow."""
     cdef Kind kind = part_kind(kind_of_number(element.type_num))
     if kind == KIND_F64 or value == 0 or not isfinite(value):
         return kind != KIND_OTHER
-    return 2e-38 < fabs(value) < 3e38 if kind == KIND_F32 else 7e-5 < fabs(value) < 6e4
+    if kind == KIND_F32:
+        return 2e-38 < fabs(value) < 3e38
+    return 7e-5 < fabs(value) < 6e4
+
+
+cdef bint converts_quietly(value, dtype element) except -1:
+    """Whether NumPy is sure to convert a Python number to this dtype with no warning or error."""
+    cdef int bits = 8 * element.itemsize
+    if type(value) is bool:
+        return True
+    if type(value) is int:
+        if element.kind == b"u":
+            return value >= 0 and value.bit_length() <= bits
+        if element.kind == b"i":
+            return max(value, ~value).bit_length() < bits
+        return element.kind in b"fc" and value.bit_length() <= 53 and fits_quietly(value, element)
+    if type(value) is float:
+        return element.kind in b"fc" and fits_quietly(value, element)
+    if type(value) is complex and element.kind == b"c":
+        return fits_quietly(value.real, element) and fits_quietly(value.imag, element)
+    return False
 
 
 cdef object as_scalar(value, dtype element):
-    """A Python number as a 0-d array, or None if NumPy might warn or raise on converting it."""
-    cdef bint fits = type(value) is bool
-    cdef int bits = 8 * element.itemsize
-    if element.kind in b"iu" and type(value) is int:
-        fits = (
-            0 <= value < 2 ** <object>bits if element.kind == b"u"
-            else (value if value >= 0 else ~value).bit_length() < bits
-        )
-    elif element.kind in b"fc" and type(value) is int:
-        fits = value.bit_length() <= 53 and fits_quietly(value, element)
-    elif (element.kind in b"fc" and type(value) is float) or (element.kind == b"c" and type(value) is complex):
-        fits = fits_quietly(value.real, element) and fits_quietly(value.imag, element)
-    return np.array(value, element) if fits else None
+    """Return a Python number as a 0-d array, or None if NumPy might warn or raise."""
+    if converts_quietly(value, element):
+        return np.array(value, element)
+    return None
+
+
+cdef bint broadcast_strides(
+    Py_ssize_t* strides, const View* operand, const View* result
+) noexcept nogil:
+    """Write the operand's stride along each axis of the result. False if it does not broadcast."""
+    cdef int missing = result.ndim - operand.ndim
+    cdef int axis
+    if missing < 0:
+        return False
+    for axis in range(result.ndim):
+        strides[axis] = 0
+        if axis >= missing and operand.shape[axis - missing] != 1:
+            if operand.shape[axis - missing] != result.shape[axis]:
+                return False
+            strides[axis] = operand.strides[axis - missing]
+    return True
 
 
 cdef int give_errors(const char* name, int flags) except -1:
     """Warn or raise for floating-point flags, as `np.errstate` says."""
-    return PyUFunc_GiveFloatingpointErrors(
-        name,
-        (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
-        | (NPY_FPE_INVALID if flags & FE_INVALID else 0) | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0),
-    )
+    cdef int errors = 0
+    if flags & FE_DIVBYZERO:
+        errors |= NPY_FPE_DIVIDEBYZERO
+    if flags & FE_OVERFLOW:
+        errors |= NPY_FPE_OVERFLOW
+    if flags & FE_INVALID:
+        errors |= NPY_FPE_INVALID
+    if flags & FE_UNDERFLOW:
+        errors |= NPY_FPE_UNDERFLOW
+    return PyUFunc_GiveFloatingpointErrors(name, errors)
 
 
-include "floats.pxi"
-include "networks.pxi"
-include "python_tasks.pxi"
+def why_unfit(x, bint is_written=False):
+    """Return why this is not a plain array of built-in numbers, or None."""
+    reason = unfit_operand(x)
+    if reason is None and is_written and not is_plain_target(x):
+        return Declined.UNWRITABLE
+    return reason
+
+
+def empty(shape, dtype element):
+    """As `np.empty`, for a caller that writes all of it."""
+    return new_array(shape, element)

@@ -1,10 +1,10 @@
-"""Why a call was left to NumPy or SciPy. An attempt returns one of these in place of a result."""
+"""Why a call was left to NumPy or SciPy. An attempt gives one of these in place of a result."""
 
 from enum import Enum
 
 
 class Declined(Enum):
-    """The values are for users: `trace()` and the report show them."""
+    """A reason. The values are for users: `trace()` and the report show them."""
 
     TOO_SMALL = "too small to gain"
     NOT_NDARRAY = "not plain ndarrays"
@@ -12,6 +12,7 @@ class Declined(Enum):
     MIXED_DTYPES = "mixed dtypes"
     UNALIGNED = "unaligned or byte-swapped"
     ARGUMENTS = "rare or invalid arguments"
+    OPTION = "an option that our kernel does not have"
     SHAPES = "shapes that do not match, are empty or have one item"
     EMPTY = "an empty or 0-d array"
     LIMITS = "more axes, operands or items than our kernel takes"
@@ -23,11 +24,17 @@ class Declined(Enum):
     OUT = "out differs from the result in dtype, shape or order, or overlaps an operand"
     NO_COPY = "nothing is copied"
     NO_MEMORY = "no memory for the result or for working"
-    SPECIAL_VALUES = "NaN, -0.0, values out of range or floating-point errors, which the original has its own way with"
+    SPECIAL_VALUES = (
+        "NaN, -0.0, values out of range or floating-point errors, "
+        "which the original has its own way with"
+    )
     ONE_THREAD = "only one thread is allowed"
     NOT_THREAD_SAFE = "its loop may call Python or report errors, so it stays on one thread"
     NO_FASTER = "the original is as fast for these operands"
-    SETTINGS = "the program has changed the floating-point mode, or NumPy's promotion, buffer size or loops"
+    SETTINGS = (
+        "the program has changed the floating-point mode, "
+        "or NumPy's promotion, buffer size or loops"
+    )
     INTERPRETER = "called in a sub-interpreter"
     BUSY_THREAD = "another Python thread is busy, and each of our tasks would wait for the GIL"
     EMPTY_ROWS = "many rows of the matrix are empty, and SciPy leaves their zeros untouched"
@@ -37,9 +44,15 @@ class Declined(Enum):
     CONVERSIONS = "arguments that SciPy must convert or judge"
 
 
-# Python 3.11 finds a member through a descriptor written in Python, which takes longer than a small call.
+# Python 3.11 finds a member through a descriptor written in Python, which takes longer than a small
+# call.
 for _member in Declined:
     type.__setattr__(Declined, _member.name, _member)
+
+
+class Declining(Exception):
+    """Carries a reason out of an attempt's helpers. The interceptor catches it."""
+
 
 # What a user can do about it, for the report.
 ADVICE = {

@@ -10,16 +10,26 @@ from pyblasdnn._importing import import_module
 
 
 def _values(shape: tuple[int, ...], code: str, seed: int) -> Any:
-    """Irregular, with all their bits in use. `np.random` would be one more import for the program to see."""
+    """Return an array of irregular values, with all their bits in use.
+
+    `np.random` would be one more import for the program to see.
+    """
     phases = np.sqrt(np.arange(prod(shape)) + seed + 2.0) ** 3 * 977
-    kind, real = np.dtype(code).kind, np.sin(phases).reshape(shape)
+    real = np.sin(phases).reshape(shape)
+    kind = np.dtype(code).kind
     if kind == "c":
-        return (real + 1j * np.cos(3 * phases).reshape(shape)).astype(code)
-    return {"b": real > -0.5, "u": 127 * real + 128, "i": 100 * real}.get(kind, 3 * real).astype(code)
+        imaginary = np.cos(3 * phases).reshape(shape)
+        return (real + 1j * imaginary).astype(code)
+    by_kind = {"b": real > -0.5, "u": 127 * real + 128, "i": 100 * real, "f": 3 * real}
+    return by_kind[kind].astype(code)
 
 
 class Example:
-    """`call` is an expression in `np`, `scipy`, `setitem` and operands a, b and c, of these shapes and one dtype."""
+    """A call that reaches a row.
+
+    `call` is an expression in `np`, `scipy`, `setitem` and the operands a, b and c. Those have the
+    given shapes, and each of the dtypes in turn.
+    """
 
     def __init__(self, call: str, *shapes: tuple[int, ...], dtypes: str = "fd") -> None:
         self.call, self.shapes, self.dtypes = call, shapes, dtypes
@@ -28,9 +38,14 @@ class Example:
         return self.call
 
     def run(self, dtype: str, hold: Callable[[Any], Any] = lambda x: x) -> list[Any]:
-        """Its results, and then its operands, which it may have written."""
+        """Make the call on operands that `hold` has laid out.
+
+        Returns its results, and then its operands, which it may have written.
+        """
         operands = [hold(_values(shape, dtype, seed)) for seed, shape in enumerate(self.shapes)]
-        names = {"np": import_module("numpy"), "setitem": setitem} | dict(zip("abc", operands, strict=False))
+        names = {"np": import_module("numpy"), "setitem": setitem} | dict(
+            zip("abc", operands, strict=False)
+        )
         if "scipy." in self.call:
             names["scipy"] = import_module("scipy")
         result = eval(self.call, names)

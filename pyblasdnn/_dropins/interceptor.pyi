@@ -1,8 +1,24 @@
 from collections.abc import Callable
 from typing import Any, final
 
+import numpy as np
+from typing_extensions import disjoint_base
+
+from pyblasdnn._engine.tuning import Tuned
+
+@disjoint_base
+class SizeTest:
+    @property
+    def thresholds(self) -> list[Tuned]: ...
+
 @final
-class SizeTest: ...
+class Items(SizeTest):
+    def __init__(
+        self, *, argument: int, at_least: Tuned, where: Callable[..., object] | None = None
+    ) -> None: ...
+
+@final
+class Taken: ...
 
 ANY_SIZE: SizeTest
 
@@ -10,7 +26,14 @@ def unpatched(function: Callable[..., Any], /, *arguments: object, **keywords: o
 def unverified(function: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any: ...
 def is_proving() -> bool: ...
 def is_main_interpreter() -> bool: ...
-def items_of_argument(position: int, least: str, predicate: Callable[..., object] | None = None) -> SizeTest: ...
+def taken(
+    result: object,
+    kernel: str,
+    reason: str,
+    dtype: np.dtype,
+    op: str | None = None,
+    backend: str = "native",
+) -> Any: ...
 
 @final
 class Interceptor:
@@ -29,9 +52,3 @@ class Interceptor:
         traces_declined: str = "large",
         proof: Callable[[Interceptor], bool] | None = None,
     ) -> None: ...
-
-@final
-class DropIn:
-    def __init__(self, module: str, name: str, original: Callable[..., Any], interceptor: Interceptor) -> None: ...
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
-    def __getattr__(self, name: str, /) -> Any: ...

@@ -1,12 +1,14 @@
-"""What every drop-in does with a call: test its size, fit its arguments to an attempt, and record a refusal."""
+"""What every drop-in does with a call: test its size, run the attempt, and record the outcome.
+
+An attempt has the original's signature. It returns `taken(result, ...)`, or else a `Declined`
+before it has written anything. In Python, `require` hands that over on its behalf. The interceptor
+keeps the clock and writes the record, for calls that are taken and for those that are not.
+"""
 
 cimport cython
 cimport numpy as cnp
-from cpython.buffer cimport PyBUF_WRITE
-from cpython.memoryview cimport PyMemoryView_FromMemory
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from cpython.ref cimport Py_INCREF
 from libc.string cimport memcpy
 from posix.unistd cimport getpid
 
@@ -16,16 +18,16 @@ from sys import intern
 from numpy._core import _multiarray_umath
 
 from pyblasdnn._runtime.posix cimport (
-    clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific, this_thread,
+    pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific, this_thread,
 )
-from pyblasdnn._runtime.tracing cimport open_traces, record
+from pyblasdnn._runtime.tracing cimport record, start_time
 
-from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._engine.tuning import mirror
+from pyblasdnn._dropins.declined import Declined, Declining
 
 cnp.import_array()
 
 include "size_tests.pxi"
+include "outcomes.pxi"
 
 
 cdef extern from "Python.h":
@@ -47,10 +49,11 @@ cdef enum:
     MOST_METHOD_ARGUMENTS = 15
     MANY_ITEMS = 1 << 15
 
-cdef object declined_type = Declined
+cdef object declining_type = Declining
 cdef object too_small = Declined.TOO_SMALL
 cdef object rare_arguments = Declined.ARGUMENTS
-cdef object get_promotion_state = getattr(_multiarray_umath, "_get_promotion_state", None)  # until NumPy 2.2
+# Until NumPy 2.2.
+cdef object get_promotion_state = getattr(_multiarray_umath, "_get_promotion_state", None)
 cdef int proofs_running = 0
 cdef pthread_key_t role_key
 if pthread_key_create(&role_key, NULL):
@@ -58,10 +61,12 @@ if pthread_key_create(&role_key, NULL):
 
 
 cdef Role role() noexcept nogil:
+    """What hooks do with this thread's calls."""
     return <Role><size_t>pthread_getspecific(role_key)
 
 
 cdef Role swap_role(Role new) noexcept nogil:
+    """Give this thread a role, and return the one that it had."""
     cdef Role found = role()
     pthread_setspecific(role_key, <void*><size_t>new)
     return found
@@ -76,50 +81,56 @@ cdef object call_in_role(Role wanted, function, tuple arguments, dict keywords):
 
 
 def unpatched(function, /, *arguments, **keywords):
-    """Call it as if there were no patch."""
+    """Call a function as if there were no patch."""
     return call_in_role(BYPASSED, function, arguments, keywords)
 
 
 def unverified(function, /, *arguments, **keywords):
-    """Call it under the patch, but with no check by `run --verify`."""
+    """Call a function under the patch, but with no check by `run --verify`."""
     return call_in_role(CHECKED, function, arguments, keywords)
 
 
 def is_proving():
-    """Whether this thread's call is an example, which an attempt should take though it gains nothing."""
+    """Whether this thread's call is an example, which an attempt takes though it gains nothing."""
     return role() == PROVING
 
 
 cpdef bint is_main_interpreter() noexcept:
-    """Hooks serve the whole process, but our threads can take the GIL only for its main interpreter."""
+    """Whether this is the main interpreter, the only one whose GIL our threads can take."""
     return PyInterpreterState_Get() == PyInterpreterState_Main()
 
 
 cdef bint has_usual_modes() except -1:
     """Whether floats and dtypes follow the rules that every attempt assumes."""
-    return has_default_float_mode() and (get_promotion_state is None or get_promotion_state() == "weak")
-
-
-cdef bint is_declined(outcome) noexcept:
-    return type(outcome) is declined_type
+    return (
+        has_default_float_mode()
+        and (get_promotion_state is None or get_promotion_state() == "weak")
+    )
 
 
 cdef object why_not_tried(list operands):
-    """A size test says only that it was not worth an attempt."""
+    """Explain why a size test turned a call away, since the test itself does not say."""
     arrays = [x for x in operands if isinstance(x, cnp.ndarray)]
-    if not arrays or any([type(x) is not cnp.ndarray for x in arrays] + [type(x) is list for x in operands[:2]]):
+    has_subclass = any([type(x) is not cnp.ndarray for x in arrays])
+    has_list = any([type(x) is list for x in operands[:2]])
+    if not arrays or has_subclass or has_list:
         return Declined.NOT_NDARRAY
-    return Declined.NO_FASTER if max([x.size for x in arrays]) >= MANY_ITEMS else too_small
+    if max([x.size for x in arrays]) >= MANY_ITEMS:
+        return Declined.NO_FASTER
+    return too_small
 
 
 @cython.final
 cdef class Interceptor:
     """Gives a row's calls to its attempt, which returns a result or a `Declined`.
 
-    The attempt sees only calls that fit its own signature, and none of the program's until `proof` has passed.
+    The attempt sees only calls that fit its own signature, and none of the program's until `proof`
+    has passed.
     """
 
-    def __init__(self, name, attempt, SizeTest size_test not None, owner, traces_declined="large", proof=None):
+    def __init__(
+        self, name, attempt, SizeTest size_test not None, owner, traces_declined="large", proof=None
+    ):
         self.name = name
         self.attempt = attempt
         self.proof = proof
@@ -131,11 +142,12 @@ cdef class Interceptor:
         self.read_signature()
 
     cdef int read_signature(self) except -1:
-        attempt = self.attempt
-        # As `inspect.signature`, which would be one more module for the program to see.
-        bound = len(attempt.args) if type(attempt) is partial else hasattr(attempt, "__func__")
-        function = attempt.func if type(attempt) is partial else attempt
-        function = getattr(function, "__wrapped__", function)
+        """Note the attempt's parameters. `inspect` would be one more module in the program."""
+        function = self.attempt
+        bound = int(hasattr(function, "__func__"))  # a method's own instance
+        if type(function) is partial:
+            bound = len(function.args)
+            function = function.func
         code = function.__code__
         names = code.co_varnames[bound:code.co_argcount + code.co_kwonlyargcount]
         self.parameters = tuple([intern(name) for name in names])
@@ -188,7 +200,10 @@ cdef class Interceptor:
         return self.proof is None
 
     cdef bint fits(self, Py_ssize_t count, PyObject* keywords) noexcept:
-        cdef Py_ssize_t place, supplied = min(count, self.required), first_free = self.positional_only
+        """Whether the attempt's signature accepts so many arguments, and these keywords."""
+        cdef Py_ssize_t supplied = min(count, self.required)
+        cdef Py_ssize_t first_free = self.positional_only
+        cdef Py_ssize_t place
         if self.most_positional != PY_SSIZE_T_MAX:
             first_free = max(first_free, count)
         if keywords:
@@ -202,8 +217,24 @@ cdef class Interceptor:
                     return False
         return supplied == self.required and count <= self.most_positional
 
-    cdef object try_call(self, PyObject* receiver, PyObject** args, Py_ssize_t count, PyObject* keywords):
-        """The receiver of a method, if not NULL, comes first."""
+    cdef object run_attempt(self, PyObject** args, Py_ssize_t count, PyObject* keywords):
+        """Return the attempt's result, which is recorded if a trace is open, or a `Declined`."""
+        cdef double started = start_time()
+        try:
+            outcome = PyObject_Vectorcall(self.attempt, args, count, keywords)
+        except declining_type as declining:
+            return declining.args[0]
+        if type(outcome) is Taken:
+            return recorded(outcome, self.name, started)
+        return outcome
+
+    cdef object try_call(
+        self, PyObject* receiver, PyObject** args, Py_ssize_t count, PyObject* keywords
+    ):
+        """Offer a call to the attempt. Returns its result, or a `Declined`.
+
+        The receiver of a method, if it is not NULL, goes before the arguments.
+        """
         cdef PyObject* joined[MOST_METHOD_ARGUMENTS + 1]
         cdef Py_ssize_t total = count + keyword_count(keywords)
         if Py_IsFinalizing():
@@ -225,7 +256,7 @@ cdef class Interceptor:
         cdef bint is_example = self.proving_thread != 0 and self.proving_thread == this_thread()
         if not is_example and not self.is_proven():
             return Declined.UNPROVEN
-        outcome = PyObject_Vectorcall(self.attempt, args, count, keywords)
+        outcome = self.run_attempt(args, count, keywords)
         if is_example and not is_declined(outcome):
             self.examples_taken += 1
         return outcome
@@ -233,6 +264,7 @@ cdef class Interceptor:
     cdef int note_declined(
         self, name, reason, PyObject* first, PyObject** args, Py_ssize_t count, double started
     ) except -1:
+        """Record a call that went to the original, with the reason and its first array's dtype."""
         if Py_IsFinalizing():
             return 0
         operands = [<object>args[i] for i in range(count)]
@@ -243,7 +275,5 @@ cdef class Interceptor:
         if reason is too_small:
             reason = why_not_tried(operands)
         dtypes = [(<cnp.ndarray>x).descr for x in operands if isinstance(x, cnp.ndarray)]
-        return record(name, self.original_owner, name, 0, reason.value, dtypes[0] if dtypes else None, started)
-
-
-include "wrapper.pxi"
+        dtype = dtypes[0] if dtypes else None
+        return record(name, self.original_owner, name, 0, reason.value, dtype, started)

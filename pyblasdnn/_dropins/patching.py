@@ -22,11 +22,12 @@ os.register_at_fork(
 
 
 def _wanted_parts() -> set[str]:
-    """A part is on while any live handle asks for it."""
+    """Return the parts that any live handle asks for."""
     return {part for handle in tuple(_active) for part in handle._parts}
 
 
 def _follow_handles() -> None:
+    """Turn each row on or off, as the live handles ask."""
     wanted = _wanted_parts()
     for switch in _switches:
         if switch.row.part in wanted and switch.is_on is not True:
@@ -36,17 +37,20 @@ def _follow_handles() -> None:
 
 
 def parts_on() -> list[str]:
+    """Return the parts that are on, in their usual order."""
     wanted = _wanted_parts()
     return [part for part in PARTS if part in wanted]
 
 
 def limitations() -> str:
-    """What the patch leaves off in this process, or an empty string."""
+    """Say what the patch leaves off in this process, or return an empty string."""
     if not is_main_interpreter():
         return "the patch stays off in a sub-interpreter"
     if not versions.is_tested("numpy"):
         return versions.left_off("numpy")
-    notes = [f"{switch.row.name} is off: {switch.failure}" for switch in _switches if switch.failure]
+    notes = [
+        f"{switch.row.name} is off: {switch.failure}" for switch in _switches if switch.failure
+    ]
     if versions.version_of("scipy") and not versions.is_tested("scipy"):
         notes.append(versions.left_off("scipy"))
     return "; ".join(notes)
@@ -76,13 +80,29 @@ class Patch:
 
 
 def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = None) -> Patch:
-    """Make NumPy faster, in every thread and under every name, from now on.
+    """Make NumPy and SciPy faster, in every thread and under every name, from now on.
 
-    `only` and `skip` list parts: "products", "sums", "moves", "elementwise", "linalg", "indexing", "sorting",
-    "filters", "fft", "sparse", "distances", "memory" and "pools". All are on by default.
+    Parameters
+    ----------
+    only : iterable of str, optional
+        The parts to turn on, among "products", "sums", "moves", "elementwise", "linalg",
+        "indexing", "sorting", "filters", "fft", "sparse", "distances", "memory" and "pools".
+        By default, all are.
+    skip : iterable of str, optional
+        The parts to leave off.
 
-    Returns a handle that is a context manager and has ``undo()``. Patches nest.
+    Returns
+    -------
+    Patch
+        A handle that is a context manager and has ``undo()``. Patches nest.
 
+    Raises
+    ------
+    ValueError
+        If a name is not that of a part.
+
+    Examples
+    --------
     >>> with pyblasdnn.patch(), pyblasdnn.trace() as calls:
     ...     c = np.ones((100, 4, 4)) @ np.ones((100, 4, 4))
     >>> calls[0].backend

@@ -10,11 +10,12 @@ from pyblasdnn._runtime.tracing import untraced
 
 
 def _bits_of(example: Example, dtype: str) -> list[bytes]:
+    """Return the bytes of an example's results and operands."""
     return [np.asarray(x).tobytes() for x in example.run(dtype)]
 
 
 def _origin_of(error: Exception) -> list[object]:
-    """The error, and each instruction that it passed through below the frame that caught it."""
+    """Return the error, and each instruction that it passed below the frame that caught it."""
     origin: list[object] = [repr(error)]
     entry = error.__traceback__
     while entry and (entry := entry.tb_next):
@@ -37,13 +38,14 @@ class Proof:
         try:
             return self._compare_quietly(interceptor)
         except Exception as error:
-            # The program's own exception, as from a signal handler, must reach it. One that an example causes
-            # must not, and that kind comes again in the same place.
+            # The program's own exception, as from a signal handler, must reach it. One that an
+            # example causes must not, and that kind comes again in the same place.
             if self._recurs(error, interceptor):
                 return False
             raise
 
     def _recurs(self, error: Exception, interceptor: Interceptor) -> bool:
+        """Whether a second comparison raises the same error in the same place."""
         try:
             self._compare_quietly(interceptor)
         except Exception as again:
@@ -51,15 +53,19 @@ class Proof:
         return False
 
     def _compare_quietly(self, interceptor: Interceptor) -> bool:
+        """Compare, with no warning and no record that the program could see."""
         return untraced(with_float_errors, "ignore", self._compare, interceptor)
 
     def _compare(self, interceptor: Interceptor) -> bool:
+        """Whether every example was taken, and gave the original's bits."""
         for example in self.examples:
             taken_before = interceptor.examples_taken
             for dtype in example.dtypes:
                 expected = unpatched(_bits_of, example, dtype)
                 if _bits_of(example, dtype) != expected:
-                    self.on_failure(f"our bits differ from this build's in {example}, on {np.dtype(dtype)}")
+                    self.on_failure(
+                        f"our bits differ from this build's in {example}, on {np.dtype(dtype)}"
+                    )
                     return False
             if interceptor.examples_taken == taken_before:
                 return False  # as when another thread has undone the patch

@@ -5,7 +5,8 @@ from pyblasdnn._dropins.row import Row
 from pyblasdnn._importing import import_module
 
 ROWS: list[Row] = [
-    row._replace(part=row.part or family)
+    row._replace(part=family)
     for family in PARTS
     for row in import_module(f"pyblasdnn._dropins.{family}.rows").ROWS
+    if row.exists
 ]

@@ -4,16 +4,17 @@ from functools import partial
 from types import ModuleType
 
 from pyblasdnn._dropins.hooks import versions
-from pyblasdnn._dropins.hooks.calls import ModuleWatch
+from pyblasdnn._dropins.hooks.arrivals import ModuleWatch
 from pyblasdnn._dropins.hooks.catching import Catcher, Hook
 from pyblasdnn._dropins.interceptor import Interceptor, is_main_interpreter
 from pyblasdnn._dropins.row import Row
 
 
 class Switch:
-    """Hooks are made once. A row that fails stays off, and never fails an import.
+    """Owns one row's hooks, which are made once.
 
-    The program may raise anywhere in here, from a signal handler. So each step can be done again.
+    A row that fails stays off, and never fails an import. The program may raise anywhere in here,
+    from a signal handler, so each step can be done again.
     """
 
     def __init__(self, row: Row) -> None:
@@ -22,13 +23,16 @@ class Switch:
         self.is_on: bool | None = False  # None while it changes
         self._interceptor: Interceptor | None = None
         self._hooks: dict[tuple[Catcher, ModuleType], list[Hook]] = {}
-        self._watches = [ModuleWatch(each.module, partial(self._arrive, each)) for each in row.catchers()]
+        self._watches = [
+            ModuleWatch(each.module, partial(self._arrive, each)) for each in row.catchers()
+        ]
 
     def _interceptor_for(self, package: str) -> Interceptor:
         self._interceptor = self._interceptor or self.row.interceptor(package, self._fail)
         return self._interceptor
 
     def _arrive(self, catcher: Catcher, module: ModuleType) -> None:
+        """Install the hooks in a module that is now loaded, if we know its version."""
         package = catcher.module.partition(".")[0]
         if self.failure or not is_main_interpreter():
             return
@@ -39,7 +43,9 @@ class Switch:
         try:
             # An import that is interrupted, and then tried again, makes another module.
             if (catcher, module) not in self._hooks:
-                self._hooks[catcher, module] = list(catcher.hooks_in(module, partial(self._interceptor_for, package)))
+                self._hooks[catcher, module] = list(
+                    catcher.hooks_in(module, partial(self._interceptor_for, package))
+                )
             for hook in self._hooks[catcher, module]:
                 hook.install()
         except (versions.UnexpectedModuleError, ImportError, MemoryError) as error:
@@ -50,12 +56,14 @@ class Switch:
         self.turn_off()
 
     def turn_on(self) -> None:
+        """Hook the modules that are loaded, and watch for the others."""
         self.is_on = None
         for watch in self._watches:
             watch.install()
         self.is_on = True
 
     def turn_off(self) -> None:
+        """Remove every hook, and stop watching."""
         self.is_on = None
         for watch in self._watches:
             watch.remove()

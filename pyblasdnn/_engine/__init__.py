@@ -1,1 +1,1 @@
-"""Plans and runs each operation without the GIL. It has a folder for each, beside what they share."""
+"""Plans and runs each operation without the GIL, in a folder for each."""

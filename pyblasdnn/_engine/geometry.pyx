@@ -1,31 +1,43 @@
-"""Geometry: overlap, memory order, and the cutting of arrays into tiles."""
+"""Overlap, memory order, and the cutting of arrays into tiles."""
 
-from pyblasdnn._runtime.operands cimport MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up
+from pyblasdnn._engine.tuning cimport Tuned
+from pyblasdnn._runtime.operands cimport (
+    MAX_DIMS, OK, Status, View, ceil_div, even_part, magnitude, round_up,
+)
 from pyblasdnn._runtime.team cimport run_tasks
 
-include "_engine.tuned.pxi"
+from pyblasdnn._engine import tuned
+
+cdef Tuned min_parallel_bytes = tuned.min_parallel_bytes
+cdef Tuned small_plane = tuned.small_plane
+cdef Tuned spare_working_bytes = tuned.spare_working_bytes
+cdef Tuned tasks_per_thread = tuned.tasks_per_thread
 
 
+# The tiles of a grid, shared out in order.
 cdef struct Walk:
     const Grid* grid
     TileTask task
     void* job
     Py_ssize_t tiles, tiles_per_task
-    Py_ssize_t extent[MAX_DIMS]
+    Py_ssize_t extent[MAX_DIMS]  # of a tile, along each axis
 
 
 cdef int threads_for_bytes(double size) noexcept nogil:
-    return threads_for(size, tuned.min_parallel_bytes)
+    """How many threads it is worth to move so many bytes."""
+    return threads_for(size, min_parallel_bytes.value)
 
 
-cdef int threads_within_memory(int threads, double thread_bytes, double operand_bytes) noexcept nogil:
-    """At most `threads`, such that those beyond the first raise the call's peak of memory only a little."""
-    cdef double spare_bytes = tuned.spare_working_bytes + operand_bytes / 8
+cdef int threads_within_memory(
+    int threads, double thread_bytes, double operand_bytes
+) noexcept nogil:
+    """Lower a count of threads, so that those beyond the first add little to the peak of memory."""
+    cdef double spare_bytes = spare_working_bytes.value + operand_bytes / 8
     return <int>min(<double>threads, 1 + spare_bytes / max(thread_bytes, 1))
 
 
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil:
-    """False if the view is empty."""
+    """Find the addresses that a view's items lie between. False if it is empty."""
     cdef int axis
     cdef Py_ssize_t reach
     low[0] = view.data
@@ -43,10 +55,9 @@ cdef bint overlaps(const View* first, const View* second) noexcept nogil:
     """Whether the address ranges meet. A false alarm costs only a copy."""
     cdef char* low[2]
     cdef char* high[2]
-    return (
-        bounds(first, &low[0], &high[0]) and bounds(second, &low[1], &high[1])
-        and low[0] < high[1] and low[1] < high[0]
-    )
+    if not bounds(first, &low[0], &high[0]) or not bounds(second, &low[1], &high[1]):
+        return False
+    return low[0] < high[1] and low[1] < high[0]
 
 
 cdef bint same_place(const View* first, const View* second) noexcept nogil:
@@ -59,9 +70,10 @@ cdef bint same_place(const View* first, const View* second) noexcept nogil:
 
 
 cdef bint may_overlap_itself(const View* view) noexcept nogil:
-    """False for every slice of a dense array."""
+    """Whether two of its items may share memory. It is false for every slice of a dense array."""
     cdef int order[MAX_DIMS]
-    cdef Py_ssize_t reach = view.itemsize, stride
+    cdef Py_ssize_t reach = view.itemsize
+    cdef Py_ssize_t stride
     cdef int i
     cdef bint suspect = False
     memory_order(view, order)
@@ -75,9 +87,10 @@ cdef bint may_overlap_itself(const View* view) noexcept nogil:
 
 
 cdef void memory_order(const View* view, int* order) noexcept nogil:
-    """The axes, outermost first. One of length 1 or stride 0 says nothing, and stays put."""
-    cdef int places[MAX_DIMS]
-    cdef int axis, i, count = 0
+    """List the axes, outermost first. One of length 1 or stride 0 says nothing, and stays put."""
+    cdef int places[MAX_DIMS]  # of the axes that take part in an insertion sort
+    cdef int count = 0
+    cdef int axis, i
     for axis in range(view.ndim):
         order[axis] = axis
         if view.shape[axis] == 1 or view.strides[axis] == 0:
@@ -92,7 +105,7 @@ cdef void memory_order(const View* view, int* order) noexcept nogil:
 
 
 cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strides) noexcept nogil:
-    """The strides of a dense array with the shape and memory order of `like`."""
+    """Write the strides of a dense array with the shape and memory order of `like`."""
     cdef int order[MAX_DIMS]
     cdef int i
     memory_order(like, order)
@@ -102,6 +115,7 @@ cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strid
 
 
 cdef bint is_dense_like(const View* view, const View* like) noexcept nogil:
+    """Whether a view has no gaps, and the memory order of `like`."""
     cdef Py_ssize_t strides[MAX_DIMS]
     cdef View dense = view[0]
     dense_strides(like, view.itemsize, strides)
@@ -110,10 +124,12 @@ cdef bint is_dense_like(const View* view, const View* like) noexcept nogil:
 
 
 cdef inline bint continues(const View* view, int outer, int inner) noexcept nogil:
+    """Whether a step along one axis goes on from the end of another."""
     return view.strides[outer] == view.strides[inner] * view.shape[inner]
 
 
 cdef void pad_axes(Axes* axes) noexcept nogil:
+    """Add axes of length 1 in front, until there are two."""
     if axes.ndim == 0:
         axes.shape[0] = 1
         axes.origin[0] = -1
@@ -126,10 +142,18 @@ cdef void pad_axes(Axes* axes) noexcept nogil:
 
 
 cdef void append_merged(
-    Axes* axes, const int* order, int length, const View* first, const View* others, Py_ssize_t count
+    Axes* axes,
+    const int* order,
+    int length,
+    const View* first,
+    const View* others,
+    Py_ssize_t count,
 ) noexcept nogil:
-    """Append the axes that `order` lists. Neighbours become one where every view steps evenly through both."""
-    cdef int i, axis, start = axes.ndim
+    """Append the axes that `order` lists.
+    Neighbours become one axis where every view steps evenly through both.
+    """
+    cdef int start = axes.ndim
+    cdef int i, axis
     cdef Py_ssize_t other
     cdef bint merges
     for i in range(length):
@@ -146,8 +170,10 @@ cdef void append_merged(
         axes.origin[axes.ndim - 1] = axis
 
 
-cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize_t count) noexcept nogil:
-    """All the axes, in the memory order of `first`, and padded to two at least."""
+cdef void merge_axes(
+    Axes* axes, const View* first, const View* others, Py_ssize_t count
+) noexcept nogil:
+    """Merge all the axes, in the memory order of `first`, and pad them to two at least."""
     cdef int order[MAX_DIMS]
     memory_order(first, order)
     axes.ndim = 0
@@ -156,10 +182,15 @@ cdef void merge_axes(Axes* axes, const View* first, const View* others, Py_ssize
 
 
 cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexcept nogil:
-    """Span the axis along which a source runs, so that whole cache lines are read."""
+    """Choose the axis that a tile's rows go along.
+    If a source runs along another axis than the target, tiles span that one, so that whole cache
+    lines are read. If the plane would be tiny, they span the longest.
+    """
     cdef Axes* axes = &grid.axes
     pad_axes(axes)
-    cdef int axis, last = axes.ndim - 1, longest = 0
+    cdef int last = axes.ndim - 1
+    cdef int longest = 0
+    cdef int axis
     cdef Py_ssize_t i, stride, smallest
     grid.row_axis = last - 1
     grid.crossed = False
@@ -173,7 +204,7 @@ cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexce
                 grid.crossed = True
         if grid.crossed:
             break
-    if axes.shape[grid.row_axis] * axes.shape[last] < tuned.small_plane:
+    if axes.shape[grid.row_axis] * axes.shape[last] < small_plane.value:
         for axis in range(last):
             if axes.shape[axis] >= axes.shape[longest]:
                 longest = axis
@@ -182,8 +213,9 @@ cdef void choose_plane(Grid* grid, const View* sources, Py_ssize_t count) noexce
 
 
 cdef void cut_tiles(Grid* grid, Py_ssize_t items, Py_ssize_t crossed_cols) noexcept nogil:
-    """Tiles of at most `items`: as wide as they can be, or for a transpose `crossed_cols` wide."""
-    cdef Py_ssize_t rows = grid.axes.shape[grid.row_axis], cols = grid.axes.shape[grid.axes.ndim - 1]
+    """Size tiles of at most `items`: as wide as they can be, or `crossed_cols` for a transpose."""
+    cdef Py_ssize_t rows = grid.axes.shape[grid.row_axis]
+    cdef Py_ssize_t cols = grid.axes.shape[grid.axes.ndim - 1]
     cdef Py_ssize_t widest = max(crossed_cols, items // rows) if grid.crossed else items
     grid.tile_cols = min(cols, widest, round_up(even_part(cols, widest), 32))
     grid.tile_rows = min(rows, max(1, items // grid.tile_cols))
@@ -192,11 +224,15 @@ cdef void cut_tiles(Grid* grid, Py_ssize_t items, Py_ssize_t crossed_cols) noexc
 
 
 cdef Status walk_tiles(void* job, Py_ssize_t index) noexcept nogil:
+    """Run one task's tiles, whose positions advance like the digits of a counter."""
     cdef const Walk* walk = <Walk*>job
     cdef const Grid* grid = walk.grid
     cdef const Py_ssize_t* shape = &grid.axes.shape[0]
-    cdef Py_ssize_t first = index * walk.tiles_per_task, rest = first, along
-    cdef int axis, last = grid.axes.ndim - 1
+    cdef Py_ssize_t first = index * walk.tiles_per_task
+    cdef Py_ssize_t rest = first
+    cdef Py_ssize_t along
+    cdef int last = grid.axes.ndim - 1
+    cdef int axis
     cdef Tile tile
     cdef Status status = OK
     for axis in range(last, -1, -1):
@@ -217,6 +253,7 @@ cdef Status walk_tiles(void* job, Py_ssize_t index) noexcept nogil:
 
 
 cdef Status for_each_tile(const Grid* grid, TileTask task, void* job, int threads) noexcept nogil:
+    """Run a task on every tile of the grid, on the team."""
     cdef Walk walk
     cdef int axis
     walk.grid = grid
@@ -224,11 +261,14 @@ cdef Status for_each_tile(const Grid* grid, TileTask task, void* job, int thread
     walk.job = job
     walk.tiles = 1
     for axis in range(grid.axes.ndim):
-        walk.extent[axis] = grid.tile_rows if axis == grid.row_axis else 1
+        if axis == grid.row_axis:
+            walk.extent[axis] = grid.tile_rows
+        else:
+            walk.extent[axis] = 1
     walk.extent[grid.axes.ndim - 1] = grid.tile_cols
     for axis in range(grid.axes.ndim):
         walk.tiles *= ceil_div(grid.axes.shape[axis], walk.extent[axis])
     walk.tiles_per_task = walk.tiles
     if threads > 1:
-        walk.tiles_per_task = ceil_div(walk.tiles, threads * tuned.tasks_per_thread)
+        walk.tiles_per_task = ceil_div(walk.tiles, threads * tasks_per_thread.value)
     return run_tasks(walk_tiles, &walk, ceil_div(walk.tiles, walk.tiles_per_task), threads)

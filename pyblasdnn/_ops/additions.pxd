@@ -1,3 +1,5 @@
+"""What `pyblasdnn.blas` shares with the direct API's axpy."""
+
 from numpy cimport ndarray
 
 from pyblasdnn._runtime.operands cimport Call, Scalar, Status

@@ -1,6 +1,8 @@
+"""ndarrays as the engine's views, and the checks that every operation shares."""
+
 from numpy cimport (
-    PyArray_DATA, PyArray_DIMS, PyArray_ISALIGNED, PyArray_ISNOTSWAPPED, PyArray_ITEMSIZE, PyArray_NDIM,
-    PyArray_STRIDES, PyArray_TYPE, dtype, ndarray,
+    PyArray_DATA, PyArray_DIMS, PyArray_ISALIGNED, PyArray_ISNOTSWAPPED, PyArray_ITEMSIZE,
+    PyArray_NDIM, PyArray_STRIDES, PyArray_TYPE, dtype, ndarray,
 )
 
 from pyblasdnn._runtime cimport buffers
@@ -29,7 +31,9 @@ cdef ndarray allocate_like(const View* like, dtype element)
 
 
 cdef inline void will_overwrite(bint will) noexcept:
-    """Meanwhile, even the largest array that this thread allocates may hold an earlier one's values."""
+    """Say that the caller writes the whole of each array that it allocates meanwhile.
+    Even the largest may then hold an earlier one's values.
+    """
     buffers.overwriting_thread = this_thread() if will else 0
 
 
@@ -50,11 +54,17 @@ cdef inline bint is_aligned_native(ndarray array) noexcept:
 
 
 cdef inline ndarray as_input(value, name):
-    return <ndarray>value if PyArray_CheckExact(value) else converted_input(value, name)
+    """Return anything array-like as an ndarray. `name` is for error messages."""
+    if PyArray_CheckExact(value):
+        return <ndarray>value
+    return converted_input(value, name)
 
 
 cdef inline ndarray aligned_native(ndarray array, Call* call):
-    return array if is_aligned_native(array) else cast(array, array.descr.newbyteorder("="), call)
+    """Return the array, or a copy that arithmetic can read."""
+    if is_aligned_native(array):
+        return array
+    return cast(array, array.descr.newbyteorder("="), call)
 
 
 cdef inline bint has_shape(const View* view, int ndim, const Py_ssize_t* shape) noexcept:

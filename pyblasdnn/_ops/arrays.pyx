@@ -11,12 +11,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from pyblasdnn._ops.overlap import check_apart
-
 from pyblasdnn._engine.geometry cimport dense_strides, may_overlap_itself
-from pyblasdnn._runtime.operands cimport KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half
+from pyblasdnn._runtime.operands cimport (
+    KIND_BF16, KIND_F32, KIND_OTHER, MAX_DIMS, Call, Kind, View, is_half,
+)
 
 from pyblasdnn._importing import import_module
+from pyblasdnn._ops.overlap import check_apart
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -35,28 +36,39 @@ cnp.import_array()
 cdef enum:
     BUILTIN_TYPES = 24
 
-# In the order of Kind. ml_dtypes changes NumPy's table of types, so bfloat16 waits until someone uses it.
+# In the order of Kind. ml_dtypes changes NumPy's table of types, so bfloat16 waits until someone
+# uses it.
 cdef list DTYPES = [
-    np.dtype(name) if name != "-" else None for name in "- ? i1 u1 i2 u2 i4 u4 i8 u8 f2 - f4 f8 c8 c16".split()
+    None,
+    *map(np.dtype, ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2"]),
+    None,
+    *map(np.dtype, ["f4", "f8", "c8", "c16"]),
 ]
 cdef object PLAIN_ARRAY_FUNCTION = np.ndarray.__array_function__
 cdef int bfloat16_number = -1
 cdef Kind KINDS[BUILTIN_TYPES]
 
+# Two of NumPy's types may have one kind, as long and long long do.
+cdef list spellings = [getattr(known, "str", None) for known in DTYPES]
 for _dtype in map(np.dtype, "?bBhHiIlLqQefdFD"):
-    KINDS[<int>_dtype.num] = <Kind><int>[getattr(known, "str", None) for known in DTYPES].index(_dtype.str)
+    KINDS[<int>_dtype.num] = <Kind><int>spellings.index(_dtype.str)
 
 
 cdef Kind kind_of_number(int type_number) noexcept:
+    """The kind of one of NumPy's type numbers, or KIND_OTHER."""
     if 0 <= type_number < BUILTIN_TYPES:
         return KINDS[type_number]
     if bfloat16_number < 0 and type_number >= NPY_USERDEF:
         recognise_bfloat16(type_number)
-    return KIND_BF16 if type_number == bfloat16_number else KIND_OTHER
+    if type_number == bfloat16_number:
+        return KIND_BF16
+    return KIND_OTHER
 
 
 cdef void recognise_bfloat16(int type_number) noexcept:
-    """Runs no Python code, since the caller may have read arrays' fields."""
+    """Note this type number if it is that of ml_dtypes' bfloat16.
+    It runs no Python code, since the caller may have read arrays' fields.
+    """
     global bfloat16_number
     bfloat16 = getattr(sys.modules.get("ml_dtypes"), "bfloat16", None)
     if bfloat16 is not None and np.dtype(bfloat16).num == type_number:
@@ -71,29 +83,30 @@ cdef dtype dtype_of(Kind kind):
 
 
 def parse_dtype(value):
-    """`np.dtype`, which knows the name "bfloat16" only once ml_dtypes is loaded."""
+    """Call `np.dtype`, which knows the name "bfloat16" only once ml_dtypes is loaded."""
     if isinstance(value, str) and value == "bfloat16":
         import_module("ml_dtypes")
     return np.dtype(value)
 
 
 cdef dtype promoted(dtypes):
-    """NumPy's promotion. Where bfloat16 has no rule, it counts as float32."""
+    """Promote dtypes as NumPy does. Where bfloat16 has no rule, it counts as float32."""
     try:
         return np.result_type(*dtypes)
     except np.exceptions.DTypePromotionError:
-        return np.result_type(*[DTYPES[KIND_F32] if kind_of_number(d.num) == KIND_BF16 else d for d in dtypes])
+        widened = [np.float32 if kind_of_number(d.num) == KIND_BF16 else d for d in dtypes]
+        return np.result_type(*widened)
 
 
 cdef bint holds_raw_bytes(dtype element) except -1:
     """Whether items are just bytes. A record's gaps may hide fields that are not ours to write."""
-    return not (
-        PyDataType_FLAGS(element) & (NPY_ITEM_REFCOUNT | NPY_ITEM_IS_POINTER)
-        or (element.type_num == cnp.NPY_VOID and (<object>element).names is not None)
-    )
+    if PyDataType_FLAGS(element) & (NPY_ITEM_REFCOUNT | NPY_ITEM_IS_POINTER):
+        return False
+    return element.type_num != cnp.NPY_VOID or (<object>element).names is None
 
 
 cdef bint is_dlpack_tensor(value, name) except -1:
+    """Whether to read it through DLPack. Raises for an array whose meaning we would lose."""
     masked = sys.modules.get("numpy.ma")
     if masked and isinstance(value, masked.MaskedArray):
         raise TypeError(f"{name} is a masked array, whose mask would be lost")
@@ -101,12 +114,14 @@ cdef bint is_dlpack_tensor(value, name) except -1:
         return hasattr(value, "__dlpack__")
     if type(value).__array_function__ is not PLAIN_ARRAY_FUNCTION:
         raise TypeError(
-            f"{name} is a {type(value).__name__}, which gives its items a meaning that would be lost, such as a unit"
+            f"{name} is a {type(value).__name__}, which gives its items a meaning that would "
+            "be lost, such as a unit"
         )
     return False
 
 
 cdef ndarray converted_input(value, name):
+    """View or convert an input that is not a plain ndarray."""
     if not is_dlpack_tensor(value, name):
         return np.asarray(value)
     try:
@@ -121,7 +136,10 @@ cdef ndarray converted_input(value, name):
 
 
 cdef ndarray converted_target(value, name):
-    """Only DLPack 1.0 can say that a tensor is read-only, and some versions of NumPy trust the older kind."""
+    """View a target that is not a plain ndarray.
+    Only DLPack 1.0 can say that a tensor is read-only, and some versions of NumPy trust the older
+    kind.
+    """
     if is_dlpack_tensor(value, name):
         try:
             if PyCapsule_IsValid(value.__dlpack__(max_version=(1, 0)), "dltensor_versioned"):
@@ -134,16 +152,20 @@ cdef ndarray converted_target(value, name):
     try:
         return np.asarray(value, copy=False)
     except ValueError:
-        raise TypeError(f"{name} is written in place, so it must be an array, not {type(value).__name__}") from None
+        raise TypeError(
+            f"{name} is written in place, so it must be an array, not {type(value).__name__}"
+        ) from None
 
 
 cdef ndarray cast(ndarray array, element, Call* call):
+    """Convert a whole array, and count the copy in the call's record."""
     cdef ndarray copy = array.astype(element)
     call.copied_bytes += cnp.PyArray_NBYTES(copy)
     return copy
 
 
 cdef bint overlaps_itself(array) except -1:
+    """Whether two of its items share memory. This is exact, and may be slow."""
     # Two items that meet first differ on some axis, and can be shifted to start at 0 there.
     while array.ndim:
         if np.shares_memory(array[:1], array[1:]):
@@ -153,12 +175,20 @@ cdef bint overlaps_itself(array) except -1:
 
 
 cdef ndarray as_target(value, name):
-    """A view of something to write into. Convert it after the other arguments, and before reading any fields."""
-    cdef ndarray target = <ndarray>value if PyArray_CheckExact(value) else converted_target(value, name)
+    """Return an ndarray that views something to write into.
+    Convert it after the other arguments, and before reading any array's fields.
+    """
+    cdef ndarray target = (
+        <ndarray>value if PyArray_CheckExact(value) else converted_target(value, name)
+    )
     if not cnp.PyArray_ISWRITEABLE(target):
         raise ValueError(f"{name} is read-only")
     cdef View view = view_of(target)
-    if not cnp.PyArray_ISONESEGMENT(target) and may_overlap_itself(&view) and overlaps_itself(target):
+    if (
+        not cnp.PyArray_ISONESEGMENT(target)
+        and may_overlap_itself(&view)
+        and overlaps_itself(target)
+    ):
         raise ValueError(
             f"{name} overlaps itself: shape {shape_of(target)}, strides {(<object>target).strides}"
         )
@@ -166,13 +196,17 @@ cdef ndarray as_target(value, name):
 
 
 cdef list as_targets(list values, name):
-    """All are converted before any is checked, since converting one may change another."""
-    targets = [value if PyArray_CheckExact(value) else converted_target(value, name) for value in values]
+    """As `as_target` for each. All are converted first, since converting one may change another."""
+    targets = [
+        value if PyArray_CheckExact(value) else converted_target(value, name) for value in values
+    ]
     return [as_target(target, name) for target in targets]
 
 
 cdef int check_result(ndarray target, name, const View* like, dtype element, bint widens) except -1:
-    """With `widens`, float32 may take a half-precision result."""
+    """Raise unless the target has the result's shape and dtype.
+    With `widens`, float32 may take a half-precision result.
+    """
     cdef View view = view_of(target)
     if not has_shape(&view, like.ndim, like.shape):
         shape = tuple([like.shape[axis] for axis in range(like.ndim)])
@@ -195,12 +229,19 @@ cdef ndarray writable_stand_in(ndarray target, bint keeps_values, Call* call):
 
 
 cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, dtype element):
-    """An array for the caller to write whole: C-ordered, or with the given dense strides."""
+    """Allocate an array that the caller writes whole: in C order, or with these dense strides."""
     Py_INCREF(element)  # NumPy takes this reference
     try:
         will_overwrite(True)
         return PyArray_NewFromDescr(
-            &PyArray_Type, element, ndim, <cnp.npy_intp*>shape, <cnp.npy_intp*>strides, NULL, 0, NULL
+            &PyArray_Type,
+            element,
+            ndim,
+            <cnp.npy_intp*>shape,
+            <cnp.npy_intp*>strides,
+            NULL,
+            0,
+            NULL,
         )
     except ValueError as error:
         raise MemoryError(f"the result cannot be allocated: {error}") from None
@@ -209,13 +250,14 @@ cdef ndarray allocate(int ndim, const Py_ssize_t* shape, const Py_ssize_t* strid
 
 
 cdef ndarray allocate_like(const View* like, dtype element):
+    """As `allocate`, with the shape and the memory order of a view."""
     cdef Py_ssize_t strides[MAX_DIMS]
     cdef double size = element.itemsize
     cdef int axis
     for axis in range(like.ndim):
         size *= like.shape[axis]
     if not 0 < size < 2.0 ** 62:
-        return allocate(like.ndim, like.shape, NULL, element)
+        return allocate(like.ndim, like.shape, NULL, element)  # empty, or sure to fail
     dense_strides(like, element.itemsize, strides)
     return allocate(like.ndim, like.shape, strides, element)
 
@@ -231,7 +273,9 @@ cdef ndarray repeated(ndarray row, Py_ssize_t count):
         shape[axis + 1] = row.shape[axis]
         strides[axis + 1] = row.strides[axis]
     Py_INCREF(row.descr)
-    cdef ndarray view = PyArray_NewFromDescr(&PyArray_Type, row.descr, row.ndim + 1, shape, strides, row.data, 0, NULL)
+    cdef ndarray view = PyArray_NewFromDescr(
+        &PyArray_Type, row.descr, row.ndim + 1, shape, strides, row.data, 0, NULL
+    )
     cnp.set_array_base(view, row)
     return view
 

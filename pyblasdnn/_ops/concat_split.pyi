@@ -10,7 +10,11 @@ _Sizes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 @overload
 def concat(
-    arrays: Sequence[NDArray], axis: SupportsIndex = 0, *, out: NDArray | None = None, backend: _Backend = "auto"
+    arrays: Sequence[NDArray],
+    axis: SupportsIndex = 0,
+    *,
+    out: NDArray | None = None,
+    backend: _Backend = "auto",
 ) -> NDArray: ...
 @overload
 def concat(

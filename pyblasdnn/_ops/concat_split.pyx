@@ -1,4 +1,4 @@
-"""concat and split."""
+"""`concat` and `split` of the direct API."""
 
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MAX
@@ -13,11 +13,12 @@ from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._engine.geometry cimport memory_order
 from pyblasdnn._engine.move cimport moves
 from pyblasdnn._ops.arrays cimport (
-    allocate, as_input, as_target, as_targets, cast, check_result, is_aligned_native, kind_of, promoted, shape_of,
-    view_of,
+    allocate, as_input, as_target, as_targets, cast, check_result, is_aligned_native, kind_of,
+    promoted, shape_of, view_of,
 )
 from pyblasdnn._ops.options cimport (
-    conclude, parse_axis, parse_backend, parse_sequence, plain_axis, release_gil_for_bytes, retake_gil,
+    conclude, parse_axis, parse_backend, parse_sequence, plain_axis, release_gil_for_bytes,
+    retake_gil,
 )
 from pyblasdnn._ops.transpose_fill cimport left_to_numpy, note_numpy
 from pyblasdnn._ops.views cimport Views, drop_views, take_views
@@ -31,7 +32,8 @@ from pyblasdnn._ops.overlap import check_apart
 cnp.import_array()
 
 
-cdef int run_join(op, ndarray whole, list parts, int axis, bint to_parts, Call* call, double started) except -1:
+cdef Status run_join(ndarray whole, list parts, int axis, bint to_parts, Call* call) except *:
+    """Copy the parts into the whole, or the whole into its parts."""
     cdef View view = view_of(whole)
     cdef Views views
     cdef Py_ssize_t count = len(parts)
@@ -44,11 +46,11 @@ cdef int run_join(op, ndarray whole, list parts, int axis, bint to_parts, Call* 
         status = moves.concat(&view, views.items, count, axis, call)
     retake_gil(state)
     drop_views(&views)
-    return conclude(status, call, op, whole.descr, started)
+    return status
 
 
 cdef ndarray allocate_in_order(ndarray model, const Py_ssize_t* shape, dtype element):
-    """An array of another shape, in the memory order of `model`."""
+    """Allocate an array of another shape, in the memory order of `model`."""
     cdef View view = view_of(model)
     cdef int order[MAX_DIMS]
     cdef Py_ssize_t strides[MAX_DIMS]
@@ -58,7 +60,10 @@ cdef ndarray allocate_in_order(ndarray model, const Py_ssize_t* shape, dtype ele
         return allocate(view.ndim, shape, NULL, element)
     memory_order(&view, order)
     for i in range(view.ndim):
-        axis = i if cnp.PyArray_IS_F_CONTIGUOUS(model) else order[view.ndim - 1 - i]
+        if cnp.PyArray_IS_F_CONTIGUOUS(model):
+            axis = i
+        else:
+            axis = order[view.ndim - 1 - i]
         strides[axis] = stride
         stride *= max(1, shape[axis])
     return allocate(view.ndim, shape, strides, element)
@@ -67,7 +72,8 @@ cdef ndarray allocate_in_order(ndarray model, const Py_ssize_t* shape, dtype ele
 cdef Py_ssize_t joined_shape(Py_ssize_t* shape, list arrays, int axis) noexcept:
     """Fill in the result's shape. Returns the index of an array that does not fit, or 0."""
     cdef View view = view_of(arrays[0])
-    cdef int i, ndim = view.ndim
+    cdef int ndim = view.ndim
+    cdef int i
     cdef Py_ssize_t index
     memcpy(shape, view.shape, ndim * sizeof(Py_ssize_t))
     for index in range(1, len(arrays)):
@@ -87,27 +93,49 @@ cdef inline bint is_placeholder(ndarray array) noexcept:
 
 
 cdef inline ndarray joinable(ndarray part, ndarray target, Call* call):
-    """The engine converts between the common numeric dtypes as it copies."""
-    if part.descr is target.descr or part.descr == target.descr or (
-        kind_of(part) != kind_of(target) and can_convert(kind_of(part), kind_of(target))
-        and is_aligned_native(part) and is_aligned_native(target)
-    ):
+    """Cast a part to the target's dtype, unless the engine can convert it as it copies."""
+    if part.descr is target.descr or part.descr == target.descr:
         return part
+    if kind_of(part) != kind_of(target) and can_convert(kind_of(part), kind_of(target)):
+        if is_aligned_native(part) and is_aligned_native(target):
+            return part
     return cast(part, target.descr, call)
 
 
 def concat(arrays, axis=0, *, out=None, backend="auto"):
     """Join arrays along an existing axis, bit for bit.
 
-    dtypes promote, and shapes are checked as in NumPy, except that a placeholder of shape
-    ``(0,)`` is skipped. The result has the memory order of the first input.
+    Parameters
+    ----------
+    arrays : sequence of array_like or Memory
+        Their dtypes promote, and their shapes are checked as in NumPy. A placeholder of shape
+        ``(0,)`` is skipped.
+    axis : int, default 0
+        The axis along which they are joined.
+    out : ndarray, optional
+        Where to write the result.
+    backend : {"auto", "onednn", "native"}, default "auto"
+        The library that does the work.
 
+    Returns
+    -------
+    ndarray or Memory
+        `out`, or a new array in the memory order of the first input.
+
+    Raises
+    ------
+    ValueError
+        If there are no arrays, or their shapes do not fit.
+
+    Examples
+    --------
     >>> pyblasdnn.concat([np.zeros((1, 2)), np.ones((1, 1))], axis=-1)
     array([[0., 0., 1.]])
     """
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
-    cdef list given = parse_sequence(arrays, "arrays"), parts = []
+    cdef list given = parse_sequence(arrays, "arrays")
+    cdef list parts = []
     cdef ndarray part, first, target
     cdef bint mixed = False
     if not given:
@@ -119,6 +147,7 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
             return concat_blocked(concat, given, axis, out, backend)
         given[place] = as_input(given[place], "an item of arrays")
     target = None if out is None else as_target(out, "out")
+
     for part in given:
         if not is_placeholder(part):
             parts.append(part)
@@ -136,6 +165,7 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
             f"arrays of shapes {shape_of(first)} and {shape_of(parts[misfit])} cannot be joined "
             f"along axis {along}"
         )
+
     cdef dtype element = first.descr
     cdef View result = view_at(NULL, first.ndim, kind_of(first), 0, shape, NULL)
     if mixed or not cnp.PyArray_ISNOTSWAPPED(first):
@@ -145,19 +175,24 @@ def concat(arrays, axis=0, *, out=None, backend="auto"):
     else:
         check_result(target, "out", &result, element, False)
     if left_to_numpy("concat", target, first, &call):
-        np.concatenate([x.copy() if np.may_share_memory(x, target) else x for x in parts], along, target)
+        apart = [x.copy() if np.may_share_memory(x, target) else x for x in parts]
+        np.concatenate(apart, along, target)
         note_numpy("concat", element, started)
     else:
         if mixed or target.descr is not first.descr:
             parts = [joinable(x, target, &call) for x in parts]
-        run_join("concat", target, parts, along, False, &call, started)
+        conclude(
+            run_join(target, parts, along, False, &call), &call, "concat", target.descr, started
+        )
     return target if out is None else out
 
 
 cdef object plain_sections(num_or_sections):
-    """An int, or a list of them."""
+    """Return the argument as an int, or as a list of them."""
     if np.iterable(num_or_sections):
-        return [int(operator.index(size)) for size in parse_sequence(num_or_sections, "num_or_sections")]
+        return [
+            int(operator.index(size)) for size in parse_sequence(num_or_sections, "num_or_sections")
+        ]
     if isinstance(num_or_sections, bool) or not hasattr(num_or_sections, "__index__"):
         raise TypeError(f"num_or_sections must be an integer or sizes, not {num_or_sections!r}")
     return int(operator.index(num_or_sections))
@@ -181,11 +216,34 @@ cdef list part_sizes(sizes, length):
 
 
 def split(x, num_or_sections, axis=0, *, out=None, backend="auto"):
-    """Cut an array along an axis into a list of dense copies, bit for bit.
+    """Cut an array along an axis into dense copies, bit for bit.
 
-    An integer gives that many equal parts. A sequence gives the parts' *sizes*, one of which
-    may be -1; these are not the indices that `numpy.split` takes. `out` is a sequence.
+    Parameters
+    ----------
+    x : array_like or Memory
+        The array to cut.
+    num_or_sections : int or sequence of int
+        An integer gives that many equal parts. A sequence gives the parts' *sizes*, one of which
+        may be -1. These are not the indices that `numpy.split` takes.
+    axis : int, default 0
+        The axis along which it is cut.
+    out : sequence of ndarray, optional
+        Where to write the parts.
+    backend : {"auto", "onednn", "native"}, default "auto"
+        The library that does the work.
 
+    Returns
+    -------
+    list of ndarray or Memory
+        The parts, in the memory order of `x`.
+
+    Raises
+    ------
+    ValueError
+        If the sizes do not total the axis's length, or `out` does not fit them.
+
+    Examples
+    --------
     >>> pyblasdnn.split(np.arange(5), [2, -1])
     [array([0, 1]), array([2, 3, 4])]
     """
@@ -193,7 +251,10 @@ def split(x, num_or_sections, axis=0, *, out=None, backend="auto"):
     num_or_sections = plain_sections(num_or_sections)
     if type(x) is not ndarray and isinstance(x, Memory):
         axis = parse_axis(axis, len(x.shape))
-        return split_blocked(split, x, part_sizes(num_or_sections, x.shape[axis]), axis, out, backend)
+        return split_blocked(
+            split, x, part_sizes(num_or_sections, x.shape[axis]), axis, out, backend
+        )
+
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
     cdef ndarray source = as_input(x, "x")
@@ -216,13 +277,16 @@ def split(x, num_or_sections, axis=0, *, out=None, backend="auto"):
             check_result(parts[index], "an item of out", &like, source.descr, False)
     if out is not None:
         check_apart(parts)
+
     if left_to_numpy("split", source, source, &call):
         pieces = np.split(source if out is None else source.copy(), np.cumsum(sizes)[:-1], along)
         note_numpy("split", source.descr, started)
     else:
         # A target in the other byte order is filled from a temporary.
         pieces = [p if p.dtype == source.descr else np.empty_like(p, source.descr) for p in parts]
-        run_join("split", source, pieces, along, True, &call, started)
+        conclude(
+            run_join(source, pieces, along, True, &call), &call, "split", source.descr, started
+        )
     for part, piece in zip(parts, pieces):
         if piece is not part:
             np.copyto(part, piece)

@@ -1,9 +1,6 @@
-"""gemm, batched_gemm and gemv."""
+"""`gemm`, `batched_gemm` and `gemv` of the direct API."""
 
-from cpython.exc cimport PyErr_Fetch, PyErr_Restore
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF
 from numpy cimport ndarray
 
 import numpy as np
@@ -11,21 +8,22 @@ import numpy as np
 from pyblasdnn._backends cimport blas
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._engine.product.building cimport (
-    FITS, INNER_DIMENSIONS_DIFFER, PLAIN, Misfit, attach_result, factor_of, result_shape, shape_product,
+    FITS, INNER_DIMENSIONS_DIFFER, PLAIN, Misfit, attach_result, factor_of, result_shape,
+    shape_product,
 )
 from pyblasdnn._engine.product.products cimport multiply, multiply_each, suits_blas
 from pyblasdnn._engine.product.route cimport Product, item_work, total_work
 from pyblasdnn._ops.arrays cimport (
-    aligned_native, allocate, as_input, as_target, as_targets, cast, check_result, dtype_of, kind_of, kind_of_number,
-    promoted, shape_of, view_of, writable_stand_in,
+    aligned_native, allocate, as_input, as_target, as_targets, cast, check_result, dtype_of,
+    kind_of, kind_of_number, promoted, shape_of, view_of, writable_stand_in,
 )
 from pyblasdnn._ops.options cimport (
-    conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, plain_number, release_gil_for_work, retake_gil,
-    wrapped,
+    conclude, parse_backend, parse_flag, parse_scalar, parse_sequence, plain_number,
+    release_gil_for_work, retake_gil, wrapped,
 )
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_C64, KIND_C128, KIND_F64, KIND_I32, KIND_OTHER, LIBRARY_FAILED, MAX_DIMS, Block, Call, Kind, Scalar,
-    Status, View, equals, is_byte, is_complex, is_integral, new_call, view_at,
+    AUTO, KIND_C128, KIND_C64, KIND_F64, KIND_I32, KIND_OTHER, LIBRARY_FAILED, MAX_DIMS, Block,
+    Call, Kind, Scalar, Status, View, equals, is_byte, is_complex, is_integral, new_call, view_at,
 )
 from pyblasdnn._runtime.tracing cimport start_time
 
@@ -44,6 +42,7 @@ cdef struct Options:
 
 
 cdef Status run_product(Product* product, Call* call) except? LIBRARY_FAILED:
+    """Multiply, without the GIL if the product is large."""
     cdef double work = total_work(product)
     if call.requested == AUTO and suits_blas(&product.block):
         blas.load()  # which cannot happen without the GIL
@@ -54,7 +53,9 @@ cdef Status run_product(Product* product, Call* call) except? LIBRARY_FAILED:
 
 
 cdef Kind result_kind(ndarray a, ndarray b, bint complex_scalars) except KIND_OTHER:
-    cdef Kind kind = kind_of(a), other = kind_of(b)
+    """The kind of a product: int32 for bytes, float64 for other integers, or else as promoted."""
+    cdef Kind kind = kind_of(a)
+    cdef Kind other = kind_of(b)
     if kind == KIND_OTHER or other == KIND_OTHER:
         raise TypeError(f"cannot multiply dtypes {a.descr} and {b.descr}")
     if is_byte(kind) and is_byte(other):
@@ -69,40 +70,59 @@ cdef Kind result_kind(ndarray a, ndarray b, bint complex_scalars) except KIND_OT
 
 
 cdef inline ndarray multipliable(ndarray x, Kind result, Call* call):
-    """The engine converts most operands block by block."""
+    """Return the operand, or a copy. The engine converts most operands block by block."""
     if is_complex(result) and not can_convert(kind_of(x), result):
         return cast(x, dtype_of(result), call)
     return aligned_native(x, call)
 
 
+cdef str described(name, ndarray x, int transposition):
+    note = "" if transposition == PLAIN else " (transposed)"
+    return f"{name} has shape {shape_of(x)}{note}"
+
+
 cdef int check_shapes(Product* product, ndarray a, ndarray b, const Options* options) except -1:
-    cdef View left = view_of(a), right = view_of(b)
+    """Fill in the product's shapes, or raise an error that names the misfit."""
+    cdef View left = view_of(a)
+    cdef View right = view_of(b)
     if options.form == VECTOR:
         if left.ndim != 2 or right.ndim != 1:
             raise ValueError(f"a must be 2-D and x 1-D, not shapes {shape_of(a)} and {shape_of(b)}")
-    elif min(left.ndim, right.ndim) < 2 or (options.form == MATRICES and max(left.ndim, right.ndim) > 2):
-        wanted = "2-D" if options.form == MATRICES else "at least 2-D"
+    elif (
+        min(left.ndim, right.ndim) < 2
+        or (options.form == MATRICES and max(left.ndim, right.ndim) > 2)
+    ):
+        if options.form == MATRICES:
+            wanted = "2-D"
+        else:
+            wanted = "at least 2-D"
         raise ValueError(f"a and b must be {wanted}, not shapes {shape_of(a)} and {shape_of(b)}")
-    cdef Misfit misfit = shape_product(product, factor_of(left, options.trans_a), factor_of(right, options.trans_b))
+    cdef Misfit misfit = shape_product(
+        product, factor_of(left, options.trans_a), factor_of(right, options.trans_b)
+    )
     if misfit == FITS:
         return 0
-    cdef bint flips_a = options.trans_a != PLAIN, flips_b = options.trans_b != PLAIN
+
     fault = "leading dimensions do not broadcast"
     if misfit == INNER_DIMENSIONS_DIFFER:
-        depth = shape_of(b)[-1 if flips_b or options.form == VECTOR else -2]
+        is_last = options.trans_b != PLAIN or options.form == VECTOR
+        depth = shape_of(b)[-1 if is_last else -2]
         fault = f"inner dimensions {product.block.k} and {depth} differ"
-    raise ValueError(
-        f"{fault}: a has shape {shape_of(a)}{' (transposed)' if flips_a else ''} and "
-        f"{'x' if options.form == VECTOR else 'b'} has shape "
-        f"{shape_of(b)}{' (transposed)' if flips_b else ''}"
-    )
+    first = described("a", a, options.trans_a)
+    second = described("x" if options.form == VECTOR else "b", b, options.trans_b)
+    raise ValueError(f"{fault}: {first} and {second}")
 
 
-cdef tuple prepare(Product* product, ndarray a, ndarray b, ndarray target, alpha, beta, Options* options):
-    """Check one product and fill it in. Returns (target, what is written, a, b)."""
+cdef tuple prepare(
+    Product* product, ndarray a, ndarray b, ndarray target, alpha, beta, Options* options
+):
+    """Check one product and fill it in.
+    Returns the target, the array that is written in its place, and the two that are read.
+    """
     check_shapes(product, a, b, options)
     cdef Kind kind = result_kind(a, b, options.complex_scalars)
-    cdef Scalar scale = options.alpha, kept = options.beta
+    cdef Scalar scale = options.alpha
+    cdef Scalar kept = options.beta
     if kind == KIND_I32:
         scale.real = wrapped(alpha, 32, "alpha")
         kept.real = wrapped(beta, 32, "beta")
@@ -118,7 +138,8 @@ cdef tuple prepare(Product* product, ndarray a, ndarray b, ndarray target, alpha
         check_result(target, "out", &result, dtype_of(kind), True)
         written = writable_stand_in(target, not equals(kept, 0), &options.call)
 
-    cdef ndarray left = multipliable(a, kind, &options.call), right = multipliable(b, kind, &options.call)
+    cdef ndarray left = multipliable(a, kind, &options.call)
+    cdef ndarray right = multipliable(b, kind, &options.call)
     if left is not a or right is not b:
         check_shapes(product, left, right, options)
     attach_result(product, view_of(written))
@@ -127,23 +148,29 @@ cdef tuple prepare(Product* product, ndarray a, ndarray b, ndarray target, alpha
     return target, written, left, right
 
 
-cdef inline int parse_options(Options* options, Form form, alpha, beta, trans_a, trans_b, backend) except -1:
+cdef inline int parse_options(
+    Options* options, Form form, alpha, beta, trans_a, trans_b, backend
+) except -1:
     options.form = form
     options.call = new_call(parse_backend(backend))
-    options.complex_scalars = parse_scalar(&options.alpha, alpha, "alpha") | parse_scalar(&options.beta, beta, "beta")
+    options.complex_scalars = (
+        parse_scalar(&options.alpha, alpha, "alpha") | parse_scalar(&options.beta, beta, "beta")
+    )
     options.trans_a = parse_flag(trans_a, "trans" if form == VECTOR else "trans_a")
     options.trans_b = parse_flag(trans_b, "trans_b")
     return 0
 
 
 cdef object one_product(op, Form form, a, b, alpha, beta, trans_a, trans_b, out, backend):
+    """Multiply two arrays, which may be stacks."""
     cdef double started = start_time()
     cdef Options options
     cdef Product product
     alpha = plain_number(alpha, "alpha")
     beta = plain_number(beta, "beta")
     parse_options(&options, form, alpha, beta, trans_a, trans_b, backend)
-    cdef ndarray left = as_input(a, "a"), right = as_input(b, "x" if form == VECTOR else "b")
+    cdef ndarray left = as_input(a, "a")
+    cdef ndarray right = as_input(b, "x" if form == VECTOR else "b")
     cdef ndarray target = None if out is None else as_target(out, "out")
     cdef tuple arrays = prepare(&product, left, right, target, alpha, beta, &options)
     cdef ndarray written = <ndarray>arrays[1]
@@ -154,22 +181,31 @@ cdef object one_product(op, Form form, a, b, alpha, beta, trans_a, trans_b, out,
 
 
 cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
-    cdef double started = start_time(), work = 0
-    cdef Py_ssize_t i, count = len(a)
+    """Multiply two lists of matrices, pair by pair."""
+    cdef double started = start_time()
+    cdef Py_ssize_t count = len(a)
+    cdef Py_ssize_t i
     cdef list outs = [None] * count if out is None else parse_sequence(out, "out")
     if not len(b) == len(outs) == count:
-        lengths = f"a has {count}, b has {len(b)}" + ("" if out is None else f", out has {len(outs)}")
+        lengths = f"a has {count}, b has {len(b)}"
+        if out is not None:
+            lengths += f", out has {len(outs)}"
         raise ValueError(f"the sequences differ in length: {lengths}")
     if out is not None and any([item is None for item in outs]):
         raise TypeError("out must hold arrays, not None")
     a = [as_input(x, f"in product {i}, a") for i, x in enumerate(a)]
     b = [as_input(x, f"in product {i}, b") for i, x in enumerate(b)]
-    targets = outs if out is None else as_targets(outs, "an item of out")
+    if out is None:
+        targets = outs
+    else:
+        targets = as_targets(outs, "an item of out")
+
     cdef Product product
+    cdef double work = 0
+    cdef list prepared = []
     cdef Block* blocks = <Block*>PyMem_Malloc(count * sizeof(Block))
     if blocks == NULL:
         raise MemoryError
-    cdef list prepared = []
     try:
         for i in range(count):
             try:
@@ -184,6 +220,7 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
         written = [arrays[1] for arrays in prepared]
         if out is not None:
             check_apart(targets)
+            # One product may not write what another has yet to read.
             if any_overlap(written, [x for arrays in prepared for x in arrays[2:]]):
                 written = [cast(x, x.dtype, &options.call) for x in written]
                 for i in range(count):
@@ -194,6 +231,7 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
         retake_gil(state)
     finally:
         PyMem_Free(blocks)
+
     conclude(status, &options.call, "batched_gemm", written[0].dtype if count else None, started)
     for target, values in zip(targets, written):
         if values is not target:
@@ -204,11 +242,42 @@ cdef list listed_products(list a, list b, alpha, beta, out, Options* options):
 def gemm(a, b, *, alpha=1, beta=0, trans_a=False, trans_b=False, out=None, backend="auto"):
     """Multiply two matrices: ``out = alpha * op(a) @ op(b) + beta * out``.
 
-    `trans_a` and `trans_b` choose ``op``: False, 0 or "N" for none, True, 1 or "T" to
-    transpose, 2 or "C" to conjugate too. A `beta` other than 0 needs `out`, which may
-    overlap `a` or `b`. Half precision accumulates in float32, and two 8-bit integer
-    operands give exact int32.
+    Half precision accumulates in float32, and two 8-bit integer operands give exact int32.
 
+    Parameters
+    ----------
+    a, b : array_like
+        Matrices, in any memory order.
+    alpha : scalar, default 1
+        The factor of the product.
+    beta : scalar, default 0
+        The factor of what `out` holds. Unless it is 0, `out` is needed.
+    trans_a, trans_b : bool, int or str, default False
+        They choose ``op``: False, 0 or "N" for none, True, 1 or "T" to transpose, and 2 or "C" to
+        conjugate too.
+    out : ndarray, optional
+        Where to write the result. It may overlap `a` or `b`.
+    backend : {"auto", "blas", "onednn", "native"}, default "auto"
+        The library that does the work.
+
+    Returns
+    -------
+    ndarray
+        `out`, or a new matrix in C order.
+
+    Raises
+    ------
+    ValueError
+        If the shapes do not fit.
+    NotImplementedError
+        If the backend that was asked for has no such product.
+
+    See Also
+    --------
+    pyblasdnn.blas : The routines with SciPy's arguments.
+
+    Examples
+    --------
     >>> pyblasdnn.gemm([[1.0, 2.0]], [[3.0, 4.0]], trans_b=True, alpha=2)
     array([[22.]])
     """
@@ -218,10 +287,28 @@ def gemm(a, b, *, alpha=1, beta=0, trans_a=False, trans_b=False, out=None, backe
 def batched_gemm(a, b, *, alpha=1, beta=0, trans_a=False, trans_b=False, out=None, backend="auto"):
     """Multiply many pairs: ``out[i] = alpha * op(a[i]) @ op(b[i]) + beta * out[i]``.
 
-    The leading dimensions of arrays broadcast. Two lists or tuples are sequences of
-    matrices of any shapes, and give a list; `out` is then a sequence. The rest is as
-    in `gemm`.
+    Parameters
+    ----------
+    a, b : array_like, or list or tuple of array_like
+        The leading dimensions of two arrays broadcast. Two lists or tuples hold matrices of any
+        shapes.
+    alpha, beta, trans_a, trans_b, backend
+        As in `gemm`.
+    out : ndarray or sequence of ndarray, optional
+        Where to write the results. It is a sequence if `a` and `b` are.
 
+    Returns
+    -------
+    ndarray or list of ndarray
+        A stack for arrays, and a list for lists.
+
+    Raises
+    ------
+    ValueError
+        If the shapes do not fit, or two of the targets overlap.
+
+    Examples
+    --------
     >>> pyblasdnn.batched_gemm(np.ones((5, 2, 3)), np.ones((3, 4))).shape
     (5, 2, 4)
     >>> pyblasdnn.batched_gemm([np.eye(1), np.ones((1, 2))], [np.eye(1), np.ones((2, 1))])
@@ -239,19 +326,30 @@ def batched_gemm(a, b, *, alpha=1, beta=0, trans_a=False, trans_b=False, out=Non
 def gemv(a, x, *, alpha=1, beta=0, trans=False, out=None, backend="auto"):
     """Multiply a matrix and a vector: ``out = alpha * op(a) @ x + beta * out``.
 
-    The arguments are as in `gemm`.
+    Parameters
+    ----------
+    a : array_like
+        A matrix, in any memory order.
+    x : array_like
+        A vector.
+    alpha, beta, out, backend
+        As in `gemm`.
+    trans : bool, int or str, default False
+        It chooses ``op``, as `trans_a` does in `gemm`.
 
+    Returns
+    -------
+    ndarray
+        `out`, or a new vector.
+
+    Raises
+    ------
+    ValueError
+        If the shapes do not fit.
+
+    Examples
+    --------
     >>> pyblasdnn.gemv([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0], trans=True)
     array([4., 6.])
     """
     return one_product("gemv", VECTOR, a, x, alpha, beta, trans, False, out, backend)
-
-
-include "advice.pxi"
-
-for routine in (gemm, gemv):
-    advise(
-        routine, 2, {"c", "y", "overwrite_c", "overwrite_y"},
-        f"{routine.__name__} takes two operands, and alpha and the rest by keyword; for SciPy's arguments, use "
-        f"pyblasdnn.blas.d{routine.__name__}",
-    )

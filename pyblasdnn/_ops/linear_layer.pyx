@@ -10,11 +10,11 @@ import numpy as np
 from pyblasdnn._engine.geometry cimport overlaps
 from pyblasdnn._engine.layer.layers cimport Weights, apply, plan_weights, repack
 from pyblasdnn._ops.arrays cimport (
-    aligned_native, allocate, as_target, check_result, dtype_of, has_shape, is_aligned_native, kind_of, shape_of,
-    view_of,
+    aligned_native, allocate, as_target, check_result, dtype_of, has_shape, is_aligned_native,
+    kind_of, shape_of, view_of,
 )
 from pyblasdnn._ops.layers cimport real_input
-from pyblasdnn._ops.options cimport conclude, raise_for, release_gil_for_work, retake_gil
+from pyblasdnn._ops.options cimport check_status, conclude, release_gil_for_work, retake_gil
 from pyblasdnn._ops.transpose_fill cimport run_copy
 from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F32, MAX_DIMS, OK, Call, Epilogue, Status, View, dense_matrix, new_call, transposed,
@@ -32,6 +32,7 @@ cdef bint is_dense_float32(ndarray x) noexcept:
 
 
 cdef int transfer(ndarray target, ndarray source, Call* call) except -1:
+    """Copy or convert a whole array, and count the copy in the call's record."""
     cdef Call copy = new_call(AUTO)
     cdef Status status = OK
     call.copied_bytes += cnp.PyArray_NBYTES(target)
@@ -39,7 +40,7 @@ cdef int transfer(ndarray target, ndarray source, Call* call) except -1:
         status = run_copy(target, aligned_native(source, call), &copy)
     else:
         np.copyto(target, source, "unsafe")
-    return raise_for(status, &copy, "copy", target.descr) if status != OK else 0
+    return check_status(status, &copy, "copy", target.descr)
 
 
 cdef ndarray as_dense_float32(ndarray x, Call* call):
@@ -52,6 +53,7 @@ cdef ndarray as_dense_float32(ndarray x, Call* call):
 
 
 def as_real(value, name):
+    """Return our own view of real numbers, whose shape no later conversion can change."""
     return real_input(value, name).view()
 
 
@@ -62,12 +64,16 @@ def as_float32(value, name):
 
 
 cdef inline const float* floats_of(array) noexcept:
-    return NULL if array is None else <float*>cnp.PyArray_DATA(array)
+    if array is None:
+        return NULL
+    return <float*>cnp.PyArray_DATA(array)
 
 
 @cython.final
 cdef class PackedLayer:
-    """Takes a C-ordered (out, in) weight in its storage dtype, and float32 scales and bias."""
+    """A dense layer's weights, packed for the engine.
+    It takes an (out, in) weight in C order and in its storage dtype, and float32 scales and bias.
+    """
 
     cdef Weights weights
     cdef Epilogue epilogue
@@ -82,7 +88,16 @@ cdef class PackedLayer:
         self.activation = activation
         self.dtype = weight.descr
         self.epilogue = Epilogue(
-            ACTIVATIONS.index(activation), False, NULL, NULL, floats_of(scales), floats_of(bias), NULL, 0, NULL, 0
+            activation=ACTIVATIONS.index(activation),
+            from_int32=False,
+            col_offsets=NULL,
+            row_scales=NULL,
+            col_scales=floats_of(scales),
+            bias=floats_of(bias),
+            residual=NULL,
+            residual_row=0,
+            shortcut=NULL,
+            shortcut_row=0,
         )
         if self.in_features == 0:
             # One column of zeros gives the same sums, and the engine no special case.
@@ -90,18 +105,21 @@ cdef class PackedLayer:
         self.weights = Weights(NULL, kind_of(weight), weight.shape[1], weight.shape[0], NULL, 0, 0)
         self.storage = np.zeros(plan_weights(&self.weights) + 64, np.uint8)
         self.weights.data = <char*>cnp.PyArray_DATA(self.storage)
-        self.weights.data += -<size_t>self.weights.data % 64
+        self.weights.data += -<size_t>self.weights.data % 64  # up to the next cache line
         self.exchange(weight, False)
 
     cdef int exchange(self, ndarray plain, bint to_plain) except -1:
+        """Pack a plain weight, or with `to_plain` unpack into one."""
         cdef Call call = new_call(AUTO)
         cdef Status status
         cdef char* data = <char*>cnp.PyArray_DATA(plain)
         with nogil:
             status = repack(
-                &self.weights, transposed(dense_matrix(data, self.weights.k, self.weights.kind)), to_plain
+                &self.weights,
+                transposed(dense_matrix(data, self.weights.k, self.weights.kind)),
+                to_plain,
             )
-        return raise_for(status, &call, "Linear", self.dtype) if status != OK else 0
+        return check_status(status, &call, "Linear", self.dtype)
 
     @property
     def nbytes(self):
@@ -114,7 +132,10 @@ cdef class PackedLayer:
         return plain[:, :self.in_features]
 
     cdef int run(self, ndarray x, ndarray y, Epilogue epilogue, Call* call) except -1:
-        cdef Py_ssize_t k = self.weights.k, n = self.weights.n, rows = cnp.PyArray_SIZE(x) // k
+        """Apply the layer to the rows of x, into those of y. Both are dense float32."""
+        cdef Py_ssize_t k = self.weights.k
+        cdef Py_ssize_t n = self.weights.n
+        cdef Py_ssize_t rows = cnp.PyArray_SIZE(x) // k
         cdef char* source = <char*>cnp.PyArray_DATA(x)
         cdef char* target = <char*>cnp.PyArray_DATA(y)
         state = release_gil_for_work((rows + 8.0) * k * n)
@@ -123,15 +144,18 @@ cdef class PackedLayer:
             rows if n else 0, epilogue, call,
         )
         retake_gil(state)
-        return raise_for(status, call, "Linear", self.dtype) if status != OK else 0
+        return check_status(status, call, "Linear", self.dtype)
 
     def __call__(self, x, residual, out):
         cdef double started = start_time()
         cdef Call call = new_call(AUTO)
-        cdef ndarray source = real_input(x, "x"), written
+        cdef ndarray source = real_input(x, "x")
+        cdef ndarray written
         cdef ndarray added = None if residual is None else real_input(residual, "residual")
         cdef ndarray target = None if out is None else as_target(out, "out")
-        cdef View read = view_of(source), result = read, view
+        cdef View read = view_of(source)
+        cdef View result = read
+        cdef View view
         cdef Py_ssize_t shape[MAX_DIMS]
         cdef Epilogue epilogue = self.epilogue
         if read.ndim == 0 or read.shape[read.ndim - 1] != self.in_features:
@@ -139,6 +163,7 @@ cdef class PackedLayer:
                 f"x has shape {shape_of(source)}, but the weight has shape "
                 f"{(self.out_features, self.in_features)}"
             )
+
         result.shape = <Py_ssize_t*>memcpy(shape, read.shape, read.ndim * sizeof(Py_ssize_t))
         shape[read.ndim - 1] = self.out_features
         if out is None:
@@ -152,12 +177,17 @@ cdef class PackedLayer:
             view = view_of(added)
             if not has_shape(&view, result.ndim, shape):
                 raise ValueError(
-                    f"residual has shape {shape_of(added)}, but the result has shape {shape_of(target)}"
+                    f"residual has shape {shape_of(added)}, "
+                    f"but the result has shape {shape_of(target)}"
                 )
             epilogue.residual = view.data
             epilogue.residual_row = self.out_features * sizeof(float)
             direct = direct and not overlaps(&view, &result)
-        source = as_dense_float32(source, &call) if self.in_features else np.zeros((*shape_of(source)[:-1], 1), "f4")
+
+        if self.in_features:
+            source = as_dense_float32(source, &call)
+        else:
+            source = np.zeros((*shape_of(source)[:-1], 1), np.float32)
         read = view_of(source)
         written = target
         if not direct or overlaps(&read, &result):

@@ -1,3 +1,5 @@
+"""Parsing of options, the GIL, and the end of a direct call."""
+
 from cpython.pystate cimport PyThreadState
 
 from pyblasdnn._runtime.operands cimport OK, Backend, Call, Scalar, Status
@@ -31,9 +33,16 @@ cdef inline void retake_gil(PyThreadState* state) noexcept:
         PyEval_RestoreThread(state)
 
 
-cdef inline int conclude(Status status, const Call* call, op, dtype, double started) except -1:
+cdef inline int check_status(Status status, const Call* call, op, dtype) except -1:
+    """Raise if the engine has failed."""
     if status != OK:
         raise_for(status, call, op, dtype)
+    return 0
+
+
+cdef inline int conclude(Status status, const Call* call, op, dtype, double started) except -1:
+    """End a call of the direct API: raise if it failed, and record it if a trace is open."""
+    check_status(status, call, op, dtype)
     if open_traces:
         record_call(op, call, dtype, started)
     return 0

@@ -2,20 +2,26 @@
 
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsDouble
+from cpython.pystate cimport PyThreadState
 
 import operator
 
 import numpy as np
 
 from pyblasdnn._backends cimport blas
+from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._runtime.operands cimport AUTO, NO_MEMORY, UNSUPPORTED, Backend, Call, Scalar, Status
 
+from pyblasdnn._engine import tuned
 from pyblasdnn._runtime.tracing import BACKEND_NAMES
 
-include "_engine.tuned.pxi"
+cdef Tuned min_nogil_bytes = tuned.min_nogil_bytes
+cdef Tuned min_nogil_search_bytes = tuned.min_nogil_search_bytes
+cdef Tuned min_nogil_work = tuned.min_nogil_work
 
 
 cdef Backend parse_backend(backend) except *:
+    """Read the `backend` argument, and load SciPy's BLAS if it is asked for."""
     if backend is "auto":  # no-cython-lint
         return AUTO
     if not isinstance(backend, str) or backend not in BACKEND_NAMES:
@@ -26,6 +32,7 @@ cdef Backend parse_backend(backend) except *:
 
 
 cdef int parse_flag(flag, name) except -1:
+    """Read a transpose flag as 0, 1 or 2, for "N", "T" or "C"."""
     if flag is False or flag is True:
         return flag is True
     if isinstance(flag, str):
@@ -42,7 +49,9 @@ cdef int parse_flag(flag, name) except -1:
 
 
 cdef object plain_number(value, name):
-    """An int, float or complex. Converting may run any Python code, so it comes before arrays' fields are read."""
+    """Return a number as an int, a float or a complex.
+    Converting may run any Python code, so it must come before arrays' fields are read.
+    """
     if type(value) is float or type(value) is int:
         return value
     if isinstance(value, (int, np.integer)):
@@ -50,7 +59,9 @@ cdef object plain_number(value, name):
     try:
         if isinstance(value, (str, bytes)) or np.ndim(value):
             raise TypeError
-        return complex(value) if np.iscomplexobj(value) else complex(value).real
+        if np.iscomplexobj(value):
+            return complex(value)
+        return complex(value).real
     except OverflowError:
         raise ValueError(f"{name} is too large for a float") from None
     except (TypeError, ValueError):
@@ -58,7 +69,7 @@ cdef object plain_number(value, name):
 
 
 cdef int parse_scalar(Scalar* result, value, name) except -1:
-    """Returns whether the value's type is complex."""
+    """Read a scale such as `alpha`, and return whether its type is complex."""
     if type(value) is float:
         result[0] = Scalar(PyFloat_AS_DOUBLE(value), 0)
         return False
@@ -75,7 +86,7 @@ cdef int parse_scalar(Scalar* result, value, name) except -1:
 
 
 cdef double wrapped(value, int bits, name) except? -0.5:
-    """A whole number that scales integers, reduced as their arithmetic wraps."""
+    """Return a whole number that scales integers, reduced as their arithmetic wraps."""
     if np.iscomplexobj(value) or not float(value).is_integer():
         raise ValueError(f"{name} must be a whole number for an integer result, not {value!r}")
     half = 1 << <object>(bits - 1)
@@ -86,7 +97,9 @@ cdef double wrapped(value, int bits, name) except? -0.5:
 
 
 cdef object plain_axis(axis):
-    """An int. Converting may run any Python code, so it comes before arrays' fields are read."""
+    """Return an axis as an int.
+    Converting may run any Python code, so it must come before arrays' fields are read.
+    """
     if type(axis) is int:
         return axis
     if isinstance(axis, bool) or not hasattr(axis, "__index__"):
@@ -95,22 +108,22 @@ cdef object plain_axis(axis):
 
 
 cdef int parse_axis(axis, int ndim) except -1:
-    """`axis` is an int."""
+    """Count an axis, which is an int, from the start."""
     if not -ndim <= axis < ndim:
         raise np.exceptions.AxisError(axis, ndim)
     return axis + ndim if axis < 0 else axis
 
 
 cdef list parse_sequence(values, name):
-    """A new list, which no other thread can change under us."""
-    if type(values) is not list and type(values) is not tuple and (
-        isinstance(values, (str, bytes, dict, set)) or not np.iterable(values)
-    ):
-        raise TypeError(f"{name} must be a sequence, not {type(values).__name__}")
+    """Copy a sequence to a new list, which no other thread can change under us."""
+    if type(values) is not list and type(values) is not tuple:
+        if isinstance(values, (str, bytes, dict, set)) or not np.iterable(values):
+            raise TypeError(f"{name} must be a sequence, not {type(values).__name__}")
     return list(values)
 
 
 cdef int raise_for(Status status, const Call* call, op, dtype) except -1:
+    """Raise the exception that a failed status stands for."""
     if status == NO_MEMORY:
         raise MemoryError(f"{op} could not allocate its working memory")
     if status == UNSUPPORTED:
@@ -122,12 +135,21 @@ cdef int raise_for(Status status, const Call* call, op, dtype) except -1:
 
 
 cdef PyThreadState* release_gil_for_bytes(double size) noexcept:
-    return PyEval_SaveThread() if size >= tuned.min_nogil_bytes else NULL
+    """Release the GIL if so many bytes are worth it. Otherwise return NULL."""
+    if size >= min_nogil_bytes.value:
+        return PyEval_SaveThread()
+    return NULL
 
 
 cdef PyThreadState* release_gil_for_search(double size) noexcept:
-    return PyEval_SaveThread() if size >= tuned.min_nogil_search_bytes else NULL
+    """The same, for a look at the operands that comes before the work."""
+    if size >= min_nogil_search_bytes.value:
+        return PyEval_SaveThread()
+    return NULL
 
 
 cdef PyThreadState* release_gil_for_work(double work) noexcept:
-    return PyEval_SaveThread() if work >= tuned.min_nogil_work else NULL
+    """The same, for so many multiply-adds."""
+    if work >= min_nogil_work.value:
+        return PyEval_SaveThread()
+    return NULL

@@ -1,3 +1,5 @@
+"""Copies of whole arrays, which other operations and the patch share."""
+
 from numpy cimport ndarray
 
 from pyblasdnn._runtime.operands cimport Call, Status

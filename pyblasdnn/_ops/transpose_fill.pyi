@@ -8,6 +8,10 @@ from pyblasdnn._ops.options import _Backend
 _Target = TypeVar("_Target")
 
 def transpose(
-    x: ArrayLike, axes: Sequence[SupportsIndex] | None = None, *, out: NDArray | None = None, backend: _Backend = "auto"
+    x: ArrayLike,
+    axes: Sequence[SupportsIndex] | None = None,
+    *,
+    out: NDArray | None = None,
+    backend: _Backend = "auto",
 ) -> NDArray: ...
 def fill(x: _Target, value: object) -> _Target: ...

@@ -1,4 +1,4 @@
-"""transpose and fill."""
+"""`transpose` and `fill` of the direct API."""
 
 cimport numpy as cnp
 from libc.string cimport memset
@@ -7,9 +7,13 @@ from numpy cimport ndarray
 import numpy as np
 
 from pyblasdnn._engine.move.moves cimport copy_array
-from pyblasdnn._ops.arrays cimport allocate, as_input, as_target, check_result, holds_raw_bytes, view_of
+from pyblasdnn._ops.arrays cimport (
+    allocate, as_input, as_target, check_result, holds_raw_bytes, view_of,
+)
 from pyblasdnn._ops.options cimport conclude, parse_backend, release_gil_for_bytes, retake_gil
-from pyblasdnn._runtime.operands cimport AUTO, MAX_DIMS, NATIVE, Call, Status, View, byte_count, new_call
+from pyblasdnn._runtime.operands cimport (
+    AUTO, MAX_DIMS, NATIVE, Call, Status, View, byte_count, new_call,
+)
 from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
 cnp.import_array()
@@ -23,7 +27,9 @@ cdef Status copy_view(const View* target, const View* source, Call* call) noexce
 
 
 cdef Status run_copy(ndarray target, ndarray source, Call* call) noexcept:
-    cdef View to = view_of(target), origin = view_of(source)
+    """Copy or convert one array into another of its shape."""
+    cdef View to = view_of(target)
+    cdef View origin = view_of(source)
     return copy_view(&to, &origin, call)
 
 
@@ -37,6 +43,7 @@ cdef bint left_to_numpy(op, ndarray target, ndarray source, const Call* call) ex
 
 
 cdef int note_numpy(op, dtype, double started) except -1:
+    """Record a call that `left_to_numpy` gave away."""
     if open_traces:
         record(op, "numpy", "copyto", 0, "items hold objects or fields", dtype, started)
     return 0
@@ -45,13 +52,37 @@ cdef int note_numpy(op, dtype, double started) except -1:
 def transpose(x, axes=None, *, out=None, backend="auto"):
     """Return ``x.transpose(axes)`` as a C-contiguous copy, bit for bit.
 
+    Parameters
+    ----------
+    x : array_like
+        The array to transpose.
+    axes : sequence of int, optional
+        The new order of the axes. By default they are reversed.
+    out : ndarray, optional
+        Where to write the result.
+    backend : {"auto", "onednn", "native"}, default "auto"
+        The library that does the work.
+
+    Returns
+    -------
+    ndarray
+        `out`, or a new array.
+
+    Raises
+    ------
+    ValueError
+        If `axes` is not an order of the axes, or `out` has another shape.
+
+    Examples
+    --------
     >>> pyblasdnn.transpose(np.zeros((8, 3, 32, 32)), (0, 2, 3, 1)).strides
     (24576, 768, 24, 8)
     """
     cdef double started = start_time()
     cdef Call call = new_call(parse_backend(backend))
     x = as_input(x, "x")
-    cdef ndarray source, target = None if out is None else as_target(out, "out")
+    cdef ndarray target = None if out is None else as_target(out, "out")
+    cdef ndarray source
     try:
         source = x.transpose(axes)
     except np.exceptions.AxisError:
@@ -67,14 +98,34 @@ def transpose(x, axes=None, *, out=None, backend="auto"):
         np.copyto(target, source.copy() if np.may_share_memory(target, source) else source)
         note_numpy("transpose", source.descr, started)
     else:
-        source = source.astype(target.descr, copy=False) if out is not None else source
+        if out is not None:
+            source = source.astype(target.descr, copy=False)
         conclude(run_copy(target, source, &call), &call, "transpose", source.descr, started)
     return target if out is None else out
 
 
 def fill(x, value):
-    """Set every item of `x` to the scalar `value`, in place. Returns `x`.
+    """Set every item of an array to one value, in place.
 
+    Parameters
+    ----------
+    x : ndarray
+        The array to fill.
+    value : scalar
+        It is converted as by `ndarray.fill`.
+
+    Returns
+    -------
+    ndarray
+        `x` itself.
+
+    Raises
+    ------
+    ValueError
+        If `x` is read-only, or its dtype cannot hold the value.
+
+    Examples
+    --------
     >>> pyblasdnn.fill(np.empty(3, np.int32), 7)
     array([7, 7, 7], dtype=int32)
     """
@@ -94,8 +145,11 @@ def fill(x, value):
         item.fill(value)
     except OverflowError as error:
         raise ValueError(f"value does not fit dtype {target.descr}: {error}") from None
+
+    # It is a copy from one item, broadcast.
     cdef Py_ssize_t no_steps[MAX_DIMS]
-    cdef View view = view_of(target), repeated = view
+    cdef View view = view_of(target)
+    cdef View repeated = view
     memset(no_steps, 0, sizeof(no_steps))
     repeated.data = <char*>cnp.PyArray_DATA(item)
     repeated.strides = no_steps

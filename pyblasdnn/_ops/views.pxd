@@ -1,3 +1,5 @@
+"""The views of a list of arrays, for the engine."""
+
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 from pyblasdnn._ops.arrays cimport view_of
@@ -15,6 +17,7 @@ cdef struct Views:
 
 
 cdef inline int take_views(Views* views, list arrays) except -1:
+    """Fill in the views, which `drop_views` must free."""
     cdef Py_ssize_t i
     views.items = views.few
     if len(arrays) > FEW_VIEWS:

@@ -22,7 +22,9 @@ def work():
 
 def verify(folder, code, **environment):
     (folder / "main.py").write_text(code)
-    return python("-m", "pyblasdnn", "run", "--verify", "main.py", cwd=folder, check=False, **environment)
+    return python(
+        "-m", "pyblasdnn", "run", "--verify", "main.py", cwd=folder, check=False, **environment
+    )
 
 
 @pytest.mark.slow
@@ -55,12 +57,19 @@ with threads(3), without_thresholds(*PATCH_THRESHOLDS):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "start", ["work()", "import multiprocessing; multiprocessing.get_context('fork').Process(target=work).start()"]
+    "start",
+    [
+        "work()",
+        "import multiprocessing; multiprocessing.get_context('fork').Process(target=work).start()",
+    ],
 )
 def test_a_wrong_attempt_is_caught_and_the_program_goes_on_with_it(tmp_path, start):
     done = verify(tmp_path, BREAKS_SORT + start)
     assert (done.returncode, done.stdout) == (3, "[3. 1. 2.]\n")
-    assert "MISMATCH at main.py:6: sort of float32 (9000, 3): 27,000 of 27,000 items differ" in done.stderr
+    assert (
+        "MISMATCH at main.py:6: sort of float32 (9000, 3): 27,000 of 27,000 items differ"
+        in done.stderr
+    )
 
 
 @pytest.mark.slow
@@ -74,7 +83,9 @@ print(a[0, 0], len(calls), (a / 0)[0, 0])
 sys.exit(7)"""
     done = verify(tmp_path, code)
     assert (done.returncode, done.stdout) == (7, "2800.0 2 inf\n")
-    assert done.stderr.count("RuntimeWarning") == done.stderr.count("main.py:6: RuntimeWarning") == 1
+    assert (
+        done.stderr.count("RuntimeWarning") == done.stderr.count("main.py:6: RuntimeWarning") == 1
+    )
     assert " 0 mismatched" in done.stderr
 
 
@@ -125,14 +136,16 @@ def test_items_that_are_not_finite_must_match(dtype, special):
 def test_a_float32_inverse_is_held_to_float64s_accuracy():
     stack = np.tile(np.float32([[1, 1], [1, 1.0001]]), (4, 1, 1))
     inverse = np.linalg.inv(stack)
-    assert "items differ" in promise.difference(0 * inverse, inverse, promise.factoring_bound("inv", stack))
+    assert "items differ" in promise.difference(
+        0 * inverse, inverse, promise.factoring_bound("inv", stack)
+    )
 
 
 @pytest.mark.slow
 def test_a_warning_that_the_original_does_not_give_is_a_mismatch(tmp_path):
     code = """import warnings, numpy as np
 from pyblasdnn._dropins.sorting import attempts
-attempts.clock_if_traced = lambda: warnings.warn("ours") or 0
+attempts.taken = lambda result, *details: warnings.warn("ours") or result
 np.ones((9000, 3)).sort()
 """
     done = verify(tmp_path, code)

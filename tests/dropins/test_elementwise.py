@@ -10,8 +10,7 @@ from scipy import special
 
 import pyblasdnn as pb
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.elementwise.rows import EXPORTED
-from pyblasdnn._dropins.elementwise.ufunc_names import SCIPY_SPECIAL
+from pyblasdnn._dropins.elementwise.ufunc_names import EXPORTED, SCIPY_SPECIAL
 from pyblasdnn._engine import tuning
 from support import (
     PATCH_THRESHOLDS,
@@ -39,7 +38,10 @@ def awkward(dtype, seed, count=12_600):
         x[::2] %= 7
     elif x.dtype.kind in "fc":
         limits = np.finfo(x.dtype)
-        specials = np.array([np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -1, limits.max, limits.smallest_subnormal], x.dtype)
+        specials = np.array(
+            [np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -1, limits.max, limits.smallest_subnormal],
+            x.dtype,
+        )
         x[:: 3 + seed] = np.random.default_rng(seed).choice(specials, len(x[:: 3 + seed]))
     return x
 
@@ -68,7 +70,9 @@ def assert_threaded_with_the_same_bits(ufunc, make, codes, layouts):
         for count in (2, 5):
             with threads(count), pb.patch(only=["elementwise"]), pb.trace() as calls:
                 for operands, outcome in zip(cases, expected, strict=True):
-                    assert bits_and_warnings(ufunc, *operands) == outcome, [(x.dtype, x.strides) for x in operands]
+                    assert bits_and_warnings(ufunc, *operands) == outcome, [
+                        (x.dtype, x.strides) for x in operands
+                    ]
             assert not cases or any(call.kernel == "numpy_loop_on_team" for call in calls)
 
 
@@ -77,7 +81,9 @@ def test_every_ufunc_and_dtype_has_numpys_bits(ufunc):
     assert_threaded_with_the_same_bits(ufunc, awkward, "?bBhHiIlLefdFD", UFUNC_LAYOUTS)
 
 
-@pytest.mark.parametrize("ufunc", [np.multiply, np.divide, np.less, np.ldexp], ids=lambda ufunc: ufunc.__name__)
+@pytest.mark.parametrize(
+    "ufunc", [np.multiply, np.divide, np.less, np.ldexp], ids=lambda ufunc: ufunc.__name__
+)
 @pytest.mark.parametrize("own", ["i4", "f4", "f8", "c8"])
 @pytest.mark.parametrize("asked", ["?", "i4", "f4", "f8", "c8"])
 def test_a_dtype_keyword_is_taken_only_where_it_changes_nothing(ufunc, own, asked):
@@ -90,13 +96,22 @@ def test_a_dtype_keyword_is_taken_only_where_it_changes_nothing(ufunc, own, aske
             return str(error)
 
     expected = outcome()
-    with without_thresholds(*PATCH_THRESHOLDS), threads(2), pb.patch(only=["elementwise"]), pb.trace() as calls:
+    with (
+        without_thresholds(*PATCH_THRESHOLDS),
+        threads(2),
+        pb.patch(only=["elementwise"]),
+        pb.trace() as calls,
+    ):
         assert outcome() == expected
-    changes_nothing = own == asked and (ufunc is np.multiply or (ufunc is np.divide and own != "i4"))
+    changes_nothing = own == asked and (
+        ufunc is np.multiply or (ufunc is np.divide and own != "i4")
+    )
     assert any(call.kernel == "numpy_loop_on_team" for call in calls) == changes_nothing
 
 
-@pytest.mark.parametrize("name", sorted(name for name in SCIPY_SPECIAL if hasattr(special._ufuncs, name)))
+@pytest.mark.parametrize(
+    "name", sorted(name for name in SCIPY_SPECIAL if hasattr(special._ufuncs, name))
+)
 def test_scipys_special_functions_have_the_same_bits(name):
     def make(code, place):
         x = values(12_600, code, place)
@@ -137,7 +152,9 @@ def test_a_flag_from_any_thread_follows_errstate(state):
             1 / x
         except FloatingPointError as error:
             seen.append(str(error))
-    assert seen == ["divide by zero encountered in divide" if state == "raise" else ("divide by zero", 1)]
+    assert seen == [
+        "divide by zero encountered in divide" if state == "raise" else ("divide by zero", 1)
+    ]
 
 
 @pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1], np.s_[:, ::-1]])
@@ -153,7 +170,9 @@ def test_an_in_place_call_that_raises_leaves_what_numpy_leaves(view):
         assert np.array_equal(left_behind(), expected, equal_nan=True)
 
 
-@pytest.mark.parametrize("expression", ["(x + 1) * 2 + x", "x.astype('f4') + x", "x.reshape(-1, 4) * x[:4]"])
+@pytest.mark.parametrize(
+    "expression", ["(x + 1) * 2 + x", "x.astype('f4') + x", "x.reshape(-1, 4) * x[:4]"]
+)
 def test_an_elementwise_call_needs_no_more_memory(expression):
     def peak():
         gc.collect()
@@ -171,7 +190,11 @@ def test_an_elementwise_call_needs_no_more_memory(expression):
 
 
 def test_numpys_buffer_size_is_followed():
-    base, exponents, x = np.full((3000, 40), -np.inf), np.full((3000, 1), 0.5), values((300, 300), "f4")
+    base, exponents, x = (
+        np.full((3000, 40), -np.inf),
+        np.full((3000, 1), 0.5),
+        values((300, 300), "f4"),
+    )
     found = np.setbufsize(16)
     try:
         assert_unchanged(lambda: np.power(base, exponents))
@@ -207,7 +230,12 @@ def test_odd_calls_are_judged_as_numpy_judges_them(call):
 @pytest.mark.parametrize("cols", [7, 45, 107, 9001])
 @pytest.mark.parametrize(
     "call",
-    ["np.maximum(a, b[..., :1])", "np.minimum(b[..., :1], a)", "np.maximum(a[..., 1:], -0.0)", "a[:, 1:] + b[:, :-1]"],
+    [
+        "np.maximum(a, b[..., :1])",
+        "np.minimum(b[..., :1], a)",
+        "np.maximum(a[..., 1:], -0.0)",
+        "a[:, 1:] + b[:, :-1]",
+    ],
 )
 def test_broadcasts_and_long_runs_keep_the_bits_of_zeros_and_nans(call, cols, dtype):
     items = np.array([0.0, -0.0, 1, -1, np.nan, -np.nan], dtype)

@@ -14,10 +14,10 @@ from scipy.spatial import distance
 import pyblasdnn as pb
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import calls, resolve
+from pyblasdnn._dropins.hooks.catching import calls
 from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.switch import Switch
-from support import script
+from support import compiled_callable, script
 
 X = np.arange(12.0).reshape(3, 4)
 SOS = signal.butter(2, 0.5, output="sos")
@@ -54,14 +54,23 @@ def assigned():
         ("numpy:negative", lambda: -X),  # a ufunc, through an operator
         ("numpy:ndarray.__getitem__", lambda: X[X > 4]),
         ("numpy:ndarray.__setitem__", assigned),
-        ("scipy.signal._sosfilt:_sosfilt", lambda: signal.sosfilt(SOS, X)),  # fused Cython, imported by name
-        ("scipy.signal._upfirdn_apply:_output_len", lambda: signal.upfirdn([1, 2], X)),  # plain Cython, likewise
+        (
+            "scipy.signal._sosfilt:_sosfilt",
+            lambda: signal.sosfilt(SOS, X),
+        ),  # fused Cython, imported by name
+        (
+            "scipy.signal._upfirdn_apply:_output_len",
+            lambda: signal.upfirdn([1, 2], X),
+        ),  # plain Cython, likewise
         ("scipy.sparse._sparsetools:csr_matvec", lambda: sparse.csr_array(X) @ X[0]),
-        ("scipy.spatial._distance_pybind:cdist_euclidean", lambda: distance.cdist(X, X)),  # pybind11
+        (
+            "scipy.spatial._distance_pybind:cdist_euclidean",
+            lambda: distance.cdist(X, X),
+        ),  # pybind11
     ],
 )
 def test_every_calling_convention_is_caught_and_passed_on(target, call):
-    seen, expected, identity = [], call(), hash(resolve(target))
+    seen, expected, identity = [], call(), hash(compiled_callable(target))
 
     def attempt(*arguments, dtype=None, axis=None, out=None, w=None):
         seen.append(arguments)
@@ -70,7 +79,7 @@ def test_every_calling_convention_is_caught_and_passed_on(target, call):
     with switched_on(target, [], attempt) as switch:
         results = [call() for _ in range(100)]  # enough for the interpreter to specialise
         count = len(seen)
-        assert hash(resolve(target)) == identity
+        assert hash(compiled_callable(target)) == identity
     assert switch.failure is None
     assert count >= 100
     assert all(np.array_equal(result, expected) for result in [*results, call()])
@@ -89,7 +98,11 @@ def test_the_simplest_conventions(monkeypatch, target, call):
     expected = call()
     with switched_on(target, [], lambda *arguments: "ours") as switch:
         results = {call() for _ in range(100)}
-    assert (switch.failure, results, call()) == (None, {"ours" if "fabs" in target else expected}, expected)
+    assert (switch.failure, results, call()) == (
+        None,
+        {"ours" if "fabs" in target else expected},
+        expected,
+    )
 
 
 def test_a_slot_keeps_errors_deletion_and_subclasses():
@@ -107,8 +120,12 @@ def test_a_slot_keeps_errors_deletion_and_subclasses():
 
 
 def test_any_number_of_receivers_share_a_method():
-    names = [name for name, each in vars(np).items() if isinstance(each, np.ufunc) and each.nin == 2][:30]
-    with switched_on(calls(*(f"numpy:{name}.outer" for name in names)), [], lambda *arguments: "ours"):
+    names = [
+        name for name, each in vars(np).items() if isinstance(each, np.ufunc) and each.nin == 2
+    ][:30]
+    with switched_on(
+        calls(*(f"numpy:{name}.outer" for name in names)), [], lambda *arguments: "ours"
+    ):
         assert {getattr(np, name).outer(X, X) for name in names} == {"ours"}
 
 
@@ -145,7 +162,10 @@ def test_a_row_proves_its_bits_before_its_first_call(error):
         return pb.sum([np.add.accumulate(x, axis)], scales=[1 + error])
 
     example = Example("a.cumsum(0)", (5, 7), dtypes="d")
-    with switched_on("numpy:ndarray.cumsum", [example], attempt, proves_bits=True) as switch, pb.trace() as records:
+    with (
+        switched_on("numpy:ndarray.cumsum", [example], attempt, proves_bits=True) as switch,
+        pb.trace() as records,
+    ):
         results = [X.cumsum(0), X.cumsum(0), *beside]
     assert all(np.array_equal(result, X.cumsum(0)) for result in results)
     assert sizes == [(5, 7)] + [X.shape] * (0 if error else 2)
@@ -160,7 +180,10 @@ def test_a_proof_that_has_shown_nothing_is_tried_again():
         return Declined.NO_FASTER if is_in_the_way else pb.sum([np.add.accumulate(x, axis)])
 
     example = Example("a.cumsum(0)", (5, 7), dtypes="d")
-    with switched_on("numpy:ndarray.cumsum", [example], attempt, proves_bits=True) as switch, pb.trace() as records:
+    with (
+        switched_on("numpy:ndarray.cumsum", [example], attempt, proves_bits=True) as switch,
+        pb.trace() as records,
+    ):
         X.cumsum(0)
         is_in_the_way = False
         X.cumsum(0)
@@ -191,7 +214,10 @@ def test_a_first_call_inside_set_workers_does_not_end_a_row():
 
 @pytest.mark.slow
 def test_a_proof_passes_with_no_trace_open():
-    """Only a trace makes the hooks look at calls that are as tiny as its examples. A tally does not."""
+    """Only a trace makes the hooks look at calls that are as tiny as its examples.
+
+    A tally does not.
+    """
     code = """
         from pyblasdnn._runtime.tracing import set_tally
         set_tally(lambda record, _: print(record.op, record.backend))

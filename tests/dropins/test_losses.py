@@ -1,4 +1,7 @@
-"""Where the original would be quicker, we leave the call to it, or do no more work than it does. Nothing is timed."""
+"""Where the original would be quicker, we leave the call to it, or do no more work than it does.
+
+Nothing is timed.
+"""
 
 import os
 import threading
@@ -11,7 +14,7 @@ from scipy.spatial import distance
 
 import pyblasdnn as pb
 from data_kinds import KINDS, values_of_kind
-from pyblasdnn._dropins import common
+from pyblasdnn._dropins import floats
 from pyblasdnn._dropins.declined import Declined
 from support import IS_FREE_THREADED, assert_unchanged, on_linux, script, taking, threads, values
 
@@ -28,7 +31,9 @@ def last_record(call, count=2):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("dtype", ["f8", "f4", "i8", "u1", "u4"])
-@pytest.mark.parametrize(("shape", "axis"), [((200_001,), None), ((30, 4000), 1), ((3001, 40), 0), ((300, 400), 0)])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((200_001,), None), ((30, 4000), 1), ((3001, 40), 0), ((300, 400), 0)]
+)
 def test_quantiles_of_every_kind_of_data(kind, dtype, shape, axis, level):
     a = values_of_kind(kind, np.prod(shape), dtype, 0).reshape(shape)
     assert_unchanged(lambda: np.median(a, axis))
@@ -105,15 +110,17 @@ def test_a_sum_of_slices_keeps_numpys_choice_between_two_nans():
     a = np.where(X > 2, np.nan, X)
     b = np.where(X > 1, -np.nan, X)
     assert_unchanged(lambda: a[:-2, 1:-1] + b[:-2, 1:-1])
-    assert_unchanged(lambda: np.multiply(b[:-2, 1:-1], a[:-2, 1:-1], out=np.empty((498, 498), order="F")))
+    assert_unchanged(
+        lambda: np.multiply(b[:-2, 1:-1], a[:-2, 1:-1], out=np.empty((498, 498), order="F"))
+    )
     assert_unchanged(lambda: a.copy()[:-2, 1:-1].__iadd__(b[:-2, 1:-1]))
 
 
 def test_a_sum_of_slices_does_not_search_its_operands():
-    before = common.searched_bytes()
+    before = floats.searched_bytes()
     with taking():
         X[:-2, 1:-1] + X[2:, 1:-1]
-    assert common.searched_bytes() == before
+    assert floats.searched_bytes() == before
 
 
 @pytest.mark.parametrize("density", [0.01, 0.5, 0.999])
@@ -122,7 +129,9 @@ def test_morphology_that_stops_early(density, function, level):
     mask = np.random.default_rng(0).random((200, 300)) < density
     disk = np.hypot(*np.mgrid[-6:7, -6:7]) < 6.5
     assert_unchanged(lambda: function(mask, disk))
-    assert_unchanged(lambda: function(mask, disk[3:-3], iterations=3, brute_force=True, mask=X[:200, :300] > 0))
+    assert_unchanged(
+        lambda: function(mask, disk[3:-3], iterations=3, brute_force=True, mask=X[:200, :300] > 0)
+    )
 
 
 @pytest.mark.skipif(IS_FREE_THREADED, reason="there is no GIL to wait for")
@@ -183,7 +192,7 @@ def test_a_team_that_gets_no_core_stops_being_used():
     """Two threads on one core, which the team cannot know, are as a process on every core."""
     code = """
         import os, threading, time
-        from pyblasdnn._dropins.common import on_team
+        from pyblasdnn._dropins.python_tasks import on_team
         from pyblasdnn._runtime import team
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         x, members = np.ones(20_000), set()
@@ -208,10 +217,10 @@ def test_a_team_that_gets_no_core_stops_being_used():
 def test_a_sum_with_a_nan_searches_only_the_terms_of_that_result(order, axis):
     a = values((40, 50, 60), "f8").copy(order)
     a[7, 8, 9] = np.nan
-    before = common.searched_bytes()
+    before = floats.searched_bytes()
     with taking():
         total = a.sum(axis)
-    assert common.searched_bytes() - before == a.nbytes / total.size
+    assert floats.searched_bytes() - before == a.nbytes / total.size
     for other in [(8, 8, 9), (7, 9, 9), (7, 8, 10), (39, 49, 59)]:
         a[other] = -np.nan
         assert_unchanged(lambda: a.sum(axis))

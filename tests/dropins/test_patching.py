@@ -10,9 +10,9 @@ from scipy import special
 import pyblasdnn as pb
 from pyblasdnn._dropins import patching
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.catching import resolve
 from pyblasdnn._dropins.parts import PARTS
 from support import (
+    compiled_callable,
     failed_proofs,
     script,
     threads,
@@ -23,30 +23,69 @@ X, STACK = values((500, 400), "f8"), values((2000, 3, 3), "f8") + 9 * np.eye(3)
 early_sum, early_dot, early_concatenate = X.sum, np.dot, np.concatenate
 REACHED = {
     "products": [
-        "X @ X[1:].T", "early_dot(X, X[1:].T)", "X.dot(X[0])", "np.inner(X, X[1:])", "np.tensordot(X, X)",
-        "X[:, :90] @ X[:, :90].T", "np.vecdot(X, X)",
-        "np.linalg.multi_dot([X, X.T, X])", "np.vdot(X, X)", "np.einsum('ij,ij->i', X, X)", "np.linalg.norm(X)",
-        "np.einsum('ijn,jkn->ikn', STACK.T, STACK.T)", "np.einsum('ni,nj->nij', X[:, :9], X[:, :9])",
-        "np.einsum('ni,ij,nj->n', X, X[:400], X)", "X.astype(int) @ X.T.astype(int)", "(X > 0) @ (X.T > 0).copy()",
-        "X @ (X.T * 1j)", "X.view(np.matrix) @ X[1:].T",
+        "X @ X[1:].T",
+        "early_dot(X, X[1:].T)",
+        "X.dot(X[0])",
+        "np.inner(X, X[1:])",
+        "np.tensordot(X, X)",
+        "X[:, :90] @ X[:, :90].T",
+        "np.vecdot(X, X)",
+        "np.linalg.multi_dot([X, X.T, X])",
+        "np.vdot(X, X)",
+        "np.einsum('ij,ij->i', X, X)",
+        "np.linalg.norm(X)",
+        "np.einsum('ijn,jkn->ikn', STACK.T, STACK.T)",
+        "np.einsum('ni,nj->nij', X[:, :9], X[:, :9])",
+        "np.einsum('ni,ij,nj->n', X, X[:400], X)",
+        "X.astype(int) @ X.T.astype(int)",
+        "(X > 0) @ (X.T > 0).copy()",
+        "X @ (X.T * 1j)",
+        "X.view(np.matrix) @ X[1:].T",
         *["np.matvec(X, X[0])", "np.vecmat(X[:, 0], X)"] * hasattr(np, "matvec"),
     ],
-    "sums": ["early_sum(0)", "np.mean(X)", "np.add.reduce(X, 1)", "X.var(0)", "X.std()", "np.linalg.norm(X, axis=1)"],
+    "sums": [
+        "early_sum(0)",
+        "np.mean(X)",
+        "np.add.reduce(X, 1)",
+        "X.var(0)",
+        "X.std()",
+        "np.linalg.norm(X, axis=1)",
+    ],
     "moves": [
-        "early_concatenate([X, X], 1)", "np.stack([X, X], -1)", "np.vstack([X, X])", "X.T.copy()", "X.T.reshape(-1)",
-        "X[:, ::2].ravel()", "X.flatten('F')", "np.array(X, order='F')", "np.ascontiguousarray(X.T)",
+        "early_concatenate([X, X], 1)",
+        "np.stack([X, X], -1)",
+        "np.vstack([X, X])",
+        "X.T.copy()",
+        "X.T.reshape(-1)",
+        "X[:, ::2].ravel()",
+        "X.flatten('F')",
+        "np.array(X, order='F')",
+        "np.ascontiguousarray(X.T)",
         "np.copy(X[::-1])",
-        "np.asfortranarray(X)", "np.array([X, X])", "np.reshape(X, -1, order='F')",
+        "np.asfortranarray(X)",
+        "np.array([X, X])",
+        "np.reshape(X, -1, order='F')",
     ],
     "elementwise": [
-        "X + X", "2 * X", "X.copy().__isub__(X[0])", "np.exp(X, out=X.copy())", "X.T > X.T[0]", "X.astype('f4') * X",
-        "special.erf(X)", "X.astype('f4')", "X.max(0)", "np.min(X)", "np.where(X > 0, X, 0)", "X.clip(0, 1)",
+        "X + X",
+        "2 * X",
+        "X.copy().__isub__(X[0])",
+        "np.exp(X, out=X.copy())",
+        "X.T > X.T[0]",
+        "X.astype('f4') * X",
+        "special.erf(X)",
+        "X.astype('f4')",
+        "X.max(0)",
+        "np.min(X)",
+        "np.where(X > 0, X, 0)",
+        "X.clip(0, 1)",
     ],
     "linalg": [
         *(f"np.linalg.{name}(STACK)" for name in ("inv", "det", "slogdet", "cholesky", "eigvalsh")),
-        "np.linalg.solve(STACK, STACK)", "np.linalg.eigh(STACK)[0]",
+        "np.linalg.solve(STACK, STACK)",
+        "np.linalg.eigh(STACK)[0]",
     ],
-}  # fmt: skip
+}
 
 
 def taken(expression, **options):
@@ -55,7 +94,9 @@ def taken(expression, **options):
     return result, [call for call in calls if call.backend != "numpy"]
 
 
-@pytest.mark.parametrize(("part", "expression"), [(part, each) for part, listed in REACHED.items() for each in listed])
+@pytest.mark.parametrize(
+    ("part", "expression"), [(part, each) for part, listed in REACHED.items() for each in listed]
+)
 def test_each_part_takes_its_calls(part, expression):
     result, calls = taken(expression, only=[part])
     assert calls
@@ -77,10 +118,15 @@ def test_a_part_is_on_while_any_handle_asks_for_it():
 
 def function_pointers():
     """What each hooked function, method and ufunc holds."""
-    targets = [resolve(f"numpy:{name}") for name in ("asarray", "dot", "ndarray.copy", "ufunc.reduce")]
+    targets = [
+        compiled_callable(f"numpy:{name}")
+        for name in ("asarray", "dot", "ndarray.copy", "ufunc.reduce")
+    ]
     targets += [np.matmul, special.erf, np.add, np.exp]
     skipped = object.__basicsize__
-    return [ctypes.string_at(id(each) + skipped, type(each).__basicsize__ - skipped) for each in targets]
+    return [
+        ctypes.string_at(id(each) + skipped, type(each).__basicsize__ - skipped) for each in targets
+    ]
 
 
 def test_undo_puts_every_pointer_back():
@@ -93,7 +139,15 @@ def test_undo_puts_every_pointer_back():
 def test_small_calls_leave_no_record_but_for_products():
     x = np.ones((3, 3))
     with pb.patch(), pb.trace() as calls:
-        x + x, x.sum(0), x.T.copy(), np.concatenate([x, x]), np.linalg.inv(np.eye(3)), x @ x, x.dot(x)
+        (
+            x + x,
+            x.sum(0),
+            x.T.copy(),
+            np.concatenate([x, x]),
+            np.linalg.inv(np.eye(3)),
+            x @ x,
+            x.dot(x),
+        )
     assert [(call.op, call.backend) for call in calls] == [("matmul", "numpy"), ("dot", "numpy")]
 
 

@@ -21,7 +21,9 @@ def observed(example, dtype, layout):
             results = example.run(dtype, partial(held, layout=layout))
         except Exception as error:
             results = [repr(error)]
-    forms = [(type(x), x.dtype, x.shape, x.strides) if hasattr(x, "strides") else x for x in results]
+    forms = [
+        (type(x), x.dtype, x.shape, x.strides) if hasattr(x, "strides") else x for x in results
+    ]
     return [np.asarray(x) for x in results], forms, {str(each.message) for each in caught}
 
 
@@ -41,18 +43,29 @@ def test_examples_mean_what_they_did(row, level):
                 assert our_form == form, (example, dtype, layout)
                 for ours, theirs in zip(results, expected, strict=True):
                     if row.rounds_differently and theirs.dtype.kind in "fc":
-                        # No example adds more than 1,200 terms, nor has a result far smaller than they are.
-                        assert abs(ours - theirs).max() <= 500 * np.finfo(theirs.dtype).eps * abs(theirs).max()
+                        # No example adds more than 1,200 terms, nor has a result far smaller than
+                        # they are.
+                        assert (
+                            abs(ours - theirs).max()
+                            <= 500 * np.finfo(theirs.dtype).eps * abs(theirs).max()
+                        )
                     else:
                         assert ours.tobytes() == theirs.tobytes(), (example, dtype, layout)
     failed_proofs()  # asserts that there are none, but where multiply-adds are fused
 
 
-@pytest.mark.parametrize("row", [row for row in ROWS if row.part not in ("memory", "pools")], ids=lambda row: row.name)
+@pytest.mark.parametrize(
+    "row", [row for row in ROWS if row.part not in ("memory", "pools")], ids=lambda row: row.name
+)
 def test_examples_reach_their_row(row):
     for example in row.examples:
-        with threads(3), without_thresholds(*PATCH_THRESHOLDS), pb.patch(only=[row.part]), pb.trace() as calls:
+        with (
+            threads(3),
+            without_thresholds(*PATCH_THRESHOLDS),
+            pb.patch(only=[row.part]),
+            pb.trace() as calls,
+        ):
             example.run(example.dtypes[0])
-        if (row.caught.name if isinstance(row.caught, Through) else row.name) in failed_proofs():
+        if (row.catches.name if isinstance(row.catches, Through) else row.name) in failed_proofs():
             pytest.skip("this build of the original rounds in another way")
         assert any(call.backend == "native" for call in calls), (example, calls)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from calls import assert_same_on_random_calls
-from pyblasdnn._dropins.common import selection_network
+from pyblasdnn._dropins.networks import selection_network
 
 CODES = "dddffflihBI?eD"
 
@@ -32,7 +32,9 @@ def quantiles(draw):
     options |= {"overwrite_input": True} if draw.random() < 0.1 else {}
     if draw.random() < 0.4:
         return np.median, [a], options
-    options["method"] = draw.choice(["linear", "linear", "lower", "midpoint", "hazen", "inverted_cdf", "none"])
+    options["method"] = draw.choice(
+        ["linear", "linear", "lower", "midpoint", "hazen", "inverted_cdf", "none"]
+    )
     q = draw.choice([0.5, 0.9, 1, [0.25, 0.75], np.linspace(0, 1, 12), np.float32(0.3), 2.5])
     return draw.choice([np.quantile, np.percentile]), [a, q], options
 
@@ -43,11 +45,28 @@ def nan_forms(draw):
     shape.insert(axis, draw.choice([3, 8, 40, 610]))
     a = draw.values(shape, draw.choice("df"))
     a[draw.numbers.random(shape) < draw.choice([0, 0.02, 0.3])] = np.nan
-    options = {"axis": axis, "keepdims": draw.random() < 0.2, "overwrite_input": draw.random() < 0.1}
+    options = {
+        "axis": axis,
+        "keepdims": draw.random() < 0.2,
+        "overwrite_input": draw.random() < 0.1,
+    }
     if draw.random() < 0.3:
         return np.nanmedian, [draw.hold(a)], options
-    options["method"] = draw.choice(["linear", "linear", "nearest", "midpoint", "median_unbiased", "none"])
-    q = draw.choice([0.5, 0.9, 1, [0.25, 0.75], np.float32(0.3), np.float64(0.1), np.float32([0.2]), [[0.1, 0.2]]])
+    options["method"] = draw.choice(
+        ["linear", "linear", "nearest", "midpoint", "median_unbiased", "none"]
+    )
+    q = draw.choice(
+        [
+            0.5,
+            0.9,
+            1,
+            [0.25, 0.75],
+            np.float32(0.3),
+            np.float64(0.1),
+            np.float32([0.2]),
+            [[0.1, 0.2]],
+        ]
+    )
     return draw.choice([np.nanquantile, np.nanpercentile]), [draw.hold(a), q], options
 
 
@@ -59,9 +78,15 @@ def test_random_calls_mean_what_they_did(maker, level):
 @pytest.mark.parametrize("maker", [sorting, quantiles, nan_forms])
 def test_long_lines_and_small_groups(maker):
     assert_same_on_random_calls(
-        maker, "sorting", "long", longest_sorted_by_network=0, longest_ranked_by_network=0, longest_ranked_by_sort=9,
-        sorted_group_bytes=600, piece_bytes=900,
-    )  # fmt: skip
+        maker,
+        "sorting",
+        "long",
+        longest_sorted_by_network=0,
+        longest_ranked_by_network=0,
+        longest_ranked_by_sort=9,
+        sorted_group_bytes=600,
+        piece_bytes=900,
+    )
 
 
 @pytest.mark.parametrize("count", range(1, 14))

@@ -28,7 +28,8 @@ from support import (
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 needs_openblas = pytest.mark.skipif(
-    [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2 or os.cpu_count() < 2,
+    [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2
+    or os.cpu_count() < 2,
     reason="needs two CPUs, and NumPy and SciPy each with its own OpenBLAS",
 )
 BACKENDS = ["auto", "blas", *["onednn"] * HAS_ONEDNN]
@@ -95,15 +96,28 @@ def test_scipys_count_comes_back_after_limits_that_cross_our_hold(outlasts_the_c
 
 def every_kind_of_call(x):
     with pb.patch(skip=["pools"]):
-        results = [x @ x, x[0] @ x, x.sum(0), x * x, np.linalg.inv(x.reshape(-1, 4, 4)), pb.nn.softmax(x)]
+        results = [
+            x @ x,
+            x[0] @ x,
+            x.sum(0),
+            x * x,
+            np.linalg.inv(x.reshape(-1, 4, 4)),
+            pb.nn.softmax(x),
+        ]
     results += [pb.gemm(x, x.T, backend=backend) for backend in BACKENDS] + [pb.sum([x, x.T, x])]
     return [result.tobytes() for result in results]
 
 
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"), reason="knows the modes' numbers")
+@pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "aarch64"), reason="knows the modes' numbers"
+)
 def test_the_whole_result_follows_the_callers_rounding_mode():
     upward = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
-    set_rounding, ones, tiny = ctypes.CDLL("libm.so.6").fesetround, np.ones(1 << 21, "f4"), np.float32(1e-10)
+    set_rounding, ones, tiny = (
+        ctypes.CDLL("libm.so.6").fesetround,
+        np.ones(1 << 21, "f4"),
+        np.float32(1e-10),
+    )
     tinies = np.full_like(ones, tiny)
     with threads(3), pb.patch():
         for mode in (0, upward, 0, upward) * 3:
@@ -124,7 +138,12 @@ def test_the_whole_result_follows_the_callers_flush_to_zero(modes):
         for flushes in {modes}:
             torch.set_flush_denormal(flushes)
             for backend in {BACKENDS}:
-                print(*set(pb.gemm(x[:, :1], x[:1], backend=backend).view("u4").ravel() == 0) ^ {{flushes}}, end="")
+                print(
+                    *set(
+                        pb.gemm(x[:, :1], x[:1], backend=backend).view("u4").ravel() == 0
+                    ) ^ {{flushes}},
+                    end="",
+                )
     """
     assert script(code, first="import torch") == ""
 
@@ -135,7 +154,9 @@ def test_the_bits_do_not_depend_on_whether_workers_turn_up(count):
     with threads(count), without_thresholds("min_parallel", "min_elementwise", "min_linalg"):
         expected = every_kind_of_call(x)
         assert every_kind_of_call(x) == expected
-        with meanwhile(lambda: pb.gemm(long, long)):  # the team is then mostly busy, and a caller works alone
+        with meanwhile(
+            lambda: pb.gemm(long, long)
+        ):  # the team is then mostly busy, and a caller works alone
             assert all(every_kind_of_call(x) == expected for _ in range(3))
 
 
@@ -169,13 +190,16 @@ def test_calls_finish_when_no_thread_can_start(loads_blas_first):
 def test_calls_finish_or_raise_in_a_tight_address_space(first, spare_mb):
     code = f"""
         import resource
+        from pyblasdnn import patch  # the package loads with its first use
         operands = [np.ones((300, 300), dtype) for dtype in ("f4", "f8", "c8", "c16")]
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + ({spare_mb} << 20),) * 2)
-        pb.patch()
+        patch()
         for a in operands:
             calls = [lambda: a @ a, lambda: a.T @ a, lambda: a.sum(0)]
-            calls += [lambda backend=backend: pb.gemm(a, a, backend=backend) for backend in {BACKENDS}]
+            calls += [
+                lambda backend=backend: pb.gemm(a, a, backend=backend) for backend in {BACKENDS}
+            ]
             for call in calls:
                 try:
                     assert (call() == 300).all()
@@ -195,9 +219,13 @@ def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
         x = np.ones((600, 600), "f4")
         pb.set_num_threads(3)
         pb.gemm(x, x), pb.transpose(x[:2, :2], backend="onednn")
-        openmp = ctypes.CDLL(next(line.split()[-1] for line in open("/proc/self/maps") if "dnnl.so" in line))
+        openmp = ctypes.CDLL(
+            next(line.split()[-1] for line in open("/proc/self/maps") if "dnnl.so" in line)
+        )
         before = len(os.listdir("/proc/self/task")), openmp.omp_get_max_threads()
-        pb.gemm(x, x, backend="onednn"), pb.sum([x, x], backend="onednn"), pb.transpose(x, backend="onednn")
+        pb.gemm(x, x, backend="onednn"), pb.sum([x, x], backend="onednn"), pb.transpose(
+            x, backend="onednn"
+        )
         pb.concat([x, x], 1, backend="onednn")
         print(before == (len(os.listdir("/proc/self/task")), openmp.omp_get_max_threads()))
     """
@@ -210,9 +238,13 @@ def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
 def test_thread_sanitizer_finds_no_race(tmp_path, arguments):
     runtime, program = ROOT / "pyblasdnn" / "_runtime", tmp_path / "stress"
     sources = [ROOT / "tests" / "team_stress.c", runtime / "pool.c"]
-    subprocess.check_call(["cc", "-O1", "-g", "-fsanitize=thread", f"-I{runtime}", *sources, "-lm", "-o", program])
+    subprocess.check_call(
+        ["cc", "-O1", "-g", "-fsanitize=thread", f"-I{runtime}", *sources, "-lm", "-o", program]
+    )
     # The sanitizer cannot place its shadow under the wide address randomisation of recent kernels.
-    done = subprocess.run(["setarch", "-R", program, *arguments], capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        ["setarch", "-R", program, *arguments], capture_output=True, text=True, timeout=300
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, "ok\n", "")
 
 
@@ -224,7 +256,7 @@ def test_a_call_wakes_only_the_workers_that_it_repays(count):
     code = f"""
         import os, time
         from threading import get_ident
-        from pyblasdnn._dropins.common import on_team
+        from pyblasdnn._dropins.python_tasks import on_team
 
         def switches():
             time.sleep(0.3)
@@ -242,11 +274,23 @@ def test_a_call_wakes_only_the_workers_that_it_repays(count):
         small, large = np.ones((300, 200)), np.ones((4000, 4000), "f")
         large + large
         for x in (small, large):
-            calls = [lambda: x + x, lambda: x.sum(1), lambda: x[x > 0], lambda: x.cumsum(1), lambda: np.sort(x)]
+            calls = [
+                lambda: x + x,
+                lambda: x.sum(1),
+                lambda: x[x > 0],
+                lambda: x.cumsum(1),
+                lambda: np.sort(x),
+            ]
             print(max(map(woken, calls)) if x is small else woken(calls[0]))
         tasks = []
-        on_team(lambda index: (tasks.append((index, get_ident())), time.sleep(0.02)), 3 * {count}, {count})
-        print(sorted(index for index, _ in tasks) == list(range(3 * {count})), len({{thread for _, thread in tasks}}))
+        on_team(
+            lambda index: (tasks.append((index, get_ident())), time.sleep(0.02)), 3
+            * {count}, {count}
+        )
+        print(
+            sorted(index for index, _ in tasks) == list(range(3 * {count})),
+            len({{thread for _, thread in tasks}}),
+        )
     """
     few, every, ran_once, members = script(code, OPENBLAS_NUM_THREADS="1").split()
     assert 1 <= int(few) <= 7

@@ -1,13 +1,12 @@
 """The vector kernels of the instruction set in use."""
 
+from pyblasdnn._backends.native.convert cimport Convert
 from pyblasdnn._runtime.operands cimport (
-    COLUMNS_AHEAD, KIND_F32, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar, Status, ceil_div,
-    corner, dense_matrix, even_part, is_half, items_of, matrix_at, round_up, size_of, transposed,
+    KIND_F32, Kind, Matrix, corner, dense_matrix, size_of, transposed,
 )
-from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
 
-cdef extern from "pyblasdnn/_backends/native/simd/kernels.h" nogil:
+cdef extern from "pyblasdnn/_backends/native/kernels.h" nogil:
     bint has_level(Level)
     void install_level(Kernels*, Level)
 
@@ -23,6 +22,7 @@ cdef Kernels simd
 
 
 def install_kernels(name):
+    """Use the kernels of the level with this name."""
     install_level(&simd, <Level><int>level_names.index(name))
 
 
@@ -36,19 +36,32 @@ def multiply_add(Py_ssize_t rounds):
 install_kernels(LEVELS[-1])
 
 
-cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+cdef void copy_matrix(
+    Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
     """Copy a rectangle with any strides, converting if the kinds differ."""
-    cdef Py_ssize_t target_size = size_of(target.kind), source_size = size_of(source.kind), i
-    cdef Convert convert = simd.convert[<int>source.kind][<int>target.kind]
+    cdef Py_ssize_t target_size = size_of(target.kind)
+    cdef Py_ssize_t source_size = size_of(source.kind)
+    cdef Py_ssize_t i
+    cdef Convert convert = simd.convert.cast[<int>source.kind][<int>target.kind]
     if target.kind == source.kind:
-        simd.move(
-            target.data, target.row_stride, target.col_stride, source.data, source.row_stride, source.col_stride, rows,
+        simd.move.rectangle(
+            target.data,
+            target.row_stride,
+            target.col_stride,
+            source.data,
+            source.row_stride,
+            source.col_stride,
+            rows,
             cols,
             target_size,
         )
     elif convert == NULL:  # as to bfloat16, which only float32 converts to
         relay(target, source, rows, cols, KIND_F32)
-    elif rows > 1 and (cols == 1 or (target.row_stride == target_size and target.col_stride != target_size)):
+    elif (
+        rows > 1
+        and (cols == 1 or (target.row_stride == target_size and target.col_stride != target_size))
+    ):
         copy_matrix(transposed(target), transposed(source), cols, rows)
     elif source.col_stride != source_size:
         relay(target, source, rows, cols, source.kind)
@@ -61,11 +74,18 @@ cdef void copy_matrix(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t 
             convert(target.data + i * target.row_stride, source.data + i * source.row_stride, cols)
 
 
-cdef void relay(Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols, Kind between) noexcept nogil:
-    """Convert through a dense patch of that kind, which makes one strided side contiguous at a time."""
+cdef void relay(
+    Matrix target, Matrix source, Py_ssize_t rows, Py_ssize_t cols, Kind between
+) noexcept nogil:
+    """Convert through a dense patch of the kind `between`.
+
+    That makes one strided side contiguous at a time.
+    """
     cdef double buffer[2 * RELAY_ITEMS]
     cdef Py_ssize_t width = min(cols, RELAY_ITEMS // min(rows, <Py_ssize_t>RELAY_SIDE))
-    cdef Py_ssize_t height = RELAY_ITEMS // width, i = 0, j, tall, wide
+    cdef Py_ssize_t height = RELAY_ITEMS // width
+    cdef Py_ssize_t i = 0
+    cdef Py_ssize_t j, tall, wide
     cdef Matrix patch
     while i < rows:
         j = 0

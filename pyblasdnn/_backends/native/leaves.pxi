@@ -1,33 +1,54 @@
 # Our own matrix products on one thread: cache blocking around the register kernels.
+#
+# Part of kernels.pyx. It uses:
+# - from kernels.pxd: kernels_for
+# - from kernels.pyx: copy_matrix, simd
+
+from pyblasdnn._backends.native.product cimport Feed, ProductKernels
+from pyblasdnn._runtime.operands cimport (
+    COLUMNS_AHEAD, KIND_F32, NO_MEMORY, OK, PANEL_AHEAD, Block, Blocking, Kind, Matrix, Scalar,
+    Status, ceil_div, corner, dense_matrix, even_part, is_half, items_of, matrix_at, round_up,
+    size_of,
+)
+from pyblasdnn._runtime.scratch cimport CACHE_LINE, PACKED_A, PACKED_B, slot_of, thread_scratch
 
 
 cdef Status tiny(const Block* block, const Blocking* _blocking) noexcept nogil:
+    """Multiply a stack of matrices whose every side is a few items."""
     kernels_for(block.c.kind).tiny(block)
     return OK
 
 
 cdef Status itemwise(const Block* block, const Blocking* _blocking) noexcept nogil:
+    """Multiply a stack of small matrices, one after another."""
     kernels_for(block.c.kind).itemwise(block)
     return OK
 
 
 cdef Status across(const Block* block, const Blocking* _blocking) noexcept nogil:
+    """Multiply a stack of small matrices, one to each lane of a vector."""
     kernels_for(block.c.kind).across(block)
     return OK
 
 
 cdef Status one_row(const Block* block, const Blocking* blocking) noexcept nogil:
+    """Multiply one row by a matrix."""
     kernels_for(block.c.kind).one_row(block, blocking.may_chain)
     return OK
 
 
 cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
-    """Packing a aligns its rows, each of which is read once for every few columns."""
+    """Compute dot products.
+
+    Packing a aligns its rows, which are read once for every few columns.
+    """
     cdef Block aligned = block[0]
     if blocking.pack_a:
         if thread_scratch() == NULL:
             return NO_MEMORY
-        aligned.a = dense_matrix(slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind)
+        aligned.a = dense_matrix(
+            slot_of(thread_scratch(), PACKED_A), round_up(block.k, 16) + 16, block.c.kind
+        )
         aligned.a.conjugate = block.a.conjugate
         copy_matrix(aligned.a, block.a, block.m, block.k)
     kernels_for(block.c.kind).dots(&aligned, blocking.may_chain, blocking.restarts_sums)
@@ -35,6 +56,7 @@ cdef Status dots(const Block* block, const Blocking* blocking) noexcept nogil:
 
 
 cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil:
+    """Sweep each matrix, in bands of columns whose sums stay in cache."""
     cdef const ProductKernels* kernels = kernels_for(block.c.kind)
     cdef char* scratch = thread_scratch()
     cdef Py_ssize_t index, j
@@ -54,28 +76,49 @@ cdef Status sweep(const Block* block, const Blocking* blocking) noexcept nogil:
 
 
 cdef inline Feed feed_of(const Block* block, const Blocking* blocking) noexcept nogil:
+    """How the kernel reads b as it lies."""
     return Feed(
-        blocking.panel_step or kernels_for(block.c.kind).panel * block.b.col_stride, NULL, 0, blocking.lookahead
+        blocking.panel_step or kernels_for(block.c.kind).panel * block.b.col_stride,
+        NULL,
+        0,
+        blocking.lookahead,
     )
 
 
 cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) noexcept nogil:
-    """A product whose b fits in cache: pack b once, and pass the rows of a over it."""
+    """Compute a product whose b fits in cache: pack b once, and pass the rows of a over it."""
     cdef const ProductKernels* kernels = kernels_for(slab.c.kind)
     if blocking.in_pairs:
         kernels = &simd.product_pairs
     cdef Kind kind = slab.c.kind
-    cdef Matrix b = slab.b, packed = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
+    cdef Matrix b = slab.b
+    cdef Matrix packed = dense_matrix(slot_of(scratch, PACKED_B), kernels.panel, kind)
     # The padding spreads the panels over the cache's sets.
-    cdef Py_ssize_t index, i = 0, packed_step = slab.k * packed.row_stride + CACHE_LINE
-    cdef Feed feed = feed_of(slab, blocking), packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
+    cdef Py_ssize_t i = 0
+    cdef Py_ssize_t packed_step = slab.k * packed.row_stride + CACHE_LINE
+    cdef Py_ssize_t index
+    cdef Feed feed = feed_of(slab, blocking)
+    cdef Feed packed_feed = Feed(packed_step, NULL, 0, blocking.lookahead)
     cdef Block part = slab[0]
-    cdef bint tile_can_widen = b.kind == kind or (is_half(b.kind) and kind == KIND_F32) or blocking.in_pairs
+    cdef bint tile_can_widen = (
+        b.kind == kind or (is_half(b.kind) and kind == KIND_F32) or blocking.in_pairs
+    )
     packed.conjugate = b.conjugate
-    if blocking.pack_b and kernels.packs_in_tile and b.col_stride == size_of(b.kind) and tile_can_widen:
+    if (
+        blocking.pack_b
+        and kernels.packs_in_tile
+        and b.col_stride == size_of(b.kind)
+        and tile_can_widen
+    ):
         feed.copy = packed.data
-        feed.lookahead = PANEL_AHEAD if blocking.panel_step else COLUMNS_AHEAD
-        feed.copy_step = packed_step if slab.m > blocking.rows else 0
+        if blocking.panel_step:
+            feed.lookahead = PANEL_AHEAD
+        else:
+            feed.lookahead = COLUMNS_AHEAD
+        if slab.m > blocking.rows:
+            feed.copy_step = packed_step
+        else:
+            feed.copy_step = 0
     elif blocking.pack_b:
         for index in range(ceil_div(slab.n, kernels.panel)):
             copy_matrix(
@@ -91,7 +134,9 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
         part.c = corner(slab.c, i, 0)
         if blocking.pack_a:
             # The padding spreads the rows over the cache's sets.
-            part.a = dense_matrix(slot_of(scratch, PACKED_A), slab.k + 16 if slab.k > 16 else slab.k, kind)
+            part.a = dense_matrix(
+                slot_of(scratch, PACKED_A), slab.k + 16 if slab.k > 16 else slab.k, kind
+            )
             part.a.conjugate = slab.a.conjugate
             copy_matrix(part.a, corner(slab.a, i, 0), part.m, slab.k)
         kernels.strips(&part, &feed)
@@ -102,7 +147,10 @@ cdef void one_slab(const Block* slab, const Blocking* blocking, char* scratch) n
 
 
 cdef Status panels(const Block* block, const Blocking* blocking) noexcept nogil:
-    """The general product. Rows of c are contiguous; packing converts a and b to c's kind."""
+    """Compute the general product, a slab of b at a time.
+
+    Rows of c are contiguous. Packing converts a and b to the kind of c.
+    """
     cdef const ProductKernels* kernels = kernels_for(block.c.kind)
     cdef char* scratch = NULL
     cdef Py_ssize_t index, j, p

@@ -12,10 +12,10 @@ import numpy as np
 from pyblasdnn._cli.report.hints import hint_for
 from pyblasdnn._cli.report.memory import memory_saved
 from pyblasdnn._cli.report.sampler import Sampler
-from pyblasdnn._cli.report.stacks import OURS, Place, outside_us
 from pyblasdnn._cli.text import columns
 from pyblasdnn._dropins.declined import ADVICE
 from pyblasdnn._dropins.patching import limitations
+from pyblasdnn._runtime.stacks import OURS, Place, outside_us
 from pyblasdnn._runtime.tracing import Record, set_tally
 
 MOST_ROWS = 10
@@ -35,12 +35,15 @@ class Source(NamedTuple):
     detail: str
 
 
-def _table(title: str, header: tuple[str, ...], sides: str, rows: list[tuple[str, ...]]) -> list[str]:
+def _table(
+    title: str, header: tuple[str, ...], sides: str, rows: list[tuple[str, ...]]
+) -> list[str]:
+    """Return the lines of a table of the first rows, or none if it is empty."""
     return ["", title, *columns([header, *rows[:MOST_ROWS]], sides)] if rows else []
 
 
 class Report:
-    """Totals for each kind of call at each site, so that a long run needs no more memory than a short one."""
+    """Totals for each kind of call at each site, in memory that does not grow with the run."""
 
     def __init__(self, started: float, main_thread: int) -> None:
         self.started, self.start_up = started, perf_counter() - started
@@ -49,20 +52,28 @@ class Report:
         self.sampler = Sampler(main_thread)
 
     def add(self, call: Record, count: int) -> None:
+        """Count a record, which stands for `count` calls, at the program's line that made it."""
         frame = site = outside_us(sys._getframe()) or sys._getframe()
         while site.f_back and site.f_code.co_filename.startswith(_NOT_CALL_SITES):
             site = site.f_back
         is_ours = call.backend not in ("numpy", "scipy")
-        detail = f"{call.backend}: {call.kernel}" if is_ours else _ADVISED.get(call.reason, call.reason)
-        total = self.totals[Source(Place(site.f_code, site.f_lasti), call.op, call.dtype, is_ours, detail)]
+        detail = (
+            f"{call.backend}: {call.kernel}" if is_ours else _ADVISED.get(call.reason, call.reason)
+        )
+        total = self.totals[
+            Source(Place(site.f_code, site.f_lasti), call.op, call.dtype, is_ours, detail)
+        ]
         total[0] += count
         total[1] += count * call.seconds
         if is_ours:
             self.taken_at[Place(frame.f_code, frame.f_lasti)] += count * call.seconds
 
     def _largest(self, is_ours: bool, group_by_site: bool) -> list[tuple[Source, int, float]]:
+        """Return the calls taken or declined, by site or by kind, with the longest first."""
         groups: dict[object, tuple[Source, int, float]] = {}
-        for source, (calls, seconds) in sorted(self.totals.copy().items(), key=lambda item: -item[1][1]):
+        for source, (calls, seconds) in sorted(
+            self.totals.copy().items(), key=lambda item: -item[1][1]
+        ):
             if source.is_ours == is_ours:
                 key = source.place.site if group_by_site else source[1:]
                 first, earlier_calls, earlier_seconds = groups.get(key, (source, 0, 0.0))
@@ -70,7 +81,7 @@ class Report:
         return sorted(groups.values(), key=lambda group: -group[2])
 
     def _sampled(self) -> tuple[float, float, Counter[tuple[str, ...]], Counter[tuple[str, ...]]]:
-        """The seconds in imports and in our calls, and the rest by line and by call."""
+        """Return the seconds in imports and in our calls, and the rest by line and by call."""
         at: defaultdict[Place, float] = defaultdict(float)
         for (activity, is_exact), seconds in self.sampler.seconds.items():
             at[activity.innermost] += seconds * is_exact
@@ -87,7 +98,9 @@ class Report:
             else:
                 text = place.text if is_exact else SMALL_STEPS
                 is_own = place == activity.own
-                name = activity.function or (text if is_own and is_exact and text else place.code.co_qualname)
+                name = activity.function or (
+                    text if is_own and is_exact and text else place.code.co_qualname
+                )
                 calls[name, "" if name == text else text] += seconds  # type: ignore[assignment]
                 lines[activity.own.site, text if is_own else activity.own.text] += seconds  # type: ignore[assignment]
         return importing, taken, lines, calls
@@ -99,40 +112,59 @@ class Report:
 
         def top(found: Counter[tuple[str, ...]]) -> list[tuple[str, ...]]:
             return [
-                (f"{each / elapsed:.1%}", *key) for key, each in found.most_common() if each > LEAST_SHARE * elapsed
+                (f"{each / elapsed:.1%}", *key)
+                for key, each in found.most_common()
+                if each > LEAST_SHARE * elapsed
             ]
 
         def kinds(is_ours: bool) -> list[tuple[str, ...]]:
             return [
                 (
-                    source.op, "" if source.dtype is None else str(source.dtype), f"{count:,}", f"{1e3 * seconds:.2f}",
-                    source.place.site, source.detail,
+                    source.op,
+                    "" if source.dtype is None else str(source.dtype),
+                    f"{count:,}",
+                    f"{1e3 * seconds:.2f}",
+                    source.place.site,
+                    source.detail,
                 )
                 for source, count, seconds in self._largest(is_ours, False)
-            ]  # fmt: skip
+            ]
 
         taken_sites: list[tuple[str, ...]] = [
-            (f"{seconds / elapsed:.1%}", source.place.site, source.op, f"{count:,}") for source, count, seconds in sites
+            (f"{seconds / elapsed:.1%}", source.place.site, source.op, f"{count:,}")
+            for source, count, seconds in sites
         ]
         header = ("call", "dtype", "calls", "ms", "mostly at")
-        return "\n".join([
-            "pyblasdnn report",
-            f"Total time {elapsed:.2f} s: {taken / elapsed:.0%} in {sum(count for _, count, _ in sites):,} calls that "
-            f"pyblasdnn took, {importing / elapsed:.0%} in start-up and imports, and "
-            f"{max(0, 1 - (taken + importing) / elapsed):.0%} not reached.",
-            *filter(None, [memory_saved(), limitations()]),
-            *_table("Top lines not reached", ("share", "site", "running"), "><<", top(lines)),
-            *_table("Top calls not reached", ("share", "call", "inside it", "hint"), "><<<",
-                    [(*row, hint_for(*row[1:])) for row in top(calls)]),
-            *_table("Top sites taken", ("share", "site", "mostly", "calls"), "><<>", taken_sites),
-            *_table("Calls taken", (*header, "kernel"), "<<>><<", kinds(True)),
-            *_table("Large calls declined", (*header, "reason"), "<<>><<", kinds(False)),
-            "",
-            "`pyblasdnn compare` measures the gain.",
-        ])  # fmt: skip
+        taken_calls = sum(count for _, count, _ in sites)
+        hinted = [(*row, hint_for(*row[1:])) for row in top(calls)]
+        return "\n".join(
+            [
+                "pyblasdnn report",
+                f"Total time {elapsed:.2f} s: {taken / elapsed:.0%} in "
+                f"{taken_calls:,} calls that "
+                f"pyblasdnn took, {importing / elapsed:.0%} in start-up and imports, and "
+                f"{max(0, 1 - (taken + importing) / elapsed):.0%} not reached.",
+                *filter(None, [memory_saved(), limitations()]),
+                *_table("Top lines not reached", ("share", "site", "running"), "><<", top(lines)),
+                *_table(
+                    "Top calls not reached",
+                    ("share", "call", "inside it", "hint"),
+                    "><<<",
+                    hinted,
+                ),
+                *_table(
+                    "Top sites taken", ("share", "site", "mostly", "calls"), "><<>", taken_sites
+                ),
+                *_table("Calls taken", (*header, "kernel"), "<<>><<", kinds(True)),
+                *_table("Large calls declined", (*header, "reason"), "<<>><<", kinds(False)),
+                "",
+                "`pyblasdnn compare` measures the gain.",
+            ]
+        )
 
 
 def report_at_exit(started: float, main_thread: int) -> None:
+    """Start to collect, and print the report when this process ends."""
     report, pid = Report(started, main_thread), os.getpid()
     set_tally(report.add)
 

@@ -1,8 +1,5 @@
 from numpy.typing import NDArray
 
-from pyblasdnn._dropins.interceptor import SizeTest
-
-SIZE: SizeTest
 MOST_FEATURES: int
 
-def measure(op: str, a: NDArray, b: NDArray, target: NDArray, metric: int) -> None: ...
+def measure(a: NDArray, b: NDArray, target: NDArray, metric: int) -> None: ...

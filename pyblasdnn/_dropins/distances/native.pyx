@@ -1,28 +1,31 @@
-"""Runs the distances between two sets of points on the team. The attempts have checked every argument."""
+"""Runs the distances between two sets of points on the team."""
 
 cimport numpy as cnp
-from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
-from pyblasdnn._backends.native.exact cimport DISTANCE_ROWS, STRIP_BYTES, Metric, exact
-from pyblasdnn._backends.native.kernels cimport copy_matrix
-from pyblasdnn._dropins.interceptor cimport Sizing, items_in, length_along, rank_of, size_test
+from pyblasdnn._backends.native.distances cimport DISTANCE_ROWS, Metric
+from pyblasdnn._backends.native.kernels cimport STRIP_BYTES, copy_matrix, simd
 from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._ops.arrays cimport kind_of
-from pyblasdnn._ops.options cimport conclude
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, NATIVE, NO_MEMORY, OK, Call, Matrix, Status, ceil_div, chose, corner, dense_matrix, even_part,
-    invariant, matrix_at, new_call, round_up, transposed,
+    KIND_F64, NO_MEMORY, OK, Matrix, Status, ceil_div, corner, dense_matrix, even_part, invariant,
+    matrix_at, round_up, transposed,
 )
-from pyblasdnn._runtime.scratch cimport PACKED_A, SLOT_BYTES, STAGED_A, STAGED_C, slot_of, thread_scratch
+from pyblasdnn._runtime.scratch cimport (
+    CACHE_LINE, PACKED_A, SLOT_BYTES, STAGED_A, STAGED_C, slot_of, thread_scratch,
+)
 from pyblasdnn._runtime.team cimport run_tasks
-from pyblasdnn._runtime.tracing cimport start_time
+
+from pyblasdnn._dropins.distances import tuned
+from pyblasdnn._engine import tuned as engine_tuned
 
 cnp.import_array()
 
-include "_dropins.distances.tuned.pxi"
-include "sizes.pxi"
+cdef Tuned distance_columns_bytes = tuned.distance_columns_bytes
+cdef Tuned distance_task_rows = tuned.distance_task_rows
+cdef Tuned min_parallel_work = engine_tuned.min_parallel_work
 
 
 cdef enum:
@@ -39,41 +42,74 @@ cdef struct Job:
     double* target
 
 
+cdef void stage_columns(
+    const Job* job, Matrix columns, Py_ssize_t left, Py_ssize_t cols
+) noexcept nogil:
+    """Copy `cols` points of b from `left` on, as strips of columns. Idle lanes hold zeros."""
+    cdef Py_ssize_t strips = ceil_div(cols, STRIP)
+    cdef Py_ssize_t strip, count
+    cdef Matrix points
+    memset(corner(columns, (strips - 1) * job.depth, 0).data, 0, job.depth * STRIP_BYTES)
+    for strip in range(strips):
+        points = transposed(corner(job.b, left + strip * STRIP, 0))
+        count = min(<Py_ssize_t>STRIP, cols - strip * STRIP)
+        copy_matrix(corner(columns, strip * job.depth, 0), points, job.depth, count)
+
+
+cdef inline void store_row(
+    const Job* job, const double* distances, Py_ssize_t i, Py_ssize_t left, Py_ssize_t cols
+) noexcept nogil:
+    """Write the distances from point i of a, to `cols` points of b from `left` on."""
+    cdef Py_ssize_t start = i * job.n + left
+    cdef Py_ssize_t skipped = 0
+    if job.is_condensed:
+        start -= (i + 1) * (i + 2) // 2
+        skipped = max(0, i + 1 - left)
+    memcpy(job.target + start + skipped, distances + skipped, (cols - skipped) * sizeof(double))
+
+
 cdef Status measure_tile(void* shared, Py_ssize_t index) noexcept nogil:
+    """Compute one tile of pairs. Its points of b are staged once, and those of a pass over them."""
     cdef const Job* job = <Job*>shared
-    cdef Py_ssize_t across = ceil_div(job.n, job.task_cols), depth = job.depth, i, strip, rows, skipped, row
-    cdef Py_ssize_t top = index // across * job.task_rows, left = index % across * job.task_cols
-    cdef Py_ssize_t cols = min(job.task_cols, job.n - left), bottom = min(top + job.task_rows, job.m)
-    cdef Py_ssize_t strips = ceil_div(cols, STRIP), pitch = strips * STRIP_BYTES + 64
+    cdef Py_ssize_t across = ceil_div(job.n, job.task_cols)
+    cdef Py_ssize_t top = index // across * job.task_rows
+    cdef Py_ssize_t left = index % across * job.task_cols
+    cdef Py_ssize_t cols = min(job.task_cols, job.n - left)
+    cdef Py_ssize_t bottom = min(top + job.task_rows, job.m)
     if job.is_condensed:
         bottom = min(bottom, left + cols - 1)
     if top >= bottom:
         return OK
+
     cdef char* scratch = thread_scratch()
     if scratch == NULL:
         return NO_MEMORY
-    cdef Matrix points = dense_matrix(slot_of(scratch, STAGED_C), depth, KIND_F64)
+    cdef Matrix points = dense_matrix(slot_of(scratch, STAGED_C), job.depth, KIND_F64)
     cdef Matrix columns = dense_matrix(slot_of(scratch, STAGED_A), STRIP, KIND_F64)
     cdef char* results = slot_of(scratch, PACKED_A)
-    memset(corner(columns, (strips - 1) * depth, 0).data, 0, depth * STRIP_BYTES)
     memset(points.data, 0, DISTANCE_ROWS * points.row_stride)
-    for strip in range(strips):
-        copy_matrix(
-            corner(columns, strip * depth, 0), transposed(corner(job.b, left + strip * STRIP, 0)), depth,
-            min(<Py_ssize_t>STRIP, cols - strip * STRIP),
-        )
+    stage_columns(job, columns, left, cols)
+
+    cdef Py_ssize_t strips = ceil_div(cols, STRIP)
+    cdef Py_ssize_t pitch = strips * STRIP_BYTES + CACHE_LINE
+    cdef Py_ssize_t first_strip = 0
+    cdef Py_ssize_t i, strip, rows
     while top < bottom:
         rows = min(<Py_ssize_t>DISTANCE_ROWS, bottom - top)
-        copy_matrix(points, corner(job.a, top, 0), rows, depth)
-        for strip in range(max(0, top - left) // STRIP if job.is_condensed else 0, strips):
-            exact().distances(
-                results + strip * STRIP_BYTES, pitch, <double*>points.data,
-                <double*>corner(columns, strip * depth, 0).data, depth, job.metric,
+        copy_matrix(points, corner(job.a, top, 0), rows, job.depth)
+        if job.is_condensed:
+            first_strip = max(0, top - left) // STRIP
+        for strip in range(first_strip, strips):
+            simd.distances.tile(
+                results + strip * STRIP_BYTES,
+                pitch,
+                <double*>points.data,
+                <double*>corner(columns, strip * job.depth, 0).data,
+                job.depth,
+                job.metric,
             )
-        for i in range(top, top + rows):
-            skipped = max(0, i + 1 - left) if job.is_condensed else 0
-            row = i * job.n - (i + 1) * (i + 2) // 2 if job.is_condensed else i * job.n
-            memcpy(job.target + row + left + skipped, results + (i - top) * pitch + 8 * skipped, 8 * (cols - skipped))
+        for i in range(rows):
+            store_row(job, <double*>(results + i * pitch), top + i, left, cols)
         top += rows
     return OK
 
@@ -82,21 +118,36 @@ cdef inline Matrix points_in(ndarray x) noexcept:
     return matrix_at(x.data, x.strides[0], x.strides[1], kind_of(x))
 
 
-def measure(op, ndarray a not None, ndarray b not None, ndarray target not None, Metric metric):
-    cdef double started = start_time()
-    cdef Call call = new_call(AUTO)
-    cdef Status status
-    cdef Job job = Job(
-        points_in(a), points_in(b), a.shape[0], b.shape[0], a.shape[1], 0, 0, metric, target.ndim == 1,
-        <double*>target.data,
-    )
-    cdef int threads = threads_for(6.0 * cnp.PyArray_SIZE(target) * (job.depth + 8), tuned.min_parallel_work)
-    cdef Py_ssize_t most = min(<Py_ssize_t>MOST_COLS, max(1, tuned.distance_columns_bytes // (8 * job.depth)))
-    job.task_cols = round_up(even_part(job.n, most), STRIP)
-    most = ceil_div(job.m, ceil_div(4 * threads, ceil_div(job.n, job.task_cols))) if threads > 1 else job.m
-    job.task_rows = round_up(even_part(job.m, min(max(most, 32), tuned.distance_task_rows)), DISTANCE_ROWS)
+cdef void choose_tiles(Job* job, int threads) noexcept:
+    """Set a task's columns so that they stay in cache, and its rows so that threads have several.
+    """
+    cdef Py_ssize_t cached_cols = max(1, distance_columns_bytes.value // (8 * job.depth))
+    job.task_cols = round_up(even_part(job.n, min(<Py_ssize_t>MOST_COLS, cached_cols)), STRIP)
     invariant(job.task_cols * job.depth * 8 <= SLOT_BYTES)
+    cdef Py_ssize_t rows = job.m
+    if threads > 1:
+        rows = ceil_div(job.m, ceil_div(4 * threads, ceil_div(job.n, job.task_cols)))
+    rows = min(max(rows, 32), distance_task_rows.value)
+    job.task_rows = round_up(even_part(job.m, rows), DISTANCE_ROWS)
+
+
+def measure(ndarray a not None, ndarray b not None, ndarray target not None, Metric metric):
+    """Write the distances between the rows of a and of b. A target of one axis is condensed."""
+    cdef Job job
+    job.a = points_in(a)
+    job.b = points_in(b)
+    job.m = a.shape[0]
+    job.n = b.shape[0]
+    job.depth = a.shape[1]
+    job.metric = metric
+    job.is_condensed = target.ndim == 1
+    job.target = <double*>target.data
+    cdef double work = 6.0 * cnp.PyArray_SIZE(target) * (job.depth + 8)
+    cdef int threads = threads_for(work, min_parallel_work.value)
+    choose_tiles(&job, threads)
+    cdef Py_ssize_t tiles = ceil_div(job.m, job.task_rows) * ceil_div(job.n, job.task_cols)
+    cdef Status status
     with nogil:
-        status = run_tasks(measure_tile, &job, ceil_div(job.m, job.task_rows) * ceil_div(job.n, job.task_cols), threads)
-    chose(&call, NATIVE, "distances", "each lane takes a pair of points")
-    conclude(status, &call, op, a.descr, started)
+        status = run_tasks(measure_tile, &job, tiles, threads)
+    if status != OK:
+        raise MemoryError

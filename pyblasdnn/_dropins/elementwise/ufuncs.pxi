@@ -1,14 +1,60 @@
 # Attempts at elementwise ufuncs, which run NumPy's own loops on the team, and at `where`.
+#
+# Part of attempts.pyx. It uses:
+# - from on_team.pxi: IS_FREE, MATTERS, MATTERS_FOR_NANS, MATTERS_FOR_SPEED, MOST_OPERANDS,
+#   Placement, run_loop
+# - from sizes.pxi: ufunc_nanoseconds
 
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from numpy cimport ndarray
 
-cdef frozenset COMPARISONS = frozenset([np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal])
+import sys
+
+from pyblasdnn._backends.native.kernels cimport simd
+from pyblasdnn._dropins.common cimport (
+    allocate_as_iterator, as_scalar, give_errors, is_plain_target, unfit_operand,
+)
+from pyblasdnn._dropins.hooks.strided_loops cimport (
+    BUFFER_ITEMS, BoundLoop, NumpyLoop, numpy_loop, runs_as_usual,
+)
+from pyblasdnn._dropins.interceptor cimport taken
+from pyblasdnn._dropins.quick_looks cimport entries_of
+from pyblasdnn._engine.geometry cimport overlaps, same_place
+from pyblasdnn._ops.arrays cimport (
+    PyArray_CheckExact, has_shape, kind_of, kind_of_number, scalar_of, view_of,
+)
+from pyblasdnn._runtime.operands cimport KIND_BOOL, KIND_F16, Kind, View, is_complex, is_floating
+from pyblasdnn._runtime.team cimport team_size
+from pyblasdnn._runtime.tracing cimport open_traces
+
+from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, NO_VALUE
+
+cdef frozenset COMPARISONS = frozenset(
+    [np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal]
+)
 cdef frozenset COMMUTATIVE = frozenset([np.add, np.multiply])
 cdef frozenset EXTREMES = frozenset([np.maximum, np.minimum])
 # Each result is exact, or rounded once.
-cdef frozenset PLAIN = COMMUTATIVE | COMPARISONS | EXTREMES | {
-    np.subtract, np.divide, np.square, np.sqrt, np.absolute, np.logical_and, np.logical_or, np.bitwise_and,
-    np.bitwise_or, np.bitwise_xor,
-}
+cdef frozenset PLAIN = (
+    COMMUTATIVE
+    | COMPARISONS
+    | EXTREMES
+    | {
+        np.subtract,
+        np.divide,
+        np.square,
+        np.sqrt,
+        np.absolute,
+        np.logical_and,
+        np.logical_or,
+        np.bitwise_and,
+        np.bitwise_or,
+        np.bitwise_xor,
+    }
+)
 cdef double SELECT_COST = 0.03
 cdef object power = np.power
 cdef object no_value = NO_VALUE
@@ -19,13 +65,14 @@ cdef inline bint is_python_number(value) noexcept:
 
 
 cdef inline object as_operand(value):
-    """NumPy's scalars and bools count as 0-d arrays."""
+    """Turn a bool or one of NumPy's scalars into a 0-d array, as which it counts."""
     if type(value) is bool or (isinstance(value, np.generic) and type(value) is value.dtype.type):
         return np.asarray(value)
     return value
 
 
 cdef object unfit_inputs(list inputs):
+    """Return why these are not all Python numbers and plain arrays with items, or None."""
     for x in inputs:
         if not is_python_number(x):
             reason = unfit_operand(x)
@@ -36,8 +83,14 @@ cdef object unfit_inputs(list inputs):
     return None
 
 
+cdef bint are_same_items(const View* first, const View* second) noexcept:
+    if first.kind != second.kind or not has_shape(second, first.ndim, first.shape):
+        return False
+    return same_place(first, second)
+
+
 cdef bint are_outputs_safe(list operands, int inputs) noexcept:
-    """Threads may write an output that is exactly an input, but not one that overlaps otherwise."""
+    """Whether threads may write the outputs. One may be exactly an input, but not overlap it."""
     cdef View written, other
     cdef int i, j
     for i in range(inputs, len(operands)):
@@ -50,26 +103,33 @@ cdef bint are_outputs_safe(list operands, int inputs) noexcept:
             if not PyArray_CheckExact(operands[j]):
                 continue
             other = view_of(operands[j])
-            if overlaps(&written, &other) and not (
-                j < inputs and has_shape(&other, written.ndim, written.shape) and same_place(&written, &other)
-                and other.kind == written.kind
-            ):
+            if overlaps(&written, &other) and not (j < inputs and are_same_items(&written, &other)):
                 return False
     return True
 
 
 cdef tuple types_of(ufunc, list operands):
-    types = [None if x is None else type(x) if is_python_number(x) else (<ndarray>x).descr for x in operands]
+    """Return what NumPy chooses a loop by: a dtype, a Python type or None for each operand."""
+    types = []
+    for x in operands:
+        if x is None:
+            types.append(None)
+        elif is_python_number(x):
+            types.append(type(x))
+        else:
+            types.append((<ndarray>x).descr)
     if ufunc in COMPARISONS:
-        # NumPy compares with a Python int in a way that allows any size. One that fits compares as the array's type.
+        # NumPy compares with a Python int in a way that allows any size. One that fits compares as
+        # the array's type.
         for side in range(2):
-            if types[side] is int and types[1 - side] is not int and types[1 - side].kind in "iu":
-                types[side] = types[1 - side]
+            other = types[1 - side]
+            if types[side] is int and other is not int and other.kind in "iu":
+                types[side] = other
     return tuple(types)
 
 
 cdef bint convert_numbers(list operands, int inputs, tuple dtypes) except -1:
-    """False if a Python number does not fit."""
+    """Replace the Python numbers by 0-d arrays of the loop's dtypes. False if one does not fit."""
     for i in range(inputs):
         if is_python_number(operands[i]):
             operands[i] = as_scalar(operands[i], dtypes[i])
@@ -79,7 +139,9 @@ cdef bint convert_numbers(list operands, int inputs, tuple dtypes) except -1:
 
 
 cdef int cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
-    """As NumPy does, which spares the iterator's buffers. It stops at the first input that needs them."""
+    """Cast short vectors as NumPy does, which spares the iterator's buffers.
+    NumPy stops at the first input that needs them.
+    """
     for i in range(inputs):
         x = operands[i]
         if cnp.PyArray_TYPE(x) != (<cnp.dtype>dtypes[i]).type_num:
@@ -90,43 +152,83 @@ cdef int cast_small_inputs(list operands, int inputs, tuple dtypes) except -1:
 
 
 cdef object outputs_of(ufunc, tuple arguments, out):
-    """A list with an entry for each output, or None if NumPy should judge them."""
+    """Return a list with an entry for each output, or None if NumPy should judge them."""
     outputs = list(arguments[ufunc.nin:])
     if out is not no_value and outputs:
         return None
-    if out is not no_value and not (out is Ellipsis and ACCEPTS_ELLIPSIS):
-        if type(out) is not tuple and ufunc.nout > 1:
-            return None
-        outputs = list(out) if type(out) is tuple else [out]
-        return outputs if len(outputs) == ufunc.nout else None
-    return outputs + [None] * (ufunc.nout - len(outputs)) if len(outputs) <= ufunc.nout else None
+    if out is no_value or (out is Ellipsis and ACCEPTS_ELLIPSIS):
+        outputs += [None] * (ufunc.nout - len(outputs))
+    elif type(out) is tuple:
+        outputs = list(out)
+    else:
+        outputs = [out]
+    return outputs if len(outputs) == ufunc.nout else None
 
 
 cdef bint changes_nothing(dtype_asked, list inputs, tuple loop_dtypes) except -1:
-    """Whether `dtype=` only repeats that of the inputs and of their loop, as it does in `np.average`."""
+    """Whether `dtype=` only repeats that of the inputs and the loop, as in `np.average`."""
     input_dtypes = [getattr(x, "dtype", None) for x in inputs]
     return all([each is dtype_asked for each in (*input_dtypes, *loop_dtypes)])
 
 
 cdef Placement placement_of(ufunc, cnp.dtype element) except *:
+    """Say how the results of a ufunc's loop depend on where an item falls in a run."""
     cdef Kind kind = kind_of_number(element.type_num)
     if ufunc not in PLAIN or kind == KIND_F16 or (is_complex(kind) and ufunc is not np.add):
         return MATTERS
     if ufunc in EXTREMES and is_floating(kind):
         return MATTERS_FOR_SPEED
-    return MATTERS_FOR_NANS if is_floating(kind) and ufunc in COMMUTATIVE else IS_FREE
+    if is_floating(kind) and ufunc in COMMUTATIVE:
+        return MATTERS_FOR_NANS
+    return IS_FREE
 
 
-def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
+cdef object unfit_loop(NumpyLoop loop, list inputs, dtype_asked):
+    """Return why we may not run the loop that NumPy chose for these inputs, or None."""
+    if loop is None:
+        return Declined.DTYPE
+    if dtype_asked is not None and not changes_nothing(dtype_asked, inputs, loop.dtypes):
+        return Declined.ARGUMENTS
+    for x, each in zip(inputs, loop.dtypes):
+        if PyArray_CheckExact(x) and is_complex(kind_of(x)) and each.kind != "c":
+            return Declined.DTYPE  # NumPy warns that it drops the imaginary part
+    return None
+
+
+cdef object as_results(list written, list given, bint keeps_arrays):
+    """Return a ufunc's outputs as NumPy does, with a scalar for a 0-d array that it allocated."""
+    results = []
+    for x, out in zip(written, given):
+        is_scalar = out is None and not keeps_arrays and x.ndim == 0
+        results.append(scalar_of(x) if is_scalar else x)
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def ufunc_call(
+    cost,
+    ufunc,
+    /,
+    *arguments,
+    out=no_value,
+    casting="same_kind",
+    where=True,
+    subok=True,
+    dtype=None,
+):
+    """Attempt a call of a ufunc, whose loop takes `cost` nanoseconds for each byte of an item."""
     if team_size() == 1:
         return Declined.ONE_THREAD
-    cdef int flags = 0, inputs = ufunc.nin
-    cdef bint is_usual = where is True and type(subok) is bool and type(casting) is str
+    if where is not True or type(subok) is not bool:
+        return Declined.ARGUMENTS
+    if type(casting) is not str or casting not in ("same_kind", "unsafe"):
+        return Declined.ARGUMENTS
+    cdef int inputs = ufunc.nin
     outputs = outputs_of(ufunc, arguments, out)
-    if not is_usual or casting not in ("same_kind", "unsafe") or outputs is None or ufunc.nargs > MOST_OPERANDS:
+    if outputs is None or ufunc.nargs > MOST_OPERANDS:
         return Declined.ARGUMENTS
     if len(arguments) > inputs and ufunc in EXTREMES:
         return Declined.ARGUMENTS  # NumPy warns that a third operand is taken for `out`
+
     cdef list operands = [as_operand(x) for x in arguments[:inputs]]
     reason = unfit_inputs(operands)
     if reason is not None:
@@ -137,66 +239,80 @@ def ufunc_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", wh
     if not runs_as_usual(ufunc):
         return Declined.SETTINGS
     cdef NumpyLoop loop = numpy_loop(ufunc, types_of(ufunc, operands))
-    if loop is None:
-        return Declined.DTYPE
-    if dtype is not None and not changes_nothing(dtype, operands[:inputs], loop.dtypes):
-        return Declined.ARGUMENTS
-    for x, each in zip(operands[:inputs], loop.dtypes):
-        if PyArray_CheckExact(x) and is_complex(kind_of(x)) and each.kind != "c":
-            return Declined.DTYPE  # NumPy warns that it drops the imaginary part
-    cdef double started = start_time()
-    cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
-    if not convert_numbers(operands, inputs, loop.dtypes):
-        return Declined.SPECIAL_VALUES
-    # A negative integer power raises from inside the loop.
-    if ufunc is power and loop.dtypes[1].kind == "i" and (operands[1].size > 1 or operands[1].item() < 0):
-        return Declined.NOT_THREAD_SAFE
-    cast_small_inputs(operands, inputs, loop.dtypes)
-    reason = run_loop(
-        loop.bound, operands, inputs, loop.dtypes, placement_of(ufunc, loop.dtypes[0]), nanoseconds, &flags
-    )
+    reason = unfit_loop(loop, operands[:inputs], dtype)
     if reason is not None:
         return reason
-    if open_traces:
-        record(
-            ufunc.__name__, "native", "numpy_loop_on_team", 0, "NumPy's own loop, shared out", loop.dtypes[0], started
-        )
+    if not convert_numbers(operands, inputs, loop.dtypes):
+        return Declined.SPECIAL_VALUES
+    if ufunc is power and loop.dtypes[1].kind == "i":
+        # A negative integer power raises from inside the loop.
+        if operands[1].size > 1 or operands[1].item() < 0:
+            return Declined.NOT_THREAD_SAFE
+
+    cast_small_inputs(operands, inputs, loop.dtypes)
+    cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
+    cdef Placement placement = placement_of(ufunc, loop.dtypes[0])
+    cdef int flags = 0
+    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, placement, nanoseconds, &flags)
+    if reason is not None:
+        return reason
     if flags and loop.reports_flags:
         name = ufunc.__name__.encode()
         give_errors(name, flags)
-    results = [
-        scalar_of(x) if given is None and out is not Ellipsis and x.ndim == 0 else x
-        for given, x in zip(outputs, operands[inputs:])
-    ]
-    return results[0] if len(results) == 1 else tuple(results)
+    result = as_results(operands[inputs:], outputs, out is Ellipsis)
+    if not open_traces:
+        return result
+    reason = "NumPy's own loop, shared out"
+    return taken(result, "numpy_loop_on_team", reason, loop.dtypes[0], ufunc.__name__)
 
 
-def special_call(cost, ufunc, /, *arguments, out=no_value, casting="same_kind", where=True, subok=True, dtype=None):
-    """Its error state belongs to a thread, and a worker's is the default."""
+def special_call(
+    cost,
+    ufunc,
+    /,
+    *arguments,
+    out=no_value,
+    casting="same_kind",
+    where=True,
+    subok=True,
+    dtype=None,
+):
+    """Attempt a ufunc of scipy.special, if its error state is the default that a worker has."""
     get_state = getattr(sys.modules.get("scipy.special"), "geterr", None)
-    if get_state is None or any([action != "ignore" for name, action in get_state().items() if name != "memory"]):
+    if get_state is None:
         return Declined.NOT_THREAD_SAFE
-    return ufunc_call(cost, ufunc, *arguments, out=out, casting=casting, where=where, subok=subok, dtype=dtype)
+    for error, action in get_state().items():
+        if error != "memory" and action != "ignore":
+            return Declined.NOT_THREAD_SAFE
+    return ufunc_call(
+        cost, ufunc, *arguments, out=out, casting=casting, where=where, subok=subok, dtype=dtype
+    )
 
 
 cdef int select_loop(
     void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* _auxiliary
 ) noexcept nogil:
-    """The context is the item size."""
-    simd.select[<size_t>context](
-        [data[3], data[0], data[1], data[2]], count[0], [strides[3], strides[0], strides[1], strides[2]]
+    """The inner loop of `where`. The context is the item size."""
+    simd.move.select[<size_t>context](
+        [data[3], data[0], data[1], data[2]],
+        count[0],
+        [strides[3], strides[0], strides[1], strides[2]],
     )
     return 0
 
 
 cdef bint is_signalling(number) except -1:
+    """Whether a number is a NaN whose quiet bit, the highest of its fraction, is clear."""
     item = np.asarray(number).reshape(1)
-    return item.dtype.kind == "f" and np.isnan(item)[0] and not (
-        item.view(f"u{item.itemsize}").item() >> np.finfo(item.dtype).nmant - 1 & 1
-    )
+    if item.dtype.kind != "f" or not np.isnan(item)[0]:
+        return False
+    bits = item.view(f"u{item.itemsize}").item()
+    quiet_bit = 1 << (np.finfo(item.dtype).nmant - 1)
+    return not bits & quiet_bit
 
 
 def where(condition, x, y, /):
+    """Attempt `np.where(condition, x, y)`."""
     cdef list operands = [condition, as_operand(x), as_operand(y)]
     cdef int flags = 0
     reason = unfit_operand(condition) or unfit_inputs(operands)
@@ -207,11 +323,12 @@ def where(condition, x, y, /):
         return Declined.DTYPE
     if cnp.PyArray_NDIM(condition) == 0:
         return Declined.SHAPES
-    cdef double started = start_time()
+
     cdef double nanoseconds = ufunc_nanoseconds(SELECT_COST, entries_of(<PyObject*>operands), 3)
     dtypes = (condition.dtype, element, element, element)
     for side in operands[1:]:
-        # NumPy's versions convert a lone NaN at different steps, of which some warn of a signalling one.
+        # NumPy's versions convert a lone NaN at different steps, of which some warn of a signalling
+        # one.
         is_converted = is_python_number(side) or (side.size == 1 and side.dtype != element)
         if is_converted and is_signalling(side):
             return Declined.SPECIAL_VALUES
@@ -221,12 +338,8 @@ def where(condition, x, y, /):
         operands.append(allocate_as_iterator(operands, NULL, element))
     except ValueError:
         return Declined.SHAPES
-    reason = run_loop(
-        BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL), operands, 3, dtypes, IS_FREE, nanoseconds,
-        &flags,
-    )
+    cdef BoundLoop loop = BoundLoop(select_loop, <void*><size_t>element.itemsize, NULL)
+    reason = run_loop(loop, operands, 3, dtypes, IS_FREE, nanoseconds, &flags)
     if reason is not None:
         return reason
-    if open_traces:
-        record("where", "native", "select", 0, "vectors, with no branches", element, started)
-    return operands[3]
+    return taken(operands[3], "select", "vectors, with no branches", element)

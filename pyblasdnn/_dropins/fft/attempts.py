@@ -1,8 +1,8 @@
 """Attempts at the compiled transforms behind scipy.fft. Each calls the original on slices.
 
-With an axis that is not transformed, each slice has the whole transform. Otherwise the axes are taken one by one, in
-the original's order. ducc, from SciPy 1.18, rounds the lines that are left over after whole vectors differently. So
-only the last slice has any.
+With an axis that is not transformed, each slice has the whole transform. Otherwise the axes are
+taken one by one, in the original's order. ducc, from SciPy 1.18, rounds the lines that are left
+over after whole vectors differently. So only the last slice has any.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,19 +16,19 @@ from numpy import ndarray
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import (
     array,
-    attempt,
     integer,
     require,
     require_apart,
     require_gain,
     require_idle_threads,
 )
-from pyblasdnn._dropins.common import clock_if_traced, empty, on_team, record_taken, threads_that_fit
+from pyblasdnn._dropins.common import empty
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.fft.rows import SCIPY_MODULES
+from pyblasdnn._dropins.fft import tuned
 from pyblasdnn._dropins.fft.sharing import working_bytes
-from pyblasdnn._dropins.fft.tuned import tuned
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
+from pyblasdnn._dropins.interceptor import taken
+from pyblasdnn._dropins.python_tasks import on_team, threads_that_fit
 from pyblasdnn._ops.float_errors import with_float_errors
 from pyblasdnn._runtime.team import get_num_threads
 
@@ -37,6 +37,8 @@ LEAST_WIDTH = 4
 
 
 class Pass(NamedTuple):
+    """A transform along some axes, which can be cut along any other."""
+
     transform: Callable[[ndarray, ndarray], object]  # from the first into the second
     axes: Sequence[int]
     source: ndarray
@@ -44,25 +46,35 @@ class Pass(NamedTuple):
     scale: float = 1
 
 
+def _unit_along(step: Pass, axis: int) -> int:
+    """Return the width of the thinnest slice along an axis whose lines fill whole vectors."""
+    line_counts = []
+    for operand in (step.source, step.target):
+        for along in step.axes:
+            line_counts.append(operand.size // operand.shape[axis] // operand.shape[along])
+    unit = MOST_LANES // gcd(MOST_LANES, *line_counts)
+    return max(unit, LEAST_WIDTH) if unit > 1 else 1
+
+
 def _cuts(step: Pass, threads: int) -> tuple[int, list[int]]:
-    """The outermost axis that serves, and the ends of its slices. There are no ends if none does."""
-    shape = step.target.shape
-    for axis in (each for each in range(len(shape)) if each not in step.axes):
-        lines = (
-            each.size // each.shape[axis] // each.shape[along]
-            for each in (step.source, step.target)
-            for along in step.axes
-        )
-        unit = MOST_LANES // gcd(MOST_LANES, *lines)
-        unit = max(unit, LEAST_WIDTH) if unit > 1 else 1
-        units = shape[axis] // unit
-        count = min(units, threads * (tuned.fft_tasks_per_thread if units >= 8 * threads else 1))
+    """Return the outermost axis that can be shared out evenly, and the ends of its slices.
+
+    There are no ends if no axis serves.
+    """
+    for axis, length in enumerate(step.target.shape):
+        if axis in step.axes:
+            continue
+        unit = _unit_along(step, axis)
+        units = length // unit
+        tasks_per_thread = tuned.fft_tasks_per_thread.value if units >= 8 * threads else 1
+        count = min(units, threads * tasks_per_thread)
         if count > 1 and (units >= 2 * threads or units % count == 0):
-            return axis, [units * index // count * unit for index in range(count)] + [shape[axis]]
+            return axis, [units * index // count * unit for index in range(count)] + [length]
     return 0, []
 
 
 def _run(step: Pass, threads: int) -> None:
+    """Run a pass on the team, or whole if it cannot be cut."""
     axis, ends = _cuts(step, threads)
     indices = [(*[slice(None)] * axis, slice(*pair)) for pair in pairwise(ends)] or [()]
     slices = [(step.source[index], step.target[index]) for index in indices]
@@ -77,35 +89,49 @@ def _run(step: Pass, threads: int) -> None:
     on_team(task, len(slices), threads)
 
 
-def _share(name: str, whole: Pass, passes: Callable[[], list[Pass]]) -> ndarray:
-    started, threads = clock_if_traced(), get_num_threads()
-    require_gain(threads > 1, Declined.ONE_THREAD)
-    threads = max(2, min(threads, 2 * whole.source.size // max(1, tuned.min_dropin_scipy_fft_items)))
+def _threads_for(whole: Pass) -> int:
+    """Return how many threads a transform repays and has room for. Decline if that is one."""
+    require_gain(get_num_threads() > 1, Declined.ONE_THREAD)
+    repaid = 2 * whole.source.size // max(1, tuned.min_dropin_scipy_fft_items.value)
+    threads = max(2, min(get_num_threads(), repaid))
     require_idle_threads()
-    thread_bytes = max(working_bytes(max(whole.source.shape[axis], whole.target.shape[axis])) for axis in whole.axes)
+    lengths = [max(whole.source.shape[axis], whole.target.shape[axis]) for axis in whole.axes]
+    thread_bytes = max(map(working_bytes, lengths))
     threads = threads_that_fit(threads, thread_bytes, whole.source.nbytes + whole.target.nbytes)
     require(threads > 1, Declined.PEAK)
+    return threads
+
+
+def _share(whole: Pass, passes: Callable[[], list[Pass]]) -> Any:
+    """Run a transform on the team: in slices if it can be cut, or else as its passes."""
+    threads = _threads_for(whole)
     steps = [whole]
-    if not _cuts(whole, threads)[1]:
+    _, ends = _cuts(whole, threads)
+    if not ends:
         require(len(whole.axes) > 1, Declined.NO_FASTER)
-        require(whole.source.flags.c_contiguous and whole.target.flags.c_contiguous, Declined.LAYOUT)
+        require(whole.source.flags.c_contiguous, Declined.LAYOUT)
+        require(whole.target.flags.c_contiguous, Declined.LAYOUT)
         require(min(whole.source.shape + whole.target.shape) > 1, Declined.NO_FASTER)
         steps = passes()
     for step in steps:
         _run(step, threads)
-    record_taken(f"fft.{name}", "scipy_on_team", "SciPy's own routine, shared out", whole.source.dtype, started)
-    return whole.target
+    reason = "SciPy's own routine, shared out"
+    return taken(whole.target, "scipy_on_team", reason, whole.source.dtype)
 
 
 def _checked_axes(a: Any, codes: str, axes: Any, norm: Any, workers: Any) -> list[int]:
+    """Check the arguments that every transform has. Returns its axes, counted from 0."""
     require(array(a, codes).ndim > 1, Declined.NO_FASTER)
-    require(type(axes) in (list, tuple, range) and len(axes) and integer(workers) == 1)
+    require(type(axes) in (list, tuple, range) and len(axes), Declined.ARGUMENTS)
+    require(integer(workers) == 1, Declined.OPTION)
+    integer(norm, 0, 2)
     listed = [integer(axis, -a.ndim, a.ndim - 1) % a.ndim for axis in axes]
-    require(len(set(listed)) == len(listed) and integer(norm, 0, 2) == norm)
+    require(len(set(listed)) == len(listed), Declined.ARGUMENTS)
     return listed
 
 
 def _result(a: ndarray, out: Any, shape: Sequence[int], dtype: Any) -> ndarray:
+    """Return `out` if it suits, or a new array."""
     if out is None:
         return empty(shape, np.dtype(dtype))
     require(array(out, np.dtype(dtype).char, is_written=True).shape == tuple(shape), Declined.OUT)
@@ -115,88 +141,118 @@ def _result(a: ndarray, out: Any, shape: Sequence[int], dtype: Any) -> ndarray:
 
 
 def _scale(norm: int, real: ndarray, axes: Sequence[int]) -> Any:
-    """The first pass of a transform multiplies its results by this, or the last if those are real."""
+    """Return the factor of a norm. The first pass applies it, or the last if its result is real."""
     count = np.longdouble(prod(real.shape[axis] for axis in axes))
-    return real.real.dtype.type((1, 1 / np.sqrt(count), 1 / count)[norm])
+    factors = [1, 1 / np.sqrt(count), 1 / count]
+    return real.real.dtype.type(factors[norm])
 
 
-def _complex_passes(module: Any, axes: Sequence[int], forward: bool, source: ndarray, target: ndarray) -> list[Pass]:
+def _complex_passes(
+    axes: Sequence[int], forward: bool, source: ndarray, target: ndarray
+) -> list[Pass]:
+    """Return a pass for each axis of a complex transform, in the original's order."""
     order = list(axes)
     if scipy_is_from(1, 18) and source is not target and source.ndim - 1 in order:
+        # ducc starts with the contiguous axis.
         place = order.index(source.ndim - 1)
         order[0], order[place] = order[place], order[0]
-    return [
-        Pass(lambda x, y, axis=axis: module.c2c(x, [axis], forward, 0, y), [axis], target if index else source, target)  # type: ignore[misc]
-        for index, axis in enumerate(order)
-    ]
+
+    def along(axis: int, start: ndarray) -> Pass:
+        return Pass(lambda x, y: _module().c2c(x, [axis], forward, 0, y), [axis], start, target)
+
+    return [along(order[0], source), *(along(axis, target) for axis in order[1:])]
 
 
 def _module() -> Any:
-    return modules[SCIPY_MODULES[scipy_is_from(1, 18)]]
+    """Return the compiled module that holds SciPy's transforms."""
+    if scipy_is_from(1, 18):
+        return modules["scipy.fft._duccfft.pyduccfft"]
+    return modules["scipy.fft._pocketfft.pypocketfft"]
 
 
-@attempt
-def c2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
-    axes, module = _checked_axes(a, "fdFD", axes, norm, workers), _module()
-    require(type(forward) is bool)
+def c2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> Any:
+    """Transform real or complex items into complex ones."""
+    axes = _checked_axes(a, "fdFD", axes, norm, workers)
+    require(type(forward) is bool, Declined.ARGUMENTS)
     result = _result(a, out, a.shape, a.dtype.char.upper())
 
     def passes() -> list[Pass]:
         require(a.dtype.kind == "c", Declined.NO_FASTER)
-        first, *rest = _complex_passes(module, axes, forward, a, result)
+        first, *rest = _complex_passes(axes, forward, a, result)
         return [first._replace(scale=_scale(norm, a, axes)), *rest]
 
-    return _share("c2c", Pass(lambda x, y: module.c2c(x, axes, forward, norm, y), axes, a, result), passes)
+    whole = Pass(lambda x, y: _module().c2c(x, axes, forward, norm, y), axes, a, result)
+    return _share(whole, passes)
 
 
-@attempt
-def r2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
-    axes, module = _checked_axes(a, "fd", axes, norm, workers), _module()
-    require(type(forward) is bool and out is None)
-    shape = [length // 2 + 1 if axis == axes[-1] else length for axis, length in enumerate(a.shape)]
+def r2c(a: Any, axes: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> Any:
+    """Transform real items into half a spectrum, along the last of the axes."""
+    axes = _checked_axes(a, "fd", axes, norm, workers)
+    require(type(forward) is bool and out is None, Declined.ARGUMENTS)
+    *others, last = axes
+    shape = list(a.shape)
+    shape[last] = shape[last] // 2 + 1
     result = _result(a, None, shape, a.dtype.char.upper())
 
     def passes() -> list[Pass]:
-        first = Pass(lambda x, y: module.r2c(x, axes[-1:], forward, 0, y), axes[-1:], a, result, _scale(norm, a, axes))
-        return [first, *_complex_passes(module, axes[:-1], forward, result, result)]
+        first = Pass(lambda x, y: _module().r2c(x, [last], forward, 0, y), [last], a, result)
+        rest = _complex_passes(others, forward, result, result)
+        return [first._replace(scale=_scale(norm, a, axes)), *rest]
 
-    return _share("r2c", Pass(lambda x, y: module.r2c(x, axes, forward, norm, y), axes, a, result), passes)
+    whole = Pass(lambda x, y: _module().r2c(x, axes, forward, norm, y), axes, a, result)
+    return _share(whole, passes)
 
 
-@attempt
-def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> ndarray:
-    axes, module = _checked_axes(a, "FD", axes, norm, workers), _module()
-    require(type(forward) is bool and out is None and integer(length, 1) // 2 + 1 == a.shape[axes[-1]])
-    shape = [length if axis == axes[-1] else each for axis, each in enumerate(a.shape)]
+def c2r(a: Any, axes: Any, length: Any, forward: bool, norm: Any, out: Any, workers: Any, /) -> Any:
+    """Transform half a spectrum into real items, `length` of them along the last of the axes."""
+    axes = _checked_axes(a, "FD", axes, norm, workers)
+    require(type(forward) is bool and out is None, Declined.ARGUMENTS)
+    *others, last = axes
+    require(integer(length, 1) // 2 + 1 == a.shape[last], Declined.SHAPES)
+    shape = list(a.shape)
+    shape[last] = length
     result = _result(a, None, shape, a.dtype.char.lower())
+
+    def to_real(x: ndarray, y: ndarray) -> None:
+        _module().c2r(x, [last], length, forward, 0, y)
 
     def passes() -> list[Pass]:
         between = empty(a.shape, a.dtype)
-        last = Pass(lambda x, y: module.c2r(x, axes[-1:], length, forward, 0, y), axes[-1:], between, result)
-        return [
-            *_complex_passes(module, axes[:-1], forward, a, between),
-            last._replace(scale=_scale(norm, result, axes)),
-        ]
+        final = Pass(to_real, [last], between, result, _scale(norm, result, axes))
+        return [*_complex_passes(others, forward, a, between), final]
 
-    return _share("c2r", Pass(lambda x, y: module.c2r(x, axes, length, forward, norm, y), axes, a, result), passes)
+    whole = Pass(lambda x, y: _module().c2r(x, axes, length, forward, norm, y), axes, a, result)
+    return _share(whole, passes)
 
 
-def _trigonometric(name: str) -> Callable[..., Any]:
-    def transform(a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any, /) -> ndarray:
-        axes, original = _checked_axes(a, "fd", axes, norm, workers), getattr(_module(), name)
-        require(integer(kind, 1, 4) and min(a.shape[axis] for axis in axes) > 1 and isinstance(orthogonal, bool | None))
-        result = _result(a, out, a.shape, a.dtype)
+def _trigonometric(
+    original: Any, a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any
+) -> Any:
+    """Share out SciPy's cosine or sine transform."""
+    axes = _checked_axes(a, "fd", axes, norm, workers)
+    integer(kind, 1, 4)
+    require(min(a.shape[axis] for axis in axes) > 1, Declined.SHAPES)
+    require(isinstance(orthogonal, bool | None), Declined.ARGUMENTS)
+    result = _result(a, out, a.shape, a.dtype)
 
-        def along(axes: list[int], source: ndarray) -> Pass:
-            return Pass(lambda x, y: original(x, kind, axes, norm, y, ortho=orthogonal), axes, source, result)
+    def along(some_axes: list[int], source: ndarray) -> Pass:
+        def transform(x: ndarray, y: ndarray) -> None:
+            original(x, kind, some_axes, norm, y, ortho=orthogonal)
 
-        def passes() -> list[Pass]:
-            require(norm == 0, Declined.NO_FASTER)  # its scale falls between other factors
-            return [along([axis], result if index else a) for index, axis in enumerate(axes)]
+        return Pass(transform, some_axes, source, result)
 
-        return _share(name, along(axes, a), passes)
+    def passes() -> list[Pass]:
+        require(norm == 0, Declined.NO_FASTER)  # its scale falls between other factors
+        return [along(axes[:1], a), *(along([axis], result) for axis in axes[1:])]
 
-    return attempt(transform)
+    return _share(along(axes, a), passes)
 
 
-dct, dst = _trigonometric("dct"), _trigonometric("dst")
+def dct(a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any, /) -> Any:
+    """Take a cosine transform."""
+    return _trigonometric(_module().dct, a, kind, axes, norm, out, workers, orthogonal)
+
+
+def dst(a: Any, kind: Any, axes: Any, norm: Any, out: Any, workers: Any, orthogonal: Any, /) -> Any:
+    """Take a sine transform."""
+    return _trigonometric(_module().dst, a, kind, axes, norm, out, workers, orthogonal)

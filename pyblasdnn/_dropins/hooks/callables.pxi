@@ -1,61 +1,110 @@
-# Catches a function, method or ufunc by its `vectorcall` field, or if it has none by its type's `tp_call`.
+# Catches a function, method or ufunc by its `vectorcall` field, or if it has none by its type's
+# `tp_call`.
 #
-# The interpreter skips that field for a C function whose flags it knows, so we add a flag that means nothing by then.
-# A method is bound afresh for each use, and the copy gets its field as it is made.
+# The interpreter skips that field for a C function whose flags it knows, so we add a flag that
+# means nothing by then. A method is bound afresh for each use, and the copy gets its field as it is
+# made.
+#
+# Part of calls.pyx. It uses:
+# - from calls.pyx: CALLEE, catch_for, FieldHook, INSTANCE, is_tiny, Leader, NOTHING, serve, Site,
+#   site_of
 
+cimport cython
+from cpython.object cimport PyObject, PyTypeObject
+
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
+
+from pyblasdnn._dropins.hooks cimport conventions
+from pyblasdnn._dropins.hooks.conventions cimport (
+    METH_COEXIST, Binder, Packed, PyCFunction_Check, PyMethodDef, Vectorcall, bound_object,
+    call_packed, call_slot, call_unpacked, definition_of_function, definition_of_method,
+    vectorcall_field,
+)
+from pyblasdnn._dropins.interceptor cimport Interceptor, PyVectorcall_NARGS
+
+from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
 
 cdef Binder original_binder = conventions.method_binder
 cdef int methods_on = 0
 
 
-cdef PyObject* call_function_packed(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* call_function_packed(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
+    """Call a C function that takes a tuple and a dict."""
     return call_packed(call_slot(callee.ob_type)[0], callee, args, count, names)
 
 
 cdef inline Vectorcall or_packed(void* original) noexcept:
-    """A C function that takes a tuple has an empty field."""
-    return <Vectorcall>original if original else call_function_packed
+    """The original entry of a callable. A C function that takes a tuple has an empty field."""
+    if original:
+        return <Vectorcall>original
+    return call_function_packed
 
 
-cdef PyObject* serve_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_call(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
     cdef Site* site = site_of(callee)
     return serve(site, or_packed(site.original), callee, NULL, 0, args, count, names)
 
 
-cdef PyObject* serve_method(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_method(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
     cdef Site* site = site_of(definition_of_method(callee))
     cdef PyObject* instance = args[0] if PyVectorcall_NARGS(count) else NULL
     return serve(site, <Vectorcall>site.original, callee, instance, 1, args, count, names)
 
 
-cdef PyObject* serve_bound(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* serve_bound(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
     cdef Site* site = site_of(definition_of_function(callee))
-    return serve(site, or_packed(site.bound_original), callee, bound_object(callee), 0, args, count, names)
+    return serve(
+        site, or_packed(site.bound_original), callee, bound_object(callee), 0, args, count, names
+    )
 
 
 # Through pointers, so that they are not inlined.
-cdef Vectorcall slow_call = serve_call, slow_method = serve_method, slow_bound = serve_bound
+cdef Vectorcall slow_call = serve_call
+cdef Vectorcall slow_method = serve_method
+cdef Vectorcall slow_bound = serve_bound
 
 
 cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+    """The entry of a function or a ufunc."""
     cdef Site* site = site_of(callee)
-    cdef Vectorcall entry = or_packed(site.original) if is_tiny(site, NULL, args, count, names) else slow_call
+    cdef Vectorcall entry = (
+        or_packed(site.original) if is_tiny(site, NULL, args, count, names) else slow_call
+    )
     return entry(callee, args, count, names)
 
 
-cdef PyObject* on_method_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* on_method_call(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
+    """The entry of a method that is called with its instance first."""
     cdef Site* site = site_of(definition_of_method(callee))
-    cdef Vectorcall entry = <Vectorcall>site.original if is_tiny(site, NULL, args, count, names) else slow_method
+    cdef Vectorcall entry = (
+        <Vectorcall>site.original if is_tiny(site, NULL, args, count, names) else slow_method
+    )
     return entry(callee, args, count, names)
 
 
-cdef PyObject* on_bound_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* on_bound_call(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
+    """The entry of a method that was bound to its instance."""
     cdef Site* site = site_of(definition_of_function(callee))
-    cdef bint passes = is_tiny(site, bound_object(callee), args, count, names)
-    return (or_packed(site.bound_original) if passes else slow_bound)(callee, args, count, names)
+    cdef Vectorcall entry = slow_bound
+    if is_tiny(site, bound_object(callee), args, count, names):
+        entry = or_packed(site.bound_original)
+    return entry(callee, args, count, names)
 
 
 cdef void catch_bound(PyObject* bound) noexcept:
+    """Give a bound method our entry, if a row catches it on that instance."""
     cdef Site* site = site_of(definition_of_function(bound))
     cdef void** field = vectorcall_field(bound)
     if field[0] != <void*>on_bound_call and catch_for(site, bound_object(bound)):
@@ -64,6 +113,7 @@ cdef void catch_bound(PyObject* bound) noexcept:
 
 
 cdef PyObject* bind(PyObject* method, PyObject* instance, PyObject* owner) noexcept:
+    """Stands in for the binding of any C type's method."""
     cdef PyObject* bound = original_binder(method, instance, owner)
     if bound and vectorcall_field(method)[0] == <void*>on_method_call and PyCFunction_Check(bound):
         catch_bound(bound)
@@ -71,19 +121,27 @@ cdef PyObject* bind(PyObject* method, PyObject* instance, PyObject* owner) noexc
 
 
 cdef Site* site_of_type(PyTypeObject* owner) noexcept:
+    """The site of a type's `tp_call`, which it may have inherited."""
     cdef Site* site = site_of(call_slot(owner))
     return site if site else site_of_type(owner.tp_base)
 
 
-cdef PyObject* call_through_type(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
+cdef PyObject* call_through_type(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
     return call_packed(site_of_type(callee.ob_type).original, callee, args, count, names)
 
 
-cdef PyObject* serve_through_type(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
-    return serve(site_of_type(callee.ob_type), call_through_type, callee, callee, 0, args, count, names)
+cdef PyObject* serve_through_type(
+    PyObject* callee, PyObject** args, size_t count, PyObject* names
+) noexcept:
+    return serve(
+        site_of_type(callee.ob_type), call_through_type, callee, callee, 0, args, count, names
+    )
 
 
 cdef PyObject* on_type_call(PyObject* callee, PyObject* args, PyObject* keywords) noexcept:
+    """The entry of a callable that has no `vectorcall` field."""
     cdef Site* site = site_of_type(callee.ob_type)
     if catch_for(site, callee) == NULL:
         return (<Packed>site.original)(callee, args, keywords)
@@ -92,15 +150,18 @@ cdef PyObject* on_type_call(PyObject* callee, PyObject* args, PyObject* keywords
 
 @cython.final
 cdef class CallHook(FieldHook):
-    """`target` is a compiled callable, a C type's method, or such a method bound to the one instance to catch it on.
+    """Catches a compiled callable, a C type's method, or such a method on one instance.
 
-    With `passes_callee`, the attempt is given the target first. `bound_earlier` lists copies of a bound target.
+    For the last, `target` is the bound method, and `bound_earlier` lists copies of it. With
+    `passes_callee`, the attempt is given the target first.
     """
 
     cdef list bound_earlier
     cdef PyMethodDef* definition
 
-    def __init__(self, target, Interceptor interceptor not None, bint passes_callee=False, bound_earlier=()):
+    def __init__(
+        self, target, Interceptor interceptor not None, bint passes_callee=False, bound_earlier=()
+    ):
         receiver = None
         if type(target) is FunctionType:
             raise UnexpectedModuleError(f"the interpreter runs {target!r} itself")
@@ -113,20 +174,34 @@ cdef class CallHook(FieldHook):
         cdef Leader leader = CALLEE if passes_callee else NOTHING
         self.field = vectorcall_field(callee)
         if type(target) is MethodDescriptorType:
-            self.definition, self.entry = definition_of_method(callee), <void*>on_method_call
-            self.add_catch(self.definition, target, receiver, interceptor, INSTANCE if receiver is None else leader)
+            self.definition = definition_of_method(callee)
+            self.entry = <void*>on_method_call
+            self.add_catch(
+                self.definition,
+                target,
+                receiver,
+                interceptor,
+                INSTANCE if receiver is None else leader,
+            )
         elif PyCFunction_Check(callee) or (self.field and self.field[0]):
-            self.definition = definition_of_function(callee) if PyCFunction_Check(callee) else NULL
+            if PyCFunction_Check(callee):
+                self.definition = definition_of_function(callee)
+            else:
+                self.definition = NULL
             self.entry = <void*>on_call
             self.add_catch(callee, target, None, interceptor, leader)
         elif callable(target):
-            self.field, self.entry = call_slot(callee.ob_type), <void*>on_type_call
+            self.field = call_slot(callee.ob_type)
+            self.entry = <void*>on_type_call
             self.add_catch(self.field, target, target, interceptor, leader)
         else:
             raise UnexpectedModuleError(f"{target!r} cannot be called")
 
     cdef void follow(self, int change) noexcept:
-        """A bound copy keeps our entry, which then only passes calls on."""
+        """Flag the function, and bind methods ourselves, while any catch is on.
+
+        A bound copy keeps our entry for good, which then only passes calls on.
+        """
         global methods_on
         if self.definition and self.site.catches_on:
             self.definition.ml_flags |= METH_COEXIST
@@ -134,6 +209,9 @@ cdef class CallHook(FieldHook):
             self.definition.ml_flags &= ~METH_COEXIST
         if self.entry == <void*>on_method_call:
             methods_on += change
-            conventions.method_binder = <Binder>bind if methods_on else original_binder
+            if methods_on:
+                conventions.method_binder = <Binder>bind
+            else:
+                conventions.method_binder = original_binder
         for bound in self.bound_earlier or ():
             catch_bound(<PyObject*>bound)

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
-from types import ModuleType, WrapperDescriptorType
-from typing import Self, final
+from types import WrapperDescriptorType
+from typing import final
 
 from typing_extensions import disjoint_base
 
@@ -26,9 +26,3 @@ class CallHook(FieldHook):
 @final
 class SlotHook(FieldHook):
     def __init__(self, method: WrapperDescriptorType, interceptor: Interceptor) -> None: ...
-
-@final
-class ModuleWatch:
-    def __new__(cls, name: str, on_arrival: Callable[[ModuleType], None]) -> Self: ...
-    def install(self) -> None: ...
-    def remove(self) -> None: ...

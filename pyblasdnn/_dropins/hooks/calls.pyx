@@ -1,34 +1,30 @@
-"""Catches a call by swapping a field that CPython calls through. The callee keeps its identity and hash."""
+"""Catches a call by swapping a field that CPython calls through.
 
-cimport cython
+The callee keeps its identity and its hash. A call passes three gates, each slower than the one
+before: `is_tiny`, the row's size test, and the attempt.
+"""
+
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawCalloc
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 
-import _imp
-import sys
-from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
-
-from pyblasdnn._dropins.hooks cimport conventions
-from pyblasdnn._dropins.hooks.conventions cimport (
-    METH_COEXIST, Binder, Getter, Packed, PyCFunction_Check, PyMethodDef, Setter, Vectorcall, bound_object, call_packed,
-    call_slot, call_unpacked, definition_of_function, definition_of_method, new_reference, subscript_slot,
-    vectorcall_field,
-)
+from pyblasdnn._dropins.hooks.conventions cimport Vectorcall
 from pyblasdnn._dropins.interceptor cimport (
-    BYPASSED, CHECKED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, is_list_or_tuple, items_in,
-    keyword_count, proofs_running, role, swap_role,
+    BYPASSED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count,
+    proofs_running, role,
 )
+from pyblasdnn._dropins.quick_looks cimport is_list_or_tuple, items_in
+from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
 
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
+from pyblasdnn._dropins.hooks import tuned
 from pyblasdnn._dropins.interceptor import ANY_SIZE
 
 cnp.import_array()
 
-include "_dropins.hooks.tuned.pxi"
+cdef Tuned min_dropin_any_items = tuned.min_dropin_any_items
 
 
 cdef enum:
@@ -38,17 +34,21 @@ cdef enum:
 cdef enum Leader:
     NOTHING, INSTANCE, CALLEE
 
+# One row's hold on a site.
 cdef struct Catch:
-    PyObject* receiver  # the one instance whose method is caught, such as np.add for `reduce`; or NULL
+    # The one instance whose method is caught, such as np.add for `reduce`; or NULL.
+    PyObject* receiver
     PyObject* interceptor
     PyObject* target
     Leader leader
     bint is_on, notes_small
     Catch* next
 
-# One callable or slot. Sites and catches are kept for good, since a thread may be inside when the patch is undone.
+# One callable or slot. Sites and catches are kept for good, since a thread may be inside when the
+# patch is undone.
 cdef struct Site:
-    void* key  # a method's definition, which its bound copies share, a slot's address, or the callable
+    # A method's definition, which its bound copies share, a slot's address, or the callable.
+    void* key
     void* original
     void* bound_original
     int catches_on
@@ -67,6 +67,7 @@ cdef inline size_t bucket_of(void* key) noexcept:
 
 
 cdef inline Site* site_of(void* key) noexcept:
+    """The site with this key, or NULL."""
     cdef Site* site = sites[bucket_of(key)]
     while site and site.key != key:
         site = site.next
@@ -74,7 +75,10 @@ cdef inline Site* site_of(void* key) noexcept:
 
 
 cdef inline Catch* catch_from(Catch* caught, PyObject* instance) noexcept:
-    while caught and not (caught.is_on and (caught.receiver == NULL or caught.receiver == instance)):
+    """The first catch from this one on that is switched on for the instance, or NULL."""
+    while (
+        caught and not (caught.is_on and (caught.receiver == NULL or caught.receiver == instance))
+    ):
         caught = caught.next
     return caught
 
@@ -96,16 +100,25 @@ cdef struct Arguments:
 
 
 cdef object attempt(const Catch* caught, const Arguments* call):
+    """Offer a call to the catch's interceptor. Returns its result, or a `Declined`."""
     if role() == BYPASSED:
         return no_copy
     if verifier is not None and role() == ORDINARY:
         return verified(caught, call)
-    return (<Interceptor>caught.interceptor).try_call(call.leader, call.args, call.count, call.names)
+    return (<Interceptor>caught.interceptor).try_call(
+        call.leader, call.args, call.count, call.names
+    )
 
 
-cdef int note(const Catch* caught, const Arguments* call, PyObject* reason, double started) except -1:
+cdef int note(
+    const Catch* caught, const Arguments* call, PyObject* reason, double started
+) except -1:
+    """Record a call that went to the original, unless the row keeps no such records."""
     cdef Interceptor interceptor = <Interceptor>caught.interceptor
-    name = (<object>call.callee).__name__ if caught.leader == CALLEE else interceptor.name
+    if caught.leader == CALLEE:
+        name = (<object>call.callee).__name__
+    else:
+        name = interceptor.name
     if interceptor.notes_declined and <object>reason is not no_copy and role() != BYPASSED:
         interceptor.note_declined(name, <object>reason, call.leader, call.args, call.count, started)
     return 0
@@ -117,6 +130,7 @@ ctypedef int (*Note)(const Catch*, const Arguments*, PyObject*, double) noexcept
 
 
 cdef PyObject* intercept(const Catch* caught, const Arguments* call, bint is_tried) noexcept:
+    """Run the attempt if the call `is_tried`, and the original unless that took it."""
     cdef PyObject* outcome = (<Attempt>attempt)(caught, call) if is_tried else <PyObject*>too_small
     if outcome == NULL or not is_declined(<object>outcome):
         return outcome
@@ -130,10 +144,18 @@ cdef PyObject* intercept(const Catch* caught, const Arguments* call, bint is_tri
     return result
 
 
-cdef inline bint is_tiny(const Site* site, PyObject* instance, PyObject** args, size_t count, PyObject* names) noexcept:
-    """Most calls are. Their entries pass them on with no frame of their own."""
-    cdef size_t product = (items_in(instance) or 1) if instance else 1, least = tuned.min_dropin_any_items
+cdef inline bint is_tiny(
+    const Site* site, PyObject* instance, PyObject** args, size_t count, PyObject* names
+) noexcept:
+    """Whether a call is too small for any size test, by the product of its arrays' sizes.
+
+    Most calls are. Their entries pass them on with no frame of their own.
+    """
+    cdef size_t least = min_dropin_any_items.value
+    cdef size_t product = 1
     cdef Py_ssize_t i
+    if instance:
+        product = items_in(instance) or 1
     for i in range(PyVectorcall_NARGS(count) + keyword_count(names)):
         if product >= least or is_list_or_tuple(args[i]):
             return False
@@ -142,43 +164,61 @@ cdef inline bint is_tiny(const Site* site, PyObject* instance, PyObject** args, 
 
 
 cdef inline PyObject* leader_of(const Catch* caught, PyObject* callee, PyObject* instance) noexcept:
-    return instance if caught.leader == INSTANCE else callee if caught.leader == CALLEE else NULL
+    """What the attempt is given before the call's own arguments, or NULL."""
+    if caught.leader == INSTANCE:
+        return instance
+    if caught.leader == CALLEE:
+        return callee
+    return NULL
 
 
 cdef inline PyObject* serve(
-    Site* site, Vectorcall original, PyObject* callee, PyObject* instance, Py_ssize_t skipped, PyObject** given,
-    size_t flagged_count, PyObject* names,
+    Site* site,
+    Vectorcall original,
+    PyObject* callee,
+    PyObject* instance,
+    Py_ssize_t skipped,
+    PyObject** given,
+    size_t flagged_count,
+    PyObject* names,
 ) noexcept:
-    """`skipped` is 1 if the instance is among the arguments. A small call touches no reference count.
+    """Give a call to the first of the site's rows whose size test passes, or else to the original.
 
-    Of several rows on one callee, the first whose size test passes gets the call.
+    `skipped` is 1 if the instance is among the arguments. A small call touches no reference count.
     """
-    cdef Catch* caught = catch_for(site, instance)
-    cdef Catch* noting = NULL
-    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count) - skipped, total = count + keyword_count(names)
+    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count) - skipped
+    cdef Py_ssize_t total = count + keyword_count(names)
     cdef PyObject** args = given + skipped
+    cdef Catch* caught = catch_for(site, instance)
+    cdef Catch* noting = NULL  # a row that wants the call in a trace, though it is small
     cdef PyObject* leader
     cdef const Sizing* test
-    cdef bint is_large
-    while caught and count >= 0:
+    cdef int is_large
+    if count < 0:
+        return original(callee, given, flagged_count, names)
+    while caught:
         leader = leader_of(caught, callee, instance)
         test = (<Interceptor>caught.interceptor).sizing
-        is_large = (
-            test.is_large(test, leader, args, total) if leader
-            else test.is_large(test, args[0], args + 1, total - 1) if count else False
-        )
-        if <int>is_large < 0:
+        is_large = 0
+        if leader:
+            is_large = <int>test.is_large(test, leader, args, total)
+        elif count:
+            is_large = <int>test.is_large(test, args[0], args + 1, total - 1)
+        if is_large < 0:
             return NULL
         if is_large:
             break
-        noting = caught if caught.notes_small and full_traces else noting
+        if caught.notes_small and full_traces:
+            noting = caught
         caught = catch_from(caught.next, instance)
-    if count < 0 or not (caught or noting):
+    cdef Catch* chosen = caught or noting
+    if chosen == NULL:
         return original(callee, given, flagged_count, names)
+    leader = leader_of(chosen, callee, instance)
     cdef Arguments call = Arguments(
-        leader_of(caught or noting, callee, instance), args, count, names, original, callee, given, flagged_count
+        leader, args, count, names, original, callee, given, flagged_count
     )
-    return intercept(caught or noting, &call, caught != NULL)
+    return intercept(chosen, &call, caught != NULL)
 
 
 cdef void* zeroed(size_t size) except NULL:
@@ -189,14 +229,17 @@ cdef void* zeroed(size_t size) except NULL:
 
 
 cdef class FieldHook:
-    """While any catch of a site is on, its field holds our entry."""
+    """A row's hook on one site. While any catch of the site is on, its field holds our entry."""
 
     cdef void** field
     cdef void* entry
     cdef Site* site
     cdef Catch* caught
 
-    cdef int add_catch(self, void* key, target, receiver, Interceptor interceptor, Leader leader) except -1:
+    cdef int add_catch(
+        self, void* key, target, receiver, Interceptor interceptor, Leader leader
+    ) except -1:
+        """Add this hook's catch to the site with that key, which is made if it is new."""
         self.site = site_of(key)
         if self.site == NULL:
             self.site = <Site*>zeroed(sizeof(Site))
@@ -208,7 +251,12 @@ cdef class FieldHook:
         cdef PyObject* instance = NULL if receiver is None else <PyObject*>receiver
         self.caught = <Catch*>zeroed(sizeof(Catch))
         self.caught[0] = Catch(
-            instance, <PyObject*>interceptor, <PyObject*>target, leader, False, interceptor.notes_small,
+            instance,
+            <PyObject*>interceptor,
+            <PyObject*>target,
+            leader,
+            False,
+            interceptor.notes_small,
             self.site.catches,
         )
         self.site.catches = self.caught
@@ -216,7 +264,7 @@ cdef class FieldHook:
         return 0
 
     cdef void follow(self, int _change) noexcept:
-        """After a catch has gone on (1) or off (-1)."""
+        """Do what else is needed after a catch has gone on (1) or off (-1)."""
 
     def install(self):
         if self.caught.is_on:
@@ -240,5 +288,4 @@ cdef class FieldHook:
 
 include "callables.pxi"
 include "slots.pxi"
-include "arrivals.pxi"
 include "verified.pxi"

@@ -10,7 +10,9 @@
 static inline void **subscript_slot(PyTypeObject *type, int assigns)
 {
     PyMappingMethods *slots = type->tp_as_mapping;
-    return !slots ? NULL : assigns ? (void **)&slots->mp_ass_subscript : (void **)&slots->mp_subscript;
+    return !slots    ? NULL
+           : assigns ? (void **)&slots->mp_ass_subscript
+                     : (void **)&slots->mp_subscript;
 }
 
 static inline void **vectorcall_field(PyObject *callable)
@@ -21,29 +23,40 @@ static inline void **vectorcall_field(PyObject *callable)
 }
 
 /* Calls a function that takes a tuple and a dict. */
-static inline PyObject *call_packed(void *function, PyObject *callable, PyObject *const *args, size_t flagged_count,
-                                    PyObject *names)
+static inline PyObject *call_packed(void *function, PyObject *callable, PyObject *const *args,
+                                    size_t flagged_count, PyObject *names)
 {
-    const Py_ssize_t count = PyVectorcall_NARGS(flagged_count), named = names ? PyTuple_GET_SIZE(names) : 0;
+    const Py_ssize_t count = PyVectorcall_NARGS(flagged_count),
+                     named = names ? PyTuple_GET_SIZE(names) : 0;
     PyObject *packed = PyTuple_New(count), *keywords = named ? PyDict_New() : NULL, *result = NULL;
     int has_failed = !packed || (named && !keywords);
-    for (Py_ssize_t i = 0; i < count && !has_failed; i++) PyTuple_SET_ITEM(packed, i, Py_NewRef(args[i]));
-    for (Py_ssize_t i = 0; i < named && !has_failed; i++)
+    for (Py_ssize_t i = 0; i < count && !has_failed; i++) {
+        PyTuple_SET_ITEM(packed, i, Py_NewRef(args[i]));
+    }
+    for (Py_ssize_t i = 0; i < named && !has_failed; i++) {
         has_failed = PyDict_SetItem(keywords, PyTuple_GET_ITEM(names, i), args[count + i]);
-    if (!has_failed) result = ((ternaryfunc)function)(callable, packed, keywords);
+    }
+    if (!has_failed) {
+        result = ((ternaryfunc)function)(callable, packed, keywords);
+    }
     Py_XDECREF(packed);
     Py_XDECREF(keywords);
     return result;
 }
 
 /* The other way round. */
-static inline PyObject *call_unpacked(void *function, PyObject *callable, PyObject *args, PyObject *keywords)
+static inline PyObject *call_unpacked(void *function, PyObject *callable, PyObject *args,
+                                      PyObject *keywords)
 {
     const Py_ssize_t count = PyTuple_GET_SIZE(args);
-    if (!keywords) return ((vectorcallfunc)function)(callable, PySequence_Fast_ITEMS(args), count, NULL);
-    PyObject *names = PySequence_Tuple(keywords), *all = names ? PyDict_Values(keywords) : NULL, *result = NULL;
-    if (all && PyList_SetSlice(all, 0, 0, args) == 0)
+    if (!keywords) {
+        return ((vectorcallfunc)function)(callable, PySequence_Fast_ITEMS(args), count, NULL);
+    }
+    PyObject *names = PySequence_Tuple(keywords), *all = names ? PyDict_Values(keywords) : NULL,
+             *result = NULL;
+    if (all && PyList_SetSlice(all, 0, 0, args) == 0) {
         result = ((vectorcallfunc)function)(callable, PySequence_Fast_ITEMS(all), count, names);
+    }
     Py_XDECREF(names);
     Py_XDECREF(all);
     return result;

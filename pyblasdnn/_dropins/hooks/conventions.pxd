@@ -1,3 +1,5 @@
+"""Where CPython keeps how an object is called. conventions.h describes the functions."""
+
 from cpython.object cimport PyObject, PyTypeObject
 
 ctypedef PyObject* (*Vectorcall)(PyObject*, PyObject**, size_t, PyObject*) noexcept

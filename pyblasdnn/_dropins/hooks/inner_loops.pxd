@@ -1,11 +1,13 @@
+"""What a family needs in order to serve the inner loop of a generalised ufunc."""
+
 cimport cython
 
 from pyblasdnn._runtime.operands cimport Call, Kind
 
 ctypedef void (*InnerLoop)(char**, const Py_ssize_t*, const Py_ssize_t*, void*) noexcept nogil
 
-# `sizes` is the count of the batch, then each core dimension. `steps` has every operand's batch stride, then
-# the core strides of each.
+# `sizes` is the count of the batch, then each core dimension. `steps` has every operand's batch
+# stride, then the core strides of each.
 cdef struct LoopCall:
     char** data
     const Py_ssize_t* sizes

@@ -26,15 +26,6 @@ cdef extern from "numpy/ufuncobject.h":
     )
 
 cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
-    """
-    static void (*serve)(char **, const Py_ssize_t *, const Py_ssize_t *, void *, int);
-    #define DEFINE_ENTRY(slot) \\
-        static void entry_##slot(char **data, const Py_ssize_t *sizes, const Py_ssize_t *steps, void *extra) \\
-        { serve(data, sizes, steps, extra, slot); }
-    #define LIST_ENTRY(slot) entry_##slot,
-    FOR_EACH_SLOT(DEFINE_ENTRY)
-    static const PyUFuncGenericFunction entries[SLOTS] = {FOR_EACH_SLOT(LIST_ENTRY)};
-    """
     enum:
         SLOTS
     void (*serve)(char**, const Py_ssize_t*, const Py_ssize_t*, void*, int) noexcept nogil
@@ -61,14 +52,18 @@ cdef Slot slots[SLOTS]
 cdef int slot_count = 0
 
 
-cdef void on_loop(char** data, const Py_ssize_t* sizes, const Py_ssize_t* steps, void* extra, int index) noexcept nogil:
+cdef void on_loop(
+    char** data, const Py_ssize_t* sizes, const Py_ssize_t* steps, void* extra, int index
+) noexcept nogil:
+    """Hand a call of the loop in one slot to its server."""
     cdef LoopCall call
     call.data = data
     call.sizes = sizes
     call.steps = steps
     call.extra = extra
     while slots[index].original == NULL:
-        sched_yield()  # without a GIL, a thread can come between the swap and the store in `install`
+        # Without a GIL, a thread can come between the swap and the store in `install`.
+        sched_yield()
     call.original = slots[index].original
     call.kind = slots[index].kind
     call.variant = slots[index].variant
@@ -82,20 +77,33 @@ serve = on_loop
 
 
 def class_that_raises(error):
-    """CPython can only be asked to raise a class later. Making an instance of this one gives `error` itself."""
+    """Return a class whose call gives `error` itself.
+
+    CPython can be asked to raise an exception later, but only by its class.
+    """
     return type(type(error).__name__, (type(error),), {"__new__": staticmethod(lambda *_: error)})
 
 
 cdef void record_with_gil(
     const char* op, Kind kind, const Call* call, const char* declined, double started
 ) noexcept with gil:
+    """Write a loop's record. See `record_from_loop`."""
     try:
         if declined:
-            record(op.decode(), "numpy", op.decode(), 0, Declined[declined.decode()].value, dtype_of(kind), started)
+            record(
+                op.decode(),
+                "numpy",
+                op.decode(),
+                0,
+                Declined[declined.decode()].value,
+                dtype_of(kind),
+                started,
+            )
         else:
             record_call(op.decode(), call, dtype_of(kind), started)
     except BaseException as error:
-        # A loop cannot raise, so what a signal handler or a listener raised comes again once NumPy returns.
+        # A loop cannot raise, so what a signal handler or a listener raised comes again once NumPy
+        # returns.
         raised = class_that_raises(error)
         PyThreadState_SetAsyncExc(this_thread(), <PyObject*>raised)
 
@@ -103,7 +111,11 @@ cdef void record_with_gil(
 cdef void record_from_loop(
     const char* op, Kind kind, const Call* call, const char* declined, double started
 ) noexcept nogil:
-    """`declined` is NULL, or the name of a `Declined`. NumPy reads the floating-point flags afterwards."""
+    """Record a call of an inner loop, and keep the floating-point flags for NumPy to read.
+
+    No interceptor stands around a loop, so its server keeps the clock. `declined` is NULL, or the
+    name of a `Declined`.
+    """
     if PyInterpreterState_Head() != PyInterpreterState_Main():
         return  # a thread that holds the GIL for a sub-interpreter would wait for it for ever
     cdef int flags = take_flags()
@@ -138,11 +150,15 @@ cdef class LoopHook:
         for listed in ufunc.types:
             if listed[0] in type_codes:
                 assert slot_count < SLOTS
-                slots[slot_count] = Slot(NULL, server.serve, kind_of_number(np.dtype(listed[0]).num), server.variant)
-                self.signatures[slot_count] = [np.dtype(code).num for code in listed.replace("->", "")]
+                kind = kind_of_number(np.dtype(listed[0]).num)
+                slots[slot_count] = Slot(NULL, server.serve, kind, server.variant)
+                self.signatures[slot_count] = [
+                    np.dtype(code).num for code in listed.replace("->", "")
+                ]
                 slot_count += 1
 
     cdef PyUFuncGenericFunction swap(self, int index, PyUFuncGenericFunction loop) except NULL:
+        """Put a loop in the place of one slot's, and return the loop that was there."""
         cdef int types[4]
         cdef PyUFuncGenericFunction replaced
         for place, number in enumerate(self.signatures[index]):
@@ -156,8 +172,8 @@ cdef class LoopHook:
         cdef int index, other
         for index in self.signatures:
             replaced = self.swap(index, entries[index])
-            # fft and ifft share a table of loops, so one finds the other's entry. Each must still swap for itself,
-            # since from NumPy 2.6 a ufunc keeps its own copy of the loop.
+            # fft and ifft share a table of loops, so one finds the other's entry. Each must still
+            # swap for itself, since from NumPy 2.6 a ufunc keeps its own copy of the loop.
             for other in range(slot_count):
                 if replaced == entries[other]:
                     replaced = <PyUFuncGenericFunction>slots[other].original

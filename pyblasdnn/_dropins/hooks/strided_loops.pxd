@@ -1,3 +1,5 @@
+"""NumPy's own inner loops, as attempts call them."""
+
 cimport cython
 
 ctypedef int (*StridedLoop)(

@@ -1,4 +1,4 @@
-"""NumPy's own inner loops, through the unstable call that it offers to compilers, and the settings that they follow."""
+"""NumPy's own inner loops, through the unstable call that it offers to compilers."""
 
 cimport cython
 from cpython.contextvars cimport get_value
@@ -21,7 +21,7 @@ cdef extern from "numpy/arrayobject.h":
 cdef extern from "numpy/ufuncobject.h":
     """
     #define loops_of(ufunc) ((void **)((PyUFuncObject *)(ufunc))->functions)
-    #define loop_count(ufunc) (((PyUFuncObject *)(ufunc))->functions ? ((PyUFuncObject *)(ufunc))->ntypes : 0)
+    #define loop_count(ufunc) (loops_of(ufunc) ? ((PyUFuncObject *)(ufunc))->ntypes : 0)
     """
     void** loops_of(object)
     int loop_count(object)
@@ -40,7 +40,10 @@ cdef dict tables = {}  # by ufunc
 
 
 cdef bint has_usual_buffer() except -1:
-    """`np.setbufsize` moves the ends of a loop's runs, and with them some results' bits."""
+    """Whether NumPy's buffer has its default size.
+
+    `np.setbufsize` moves the ends of a loop's runs, and with them some results' bits.
+    """
     global last_settings
     seen = last_settings
     settings = get_value(numpys_settings)
@@ -51,7 +54,8 @@ cdef bint has_usual_buffer() except -1:
 
 @cython.final
 cdef class LoopTable:
-    """What we know of a ufunc while it has these loops. mkl_umath, for one, swaps them at any time."""
+    """What we know of a ufunc while it has these loops. mkl_umath, for one, swaps them at any time.
+    """
 
     cdef bytes addresses
     cdef bint is_own
@@ -59,22 +63,31 @@ cdef class LoopTable:
 
 
 cdef void* library_at(void* address) noexcept:
+    """The base address of the shared library that holds an address, or NULL."""
     cdef Dl_info found
-    return found.dli_fbase if address and dladdr(address, &found) else NULL
+    if address and dladdr(address, &found):
+        return found.dli_fbase
+    return NULL
 
 
 cdef LoopTable table_of(ufunc):
+    """What we know of a ufunc, found afresh if its loops have changed."""
     cdef LoopTable table = tables.get(ufunc)
     cdef size_t size = loop_count(ufunc) * sizeof(void*)
     cdef void* home
     if table is None or memcmp(<char*>table.addresses, loops_of(ufunc), size):
         table = LoopTable.__new__(LoopTable)
-        table.addresses = (<char*>loops_of(ufunc))[:size] if size else b""
+        if size:
+            table.addresses = (<char*>loops_of(ufunc))[:size]
+        else:
+            table.addresses = b""
         table.resolved = {}
         table.is_own = True
         if getattr(_multiarray_umath, ufunc.__name__, None) is ufunc:
             home = library_at(Py_TYPE(ufunc))
-            table.is_own = all([library_at(loops_of(ufunc)[i]) in (home, NULL) for i in range(loop_count(ufunc))])
+            table.is_own = all(
+                [library_at(loops_of(ufunc)[i]) in (home, NULL) for i in range(loop_count(ufunc))]
+            )
         tables[ufunc] = table
     return table
 
@@ -90,9 +103,13 @@ cdef class NumpyLoop:
 
 
 cdef NumpyLoop numpy_loop(ufunc, tuple types):
-    """`types` are as for `ufunc.resolve_dtypes`. None if NumPy refuses them, or the loop is not for plain numbers."""
+    """NumPy's loop for these types, which are as for `ufunc.resolve_dtypes`.
+
+    Returns None if NumPy refuses them, or if the loop is not for plain numbers.
+    """
     cdef dict known = table_of(ufunc).resolved
-    # A dtype equals the Python type that it converts from, but a Python scalar promotes differently.
+    # A dtype equals the Python type that it converts from, but a Python scalar promotes
+    # differently.
     key = tuple([getattr(each, "num", each) for each in types])
     if key not in known:
         known[key] = resolved(ufunc, types)
@@ -100,6 +117,7 @@ cdef NumpyLoop numpy_loop(ufunc, tuple types):
 
 
 cdef NumpyLoop resolved(ufunc, tuple types):
+    """Ask NumPy for a loop. See `numpy_loop`."""
     try:
         dtypes, capsule = ufunc._resolve_dtypes_and_context(types)
         ufunc._get_strided_loop(capsule)

@@ -12,9 +12,12 @@ from pyblasdnn._importing import import_module
 
 TESTED = {"numpy": ((2, 0), (2, 6)), "scipy": ((1, 13), (1, 18))}
 NO_VALUE = vars(np)["_NoValue"]
-# From 2.3, `dot` gives floating-point warnings, ``out=...`` asks a ufunc for an array, and buffers hold whole rows.
-DOT_WARNS = ACCEPTS_ELLIPSIS = CUTS_RUNS_BY_ROWS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
-DOT_OF_STACKS_IS_DEPRECATED = np.lib.NumpyVersion(np.__version__) >= "2.6.0"
+
+_NUMPY = np.lib.NumpyVersion(np.__version__)
+DOT_WARNS = _NUMPY >= "2.3.0"  # of floating-point errors
+ACCEPTS_ELLIPSIS = _NUMPY >= "2.3.0"  # as `out`, with which a ufunc gives an array
+CUTS_RUNS_BY_ROWS = _NUMPY >= "2.3.0"  # the iterator's buffers hold whole rows
+DOT_OF_STACKS_IS_DEPRECATED = _NUMPY >= "2.6.0"
 
 
 class UntestedVersionWarning(RuntimeWarning):
@@ -36,7 +39,10 @@ def scipy_is_from(major: int, minor: int) -> bool:
 
 
 def is_tested(package: str) -> bool:
-    """Whether we know the version that is loaded. A development build may differ from its release."""
+    """Whether we know the version that is loaded.
+
+    A development build may differ from its release.
+    """
     version, (oldest, newest) = version_of(package) or "0.0", TESTED[package]
     major, minor, *_ = version.split(".")
     return oldest <= (int(major), int(minor)) <= newest and "dev" not in version
@@ -54,7 +60,8 @@ def left_off(package: str) -> str:
 def warn_once_of(package: str) -> None:
     """Warn that this package's version is untested."""
     oldest, newest = (f"{major}.{minor}" for major, minor in TESTED[package])
-    message = f"{left_off(package)}. This pyblasdnn knows {oldest} to {newest}; a later one may know yours."
+    advice = f"This pyblasdnn knows {oldest} to {newest}; a later one may know yours."
+    message = f"{left_off(package)}. {advice}"
     try:
         warnings.warn_explicit(message, UntestedVersionWarning, "pyblasdnn", 0)
     except UntestedVersionWarning:
@@ -66,8 +73,11 @@ def warn_once_of(package: str) -> None:
 def bound_methods() -> list[Any]:
     """Objects among which are the `reduce` methods that NumPy bound as it loaded.
 
-    `x.sum()` and its like call those in `_methods`. From 2.6, `np.sum` and its like each hold their own.
+    `x.sum()` and its like call those in `_methods`. From 2.6, `np.sum` and its like each hold their
+    own.
     """
     in_module = vars(import_module("numpy._core._methods")).values()
-    in_functions = gc.get_referents(np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.any, np.all)
+    in_functions = gc.get_referents(
+        np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.any, np.all
+    )
     return [*in_module, *in_functions]

@@ -1,67 +1,56 @@
-"""Attempts at indexing and searching. A bad index is declined before the program's arrays are written."""
+"""Attempts at indexing and searching.
+A bad index is declined before any of the program's arrays is written.
+"""
 
 cimport numpy as cnp
-from cpython.object cimport PyObject
-from libc.math cimport INFINITY, fabs, log2
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
-from pyblasdnn._backends.native.items cimport (
-    LISTING, PACKING, SPREADING, Masked, Pieces, Polyline, items, ordered_as, ordering,
-)
-from pyblasdnn._backends.native.kernels cimport MAXIMUM, can_convert, copy_matrix
-from pyblasdnn._dropins.common cimport as_scalar, can_move, is_plain_target, may_hold_nan, unfit_operand
-from pyblasdnn._dropins.interceptor cimport (
-    Sizing, bytes_in, entries_of, is_declined, item_bytes, items_in, length_along, length_of, rank_of, size_test,
-    stride_along, type_number,
-)
-from pyblasdnn._engine.geometry cimport (
-    Axes, append_merged, overlaps, pad_axes, stride_of, threads_for, threads_for_bytes,
-)
-from pyblasdnn._engine.reduce.reductions cimport ALL_AXES, reduce_axes
-from pyblasdnn._ops.arrays cimport PyArray_CheckExact, allocate, dtype_of, has_shape, kind_of, kind_of_number, view_of
-from pyblasdnn._ops.options cimport release_gil_for_bytes, release_gil_for_search, release_gil_for_work, retake_gil
+from pyblasdnn._backends.native.kernels cimport copy_matrix
+from pyblasdnn._dropins.common cimport can_move
+from pyblasdnn._engine.geometry cimport Axes, append_merged, pad_axes, stride_of
+from pyblasdnn._engine.tuning cimport Tuned
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, view_of
 from pyblasdnn._runtime.operands cimport (
-    AUTO, BAD_ARGUMENT, KIND_BOOL, KIND_F32, KIND_F64, KIND_I8, KIND_I64, KIND_OTHER, KIND_U64, MAX_DIMS, OK,
-    UNSUPPORTED, Call, Kind, Matrix, Status, View, ceil_div, corner, dense_matrix, even_part, item_count, magnitude,
-    matrix_at, new_call, round_up, size_of, view_at,
+    MAX_DIMS, Kind, Matrix, View, dense_matrix, matrix_at, size_of,
 )
-from pyblasdnn._runtime.posix cimport take_flags
-from pyblasdnn._runtime.team cimport run_tasks, team_member, team_size
-from pyblasdnn._runtime.tracing cimport open_traces, record, start_time
 
-from pyblasdnn._dropins.bound_numpy import np
-from pyblasdnn._dropins.checks import are_nans_alike
-from pyblasdnn._dropins.common import floats_in
 from pyblasdnn._dropins.declined import Declined
-from pyblasdnn._dropins.moves.attempts import assign
+from pyblasdnn._dropins.indexing import tuned
+from pyblasdnn._engine import tuned as engine_tuned
 
 cnp.import_array()
 
-include "_dropins.indexing.tuned.pxi"
+cdef Tuned min_dropin_assigned_bytes = tuned.min_dropin_assigned_bytes
+cdef Tuned min_dropin_easy_key_threads = tuned.min_dropin_easy_key_threads
+cdef Tuned min_dropin_easy_keys = tuned.min_dropin_easy_keys
+cdef Tuned min_dropin_gathered_bytes = tuned.min_dropin_gathered_bytes
+cdef Tuned min_dropin_gathered_items = tuned.min_dropin_gathered_items
+cdef Tuned min_dropin_gathered_rows = tuned.min_dropin_gathered_rows
+cdef Tuned min_dropin_mask_items = tuned.min_dropin_mask_items
+cdef Tuned min_dropin_taken_indices = tuned.min_dropin_taken_indices
+cdef Tuned min_parallel_work = engine_tuned.min_parallel_work
+cdef Tuned piece_bytes = engine_tuned.piece_bytes
+cdef Tuned table_items_a_key = tuned.table_items_a_key
+cdef Tuned tasks_per_thread = engine_tuned.tasks_per_thread
 
 
 cdef enum:
     BLOCK = 1024  # items that are staged at once, on the stack
 
 
-cdef object taken(result, op, kernel, reason, ndarray source, double started):
-    if open_traces and not is_declined(result):
-        record(op, "native", kernel, 0, reason, source.descr, started)
-    return result
-
-
 cdef object unfit_source(a):
+    """Return why we cannot move the items of this object, or None."""
     if not PyArray_CheckExact(a):
         return Declined.NOT_NDARRAY
     if not can_move(a):
         return Declined.DTYPE
-    return None if cnp.PyArray_SIZE(a) and cnp.PyArray_NDIM(a) else Declined.EMPTY
+    if cnp.PyArray_SIZE(a) and cnp.PyArray_NDIM(a):
+        return None
+    return Declined.EMPTY
 
 
 cdef bint merge_in_two(Axes* axes, const View* first, const View* others, int count) noexcept:
-    """In C order. False if more than two axes are left."""
+    """Merge the axes of some views, in C order. False if more than two are left."""
     cdef int order[MAX_DIMS]
     cdef int axis
     for axis in range(first.ndim):
@@ -73,11 +62,12 @@ cdef bint merge_in_two(Axes* axes, const View* first, const View* others, int co
 
 
 cdef inline Matrix matrix_of(const View* view, const Axes* axes) noexcept:
+    """A view as a matrix, along the two axes that `merge_in_two` left."""
     return matrix_at(view.data, stride_of(view, axes, 0), stride_of(view, axes, 1), view.kind)
 
 
 cdef Matrix run_of(ndarray x) noexcept:
-    """Its items in C order as one row, or with no data if they are not evenly spaced."""
+    """An array's items in C order as one row. It has no data if they are not evenly spaced."""
     cdef View view = view_of(x)
     cdef Axes axes
     if merge_in_two(&axes, &view, NULL, 0) and axes.shape[0] == 1:
@@ -85,9 +75,15 @@ cdef Matrix run_of(ndarray x) noexcept:
     return matrix_at(NULL, 0, 0, view.kind)
 
 
-cdef inline char* as_dense(void* buffer, Kind kind, Matrix x, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
-    """Where its items lie side by side in that kind: as they are, or else in the buffer."""
-    if x.kind == kind and x.col_stride == size_of(kind) and (rows == 1 or x.row_stride == cols * size_of(kind)):
+cdef inline char* as_dense(
+    void* buffer, Kind kind, Matrix x, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
+    """Return the items side by side in that kind: where they are, or else copied to the buffer."""
+    if (
+        x.kind == kind
+        and x.col_stride == size_of(kind)
+        and (rows == 1 or x.row_stride == cols * size_of(kind))
+    ):
         return x.data
     copy_matrix(dense_matrix(<char*>buffer, cols, kind), x, rows, cols)
     return <char*>buffer

@@ -1,3 +1,11 @@
 from pyblasdnn._dropins.hooks.inner_loops import LoopServer
 
-LOOPS: dict[str, LoopServer]
+INV_LOOP: LoopServer
+SOLVE_MATRIX_LOOP: LoopServer
+SOLVE_VECTOR_LOOP: LoopServer
+DET_LOOP: LoopServer
+SLOGDET_LOOP: LoopServer
+CHOLESKY_LOWER_LOOP: LoopServer
+CHOLESKY_UPPER_LOOP: LoopServer
+EIGH_LOOP: LoopServer
+EIGVALSH_LOOP: LoopServer

@@ -1,4 +1,8 @@
-"""The inner loops of numpy.linalg for stacks of small matrices. NumPy has already cast float32 to float64."""
+"""The inner loops of numpy.linalg, for stacks of small matrices.
+
+Our kernel factors real matrices, one to each lane of a vector. NumPy's own loop gets the others,
+and those that the kernel leaves, on the team. NumPy has already cast float32 to float64.
+"""
 
 from libc.math cimport fabs, log
 from posix.dlfcn cimport RTLD_LAZY, dlopen
@@ -8,11 +12,14 @@ import os
 from numpy.linalg import _umath_linalg
 
 from pyblasdnn._backends.blas_threads cimport LocalCount, exchange_local_count, find_local_count
-from pyblasdnn._backends.native.kernels cimport CHOLESKY, DETERMINANT, SOLVE, Systems, kernels_for, simd
+from pyblasdnn._backends.native.kernels cimport kernels_for, simd
+from pyblasdnn._backends.native.linalg cimport CHOLESKY, DETERMINANT, SOLVE, Systems
 from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_from_loop
 from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._runtime.operands cimport (
-    AUTO, KIND_F64, NATIVE, OK, Call, Matrix, Status, ceil_div, chose, new_call, round_up, transposed,
+    AUTO, KIND_F64, NATIVE, OK, Call, Matrix, Status, ceil_div, chose, new_call, round_up,
+    transposed,
 )
 from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
 from pyblasdnn._runtime.resources cimport is_address_space_limited
@@ -20,7 +27,15 @@ from pyblasdnn._runtime.scratch cimport release, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 
-include "_dropins.linalg.tuned.pxi"
+from pyblasdnn._dropins.linalg import tuned
+from pyblasdnn._engine import tuned as engine_tuned
+
+cdef Tuned min_linalg_count = tuned.min_linalg_count
+cdef Tuned min_linalg_nanoseconds = tuned.min_linalg_nanoseconds
+cdef Tuned own_factoring_side = tuned.own_factoring_side
+cdef Tuned serial_eigh_side = tuned.serial_eigh_side
+cdef Tuned tasks_per_thread = engine_tuned.tasks_per_thread
+cdef Tuned threaded_factoring_side = tuned.threaded_factoring_side
 
 
 cdef enum Routine:
@@ -32,14 +47,17 @@ cdef enum:
     LEAST_SHARED_SIDE = 12  # on smaller matrices, threads mostly wait for OpenBLAS's lock
 
 # In the order of Routine.
-cdef const char** NAMES = ["inv", "solve", "solve", "det", "slogdet", "cholesky", "cholesky", "eigh", "eigvalsh"]
+cdef const char** NAMES = [
+    "inv", "solve", "solve", "det", "slogdet", "cholesky", "cholesky", "eigh", "eigvalsh"
+]
 cdef int[9] OPERANDS = [2, 3, 3, 2, 3, 2, 2, 3, 2]
 
 cdef struct Job:
     const LoopCall* loop
     Systems systems
     Py_ssize_t task_count
-    unsigned char* left_alone  # for each group, the matrices that our kernel left to NumPy's loop. NULL means all.
+    # For each group, the matrices that our kernel left to NumPy's loop. NULL means all.
+    unsigned char* left_alone
     bint has_left_any
 
 # Under MKL or OpenMP, each of our threads would otherwise start a team of its own.
@@ -48,7 +66,7 @@ find_local_count(&local_count, dlopen(os.fsencode(_umath_linalg.__file__), RTLD_
 
 
 cdef int call_original(const LoopCall* loop, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
-    """On some of the stack. Returns the flags, by which it reports a singular matrix."""
+    """Run NumPy's loop on some of the stack. Its flags report a singular matrix."""
     cdef char* data[3]
     cdef Py_ssize_t[3] sizes = [count, loop.sizes[1], 0]
     cdef int i
@@ -61,30 +79,42 @@ cdef int call_original(const LoopCall* loop, Py_ssize_t first, Py_ssize_t count)
     return take_flags()
 
 
-cdef unsigned factor_group(const Job* job, Py_ssize_t first, Py_ssize_t count, char* scratch) noexcept nogil:
-    """Returns a bit for each matrix that it left alone."""
-    cdef const LoopCall* loop = job.loop
+cdef inline void split_determinant(const LoopCall* loop, Py_ssize_t index) noexcept nogil:
+    """Turn a determinant into its sign and the logarithm of its size, for `slogdet`."""
+    cdef double* sign = <double*>(loop.data[1] + index * loop.steps[1])
+    cdef double* logarithm = <double*>(loop.data[2] + index * loop.steps[2])
+    logarithm[0] = log(fabs(sign[0]))
+    sign[0] = 1 if sign[0] > 0 else -1
+
+
+cdef unsigned factor_group(
+    const Job* job, Py_ssize_t first, Py_ssize_t count, char* scratch
+) noexcept nogil:
+    """Factor up to a vector's worth of matrices. Returns a bit for each that it left alone."""
+    if scratch == NULL:
+        return ~0U
     cdef Systems group = job.systems
-    cdef double* sign
-    cdef int lane
     group.count = count
     group.a.data += first * group.a.stack_stride
     group.result.data += first * group.result.stack_stride
     if group.b.data:
         group.b.data += first * group.b.stack_stride
-    cdef unsigned left_alone = simd.factor(&group, scratch) if scratch else ~0U
-    for lane in range(count if loop.variant == SLOGDET else 0):
-        if not left_alone >> lane & 1:
-            sign = <double*>(group.result.data + lane * group.result.stack_stride)
-            (<double*>(loop.data[2] + (first + lane) * loop.steps[2]))[0] = log(fabs(sign[0]))
-            sign[0] = 1 if sign[0] > 0 else -1
+    cdef unsigned left_alone = simd.linalg.factor(&group, scratch)
+    cdef int lane
+    if job.loop.variant == SLOGDET:
+        for lane in range(count):
+            if not left_alone >> lane & 1:
+                split_determinant(job.loop, first + lane)
     return left_alone
 
 
 cdef Status factor_some(void* shared, Py_ssize_t index) noexcept nogil:
+    """Factor one task's matrices with our kernel, whose flags must not show."""
     cdef Job* job = <Job*>shared
-    cdef Py_ssize_t first = index * job.task_count, stop = min(first + job.task_count, job.loop.sizes[0])
-    cdef Py_ssize_t lanes = kernels_for(KIND_F64).lanes, group = first // lanes
+    cdef Py_ssize_t first = index * job.task_count
+    cdef Py_ssize_t stop = min(first + job.task_count, job.loop.sizes[0])
+    cdef Py_ssize_t lanes = kernels_for(KIND_F64).lanes
+    cdef Py_ssize_t group = first // lanes
     cdef char* scratch = thread_scratch()
     cdef int earlier = take_flags()
     while first < stop:
@@ -99,20 +129,28 @@ cdef Status factor_some(void* shared, Py_ssize_t index) noexcept nogil:
 
 
 cdef Status leave_some(void* shared, Py_ssize_t index) noexcept nogil:
-    """To NumPy's loop, in runs."""
+    """Give NumPy's loop each run of one task's matrices that our kernel has left."""
     cdef const Job* job = <Job*>shared
-    cdef Py_ssize_t first = index * job.task_count, stop = min(first + job.task_count, job.loop.sizes[0]), each
-    cdef unsigned lanes = kernels_for(KIND_F64).lanes, lane = 0
-    cdef int flags = take_flags(), threads = exchange_local_count(&local_count, 1)
-    cdef const unsigned char* group = job.left_alone + first // lanes if job.left_alone else NULL
-    for each in range(first, stop if group else first):
-        if not group[0] >> lane & 1:
-            flags |= call_original(job.loop, first, each - first) if first < each else 0
-            first = each + 1
-        lane += 1
-        if lane == lanes:
-            group, lane = group + 1, 0
-    flags |= call_original(job.loop, first, stop - first) if first < stop else 0
+    cdef Py_ssize_t first = index * job.task_count
+    cdef Py_ssize_t stop = min(first + job.task_count, job.loop.sizes[0])
+    cdef Py_ssize_t lanes = kernels_for(KIND_F64).lanes
+    cdef int flags = take_flags()
+    cdef int threads = exchange_local_count(&local_count, 1)
+    cdef Py_ssize_t group = first // lanes
+    cdef Py_ssize_t lane = 0
+    cdef Py_ssize_t each
+    if job.left_alone:
+        for each in range(first, stop):
+            if not job.left_alone[group] >> lane & 1:
+                if first < each:
+                    flags |= call_original(job.loop, first, each - first)
+                first = each + 1
+            lane += 1
+            if lane == lanes:
+                group += 1
+                lane = 0
+    if first < stop:
+        flags |= call_original(job.loop, first, stop - first)
     exchange_local_count(&local_count, threads)
     feraiseexcept(flags)
     return OK
@@ -125,7 +163,7 @@ cdef inline Matrix stack_at(
 
 
 cdef bint describe_systems(Systems* systems, const LoopCall* loop) noexcept nogil:
-    """False if our kernel has no such routine."""
+    """Describe the loop's operands to our kernel. False if it has no such routine."""
     cdef const Py_ssize_t* core = loop.steps + OPERANDS[loop.variant]
     systems.n = systems.cols = loop.sizes[1]
     systems.factoring = SOLVE
@@ -155,58 +193,95 @@ cdef bint describe_systems(Systems* systems, const LoopCall* loop) noexcept nogi
 
 
 cdef bint would_round_differently(const LoopCall* loop) noexcept nogil:
-    """Whether holding LAPACK to one thread might change the bits of eigenvalues, which we promise."""
+    """Whether holding LAPACK to one thread might change the bits of eigenvalues, which we promise.
+    """
     cdef bint is_held = local_count.exchange != NULL or local_count.set != NULL
-    return is_held and loop.variant in (EIGH, EIGVALSH) and loop.sizes[1] > tuned.serial_eigh_side
+    return is_held and loop.variant in (EIGH, EIGVALSH) and loop.sizes[1] > serial_eigh_side.value
+
+
+cdef inline double estimated_nanoseconds(const LoopCall* loop, bint is_ours) noexcept nogil:
+    """Roughly what the stack takes on one thread, in our kernel or in NumPy's loop."""
+    cdef Py_ssize_t count = loop.sizes[0]
+    cdef Py_ssize_t side = loop.sizes[1]
+    if is_ours:
+        return count * (10 + side * side * (2 + side / 8.0))
+    return count * (300 + 25.0 * side * side)
+
+
+cdef const char* reason_to_decline(const LoopCall* loop, bint is_ours, int threads) noexcept nogil:
+    """Return the name of a `Declined`, or NULL."""
+    if loop.sizes[1] > threaded_factoring_side.value:
+        return "NO_FASTER"
+    if loop.variant == SOLVE_MATRIX and loop.sizes[2] > MOST_RIGHT_SIDES:
+        return "NO_FASTER"
+    if would_round_differently(loop):
+        return "LIBRARY_THREADS"
+    if is_ours or threads > 1:
+        return NULL
+    if estimated_nanoseconds(loop, False) < min_linalg_nanoseconds.value:
+        return "TOO_SMALL"
+    return "ONE_THREAD"
+
+
+cdef void run_stack(Job* job, bint is_ours, int threads, Call* call) noexcept nogil:
+    """Run our kernel if it applies, and then NumPy's loop on whatever is left."""
+    cdef Py_ssize_t count = job.loop.sizes[0]
+    chose(call, NATIVE, "numpy_loop_on_team", "NumPy's own loop, shared out")
+    job.task_count = count
+    if threads > 1:
+        job.task_count = ceil_div(count, threads * tasks_per_thread.value)
+    if is_ours:
+        job.left_alone = <unsigned char*>temporary(call, count)
+    else:
+        job.left_alone = NULL
+    job.has_left_any = job.left_alone == NULL
+    if job.left_alone:
+        chose(call, NATIVE, "factor", "each lane of a vector takes a matrix")
+        job.task_count = round_up(job.task_count, kernels_for(KIND_F64).lanes)
+        run_tasks(factor_some, job, ceil_div(count, job.task_count), threads)
+        if job.loop.sizes[1] < LEAST_SHARED_SIDE:
+            threads = 1
+    if job.has_left_any:
+        run_tasks(leave_some, job, ceil_div(count, job.task_count), threads)
+    release(call, OK)
 
 
 cdef void serve_linalg(const LoopCall* loop) noexcept nogil:
-    cdef Py_ssize_t count = loop.sizes[0], side = loop.sizes[1]
-    if count < max(2, tuned.min_linalg_count) or side == 0 or loop.steps[OPERANDS[loop.variant] - 1] == 0:
+    """Stand in for an inner loop of numpy.linalg."""
+    cdef Py_ssize_t count = loop.sizes[0]
+    cdef Py_ssize_t side = loop.sizes[1]
+    cdef bint repeats_result = loop.steps[OPERANDS[loop.variant] - 1] == 0
+    if count < max(2, min_linalg_count.value) or side == 0 or repeats_result:
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
         return
     cdef double started = start_time()
-    cdef Call call = new_call(AUTO)
-    cdef const char* declined = NULL
     cdef Job job
     job.loop = loop
     cdef bint is_ours = describe_systems(&job.systems, loop) and loop.kind == KIND_F64
-    is_ours &= side <= tuned.own_factoring_side
-    cdef double nanoseconds = count * (10 + side * side * (2 + side / 8.0) if is_ours else 300 + 25.0 * side * side)
-    cdef int threads = min(threads_for(nanoseconds, tuned.min_linalg_nanoseconds), <int>MOST_IN_LAPACK)
+    is_ours &= side <= own_factoring_side.value
+    cdef int threads = threads_for(
+        estimated_nanoseconds(loop, is_ours), min_linalg_nanoseconds.value
+    )
+    threads = min(threads, <int>MOST_IN_LAPACK)
     if threads > 1 and is_address_space_limited():
         threads = 1  # OpenBLAS hangs if a new caller's buffer cannot be mapped
-    if side > tuned.threaded_factoring_side or (loop.variant == SOLVE_MATRIX and loop.sizes[2] > MOST_RIGHT_SIDES):
-        declined = "NO_FASTER"
-    elif would_round_differently(loop):
-        declined = "LIBRARY_THREADS"
-    elif threads == 1 and not is_ours:
-        declined = <const char*>"TOO_SMALL" if nanoseconds < tuned.min_linalg_nanoseconds else <const char*>"ONE_THREAD"
+
+    cdef Call call = new_call(AUTO)
+    cdef const char* declined = reason_to_decline(loop, is_ours, threads)
     if declined:
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
     else:
-        chose(&call, NATIVE, "numpy_loop_on_team", "NumPy's own loop, shared out")
-        job.task_count = ceil_div(count, threads * tuned.tasks_per_thread) if threads > 1 else count
-        job.left_alone = <unsigned char*>temporary(&call, count) if is_ours else NULL
-        job.has_left_any = job.left_alone == NULL
-        if job.left_alone:
-            chose(&call, NATIVE, "factor", "each lane of a vector takes a matrix")
-            job.task_count = round_up(job.task_count, kernels_for(KIND_F64).lanes)
-            run_tasks(factor_some, &job, ceil_div(count, job.task_count), threads)
-            threads = threads if side >= LEAST_SHARED_SIDE else 1
-        if job.has_left_any:
-            run_tasks(leave_some, &job, ceil_div(count, job.task_count), threads)
-        release(&call, OK)
+        run_stack(&job, is_ours, threads, &call)
     if open_traces:
         record_from_loop(NAMES[loop.variant], loop.kind, &call, declined, started)
 
 
-# By the name of NumPy's ufunc.
-LOOPS = {
-    name: loop_server(serve_linalg, routine)
-    for name, routine in {
-        "inv": INV, "solve": SOLVE_MATRIX, "solve1": SOLVE_VECTOR, "det": DET, "slogdet": SLOGDET,
-        "cholesky_lo": CHOLESKY_LOWER, "cholesky_up": CHOLESKY_UPPER, "eigh_lo": EIGH, "eigh_up": EIGH,
-        "eigvalsh_lo": EIGVALSH, "eigvalsh_up": EIGVALSH,
-    }.items()
-}
+INV_LOOP = loop_server(serve_linalg, INV)
+SOLVE_MATRIX_LOOP = loop_server(serve_linalg, SOLVE_MATRIX)
+SOLVE_VECTOR_LOOP = loop_server(serve_linalg, SOLVE_VECTOR)
+DET_LOOP = loop_server(serve_linalg, DET)
+SLOGDET_LOOP = loop_server(serve_linalg, SLOGDET)
+CHOLESKY_LOWER_LOOP = loop_server(serve_linalg, CHOLESKY_LOWER)
+CHOLESKY_UPPER_LOOP = loop_server(serve_linalg, CHOLESKY_UPPER)
+EIGH_LOOP = loop_server(serve_linalg, EIGH)
+EIGVALSH_LOOP = loop_server(serve_linalg, EIGVALSH)

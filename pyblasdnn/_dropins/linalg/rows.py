@@ -1,23 +1,88 @@
+"""The rows for stacks of small matrices in `numpy.linalg`."""
+
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.hooks.catching import inner_loops
-from pyblasdnn._dropins.linalg.attempts import LOOPS
+from pyblasdnn._dropins.linalg import attempts, tuned
 from pyblasdnn._dropins.row import Row
 
 DEFINITE = "a + a.mT + 20 * np.eye(3, dtype=a.dtype)"
 
 
-def _row(name: str, arguments: str, *ufuncs: str) -> Row:
-    caught = [inner_loops(f"numpy.linalg._umath_linalg:{each}", "dD", LOOPS[each]) for each in ufuncs or [name]]
-    examples = [Example(f"np.linalg.{name}({arguments})", (50, 3, 3))]
-    return Row(f"linalg.{name}", caught, examples, rounds_differently=not name.startswith("eig"))
-
-
 ROWS = [
-    _row("inv", DEFINITE),
-    _row("solve", f"{DEFINITE}, a", "solve", "solve1"),
-    _row("det", DEFINITE),
-    _row("slogdet", DEFINITE),
-    _row("cholesky", DEFINITE, "cholesky_lo", "cholesky_up"),
-    _row("eigh", "a", "eigh_lo", "eigh_up"),
-    _row("eigvalsh", "a", "eigvalsh_lo", "eigvalsh_up"),
+    Row(
+        name="linalg.inv",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:inv", "dD", attempts.INV_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:inv",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example(f"np.linalg.inv({DEFINITE})", (50, 3, 3))],
+        rounds_differently=True,
+    ),
+    Row(
+        name="linalg.solve",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:solve", "dD", attempts.SOLVE_MATRIX_LOOP),
+            inner_loops("numpy.linalg._umath_linalg:solve1", "dD", attempts.SOLVE_VECTOR_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:solve",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example(f"np.linalg.solve({DEFINITE}, a)", (50, 3, 3))],
+        rounds_differently=True,
+    ),
+    Row(
+        name="linalg.det",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:det", "dD", attempts.DET_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:det",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example(f"np.linalg.det({DEFINITE})", (50, 3, 3))],
+        rounds_differently=True,
+    ),
+    Row(
+        name="linalg.slogdet",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:slogdet", "dD", attempts.SLOGDET_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:slogdet",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example(f"np.linalg.slogdet({DEFINITE})", (50, 3, 3))],
+        rounds_differently=True,
+    ),
+    Row(
+        name="linalg.cholesky",
+        catches=[
+            inner_loops(
+                "numpy.linalg._umath_linalg:cholesky_lo", "dD", attempts.CHOLESKY_LOWER_LOOP
+            ),
+            inner_loops(
+                "numpy.linalg._umath_linalg:cholesky_up", "dD", attempts.CHOLESKY_UPPER_LOOP
+            ),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:cholesky",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example(f"np.linalg.cholesky({DEFINITE})", (50, 3, 3))],
+        rounds_differently=True,
+    ),
+    Row(
+        name="linalg.eigh",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:eigh_lo", "dD", attempts.EIGH_LOOP),
+            inner_loops("numpy.linalg._umath_linalg:eigh_up", "dD", attempts.EIGH_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:eigh_wrapper",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example("np.linalg.eigh(a)", (50, 3, 3))],
+    ),
+    Row(
+        name="linalg.eigvalsh",
+        catches=[
+            inner_loops("numpy.linalg._umath_linalg:eigvalsh_lo", "dD", attempts.EIGVALSH_LOOP),
+            inner_loops("numpy.linalg._umath_linalg:eigvalsh_up", "dD", attempts.EIGVALSH_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:eigh_wrapper",
+        also_needs=[tuned.min_linalg_count],
+        examples=[Example("np.linalg.eigvalsh(a)", (50, 3, 3))],
+    ),
 ]

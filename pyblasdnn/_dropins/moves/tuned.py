@@ -1,9 +1,7 @@
-"""Found on Intel Skylake-SP, and checked with the sweep on AMD Zen 3."""
+"""Tuned numbers for joins and copies. Found on Intel Skylake-SP, and checked on AMD Zen 3."""
 
-from pyblasdnn._engine.tuning import Table
+from pyblasdnn._engine.tuning import Tuned
 
-tuned = Table(
-    min_dropin_bytes=64 << 10,
-    min_dropin_contiguous_bytes=512 << 10,
-    min_dropin_join_bytes=4096,
-)
+min_dropin_bytes = Tuned(64 << 10, "bytes, to transpose or to gather short runs")
+min_dropin_contiguous_bytes = Tuned(512 << 10, "bytes, for any other copy")
+min_dropin_join_bytes = Tuned(4096, "bytes")

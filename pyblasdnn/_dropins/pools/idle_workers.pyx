@@ -1,4 +1,4 @@
-"""NumPy's and SciPy's own OpenBLAS: the count that a user gave NumPy's, and how long idle workers spin."""
+"""Reads NumPy's BLAS's thread count, and shortens the spin of OpenBLAS's idle workers."""
 
 from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
 
@@ -7,7 +7,9 @@ import sys
 
 from numpy._core import _multiarray_umath
 
-from pyblasdnn._backends.blas_threads cimport OWN_THREADS, find_openblas_function, openblas_threading
+from pyblasdnn._backends.blas_threads cimport (
+    OWN_THREADS, find_openblas_function, openblas_threading,
+)
 from pyblasdnn._runtime.library_guard cimport GetThreads, follow_numpy_blas
 
 
@@ -15,7 +17,8 @@ cdef extern from "pyblasdnn/_dropins/pools/static_variables.h":
     void* find_static_variable(void* function, const char* name, size_t size)
 
 SETTING = "OPENBLAS_THREAD_TIMEOUT"
-# Workers spin for 2 to this power of cycles: a tenth of a millisecond, where the default is a tenth of a second.
+# Workers spin for 2 to this power of cycles: a tenth of a millisecond, where the default is a tenth
+# of a second.
 SHORT_TIMEOUT = 18
 DEFAULT_CYCLES = (1 << 26, 1 << 28)  # by how OpenBLAS was built
 LINKED_MODULES = ("numpy._core._multiarray_umath", "scipy.linalg._fblas", "scipy.special._ufuncs")
@@ -25,37 +28,47 @@ cdef dict changed_timeouts = {}  # what each was, by its address
 
 
 cdef void* library_of(module) except? NULL:
-    """A lookup through a module finds the BLAS that it links, and no other."""
+    """A handle through which a lookup finds the BLAS that a module links, and no other."""
     return dlopen(os.fsencode(module.__file__), RTLD_LAZY)
 
 
 cdef void follow_numpy() except *:
+    """Have the team respect the thread count that a user gives NumPy's BLAS."""
     cdef void* library = library_of(_multiarray_umath)
     cdef void* getter = find_openblas_function(library, "get_num_threads")
     follow_numpy_blas(<GetThreads>(getter if getter else dlsym(library, "MKL_Get_Max_Threads")))
 
 
 cdef unsigned* timeout_of(module) except? NULL:
-    """The cycles for which idle workers spin, in the OpenBLAS that a module links. NULL for any other BLAS.
+    """The cycles for which idle workers spin, in the OpenBLAS that a module links.
 
-    OpenBLAS reads the setting only as it loads, and has no function to change it. But its workers read this variable
-    each time that they look for work.
+    NULL for any other BLAS.
+
+    OpenBLAS reads the setting only as it loads, and has no function to change it. But its workers
+    read this variable each time that they look for work.
     """
     cdef void* library = library_of(module)
     if openblas_threading(library) != OWN_THREADS:
         return NULL
     cdef void* function = find_openblas_function(library, "get_parallel")
     if <size_t>function not in addresses:
-        addresses[<size_t>function] = <size_t>find_static_variable(function, "thread_timeout", sizeof(unsigned))
+        addresses[<size_t>function] = <size_t>find_static_variable(
+            function, "thread_timeout", sizeof(unsigned)
+        )
     return <unsigned*><size_t>addresses[<size_t>function]
 
 
 cdef list linked_modules():
-    return [sys.modules[name] for name in LINKED_MODULES if hasattr(sys.modules.get(name), "__file__")]
+    return [
+        sys.modules[name] for name in LINKED_MODULES if hasattr(sys.modules.get(name), "__file__")
+    ]
 
 
 def install():
-    """Shorten the spin. The process's environment tells a library that loads later; `os.environ` is left alone."""
+    """Shorten the spin.
+
+    The process's environment tells a library that loads later; `os.environ` is left alone.
+    """
     cdef unsigned* timeout
     if SETTING in os.environ:
         return

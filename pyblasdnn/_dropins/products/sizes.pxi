@@ -1,30 +1,58 @@
 # Which products are large enough to attempt.
+#
+# Part of attempts.pyx. It uses:
+# - from matmul.pxi: LEAST_BOOL_COLS
+# - from tuned.py: blas_dot_bytes, blas_dot_items, min_dropin_einsum_items, min_dropin_work
+
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+from libc.string cimport strcspn
+
+from pyblasdnn._dropins.interceptor cimport Sizing, size_test
+from pyblasdnn._dropins.quick_looks cimport (
+    ascii_text, bytes_in, is_c_contiguous, items_in, length_along, rank_of, type_number,
+)
 
 
 cdef inline bint is_middling_dot(PyObject* a, Py_ssize_t a_items, PyObject* b) noexcept:
-    """Of two contiguous vectors of one dtype, which BLAS multiplies as fast as we do. Both are ndarrays."""
-    return (
-        a_items >= tuned.blas_dot_items and rank_of(a) == rank_of(b) == 1 and bytes_in(a) <= tuned.blas_dot_bytes
-        and type_number(a) == type_number(b) and cnp.NPY_FLOAT <= type_number(a) <= cnp.NPY_CDOUBLE
-        and is_c_contiguous(a) and is_c_contiguous(b)
-    )
+    """Whether two ndarrays are contiguous vectors that BLAS multiplies as fast as we do."""
+    if a_items < blas_dot_items.value or rank_of(a) != 1 or rank_of(b) != 1:
+        return False
+    if type_number(a) != type_number(b) or not cnp.NPY_FLOAT <= type_number(a) <= cnp.NPY_CDOUBLE:
+        return False
+    return bytes_in(a) <= blas_dot_bytes.value and is_c_contiguous(a) and is_c_contiguous(b)
 
 
-cdef bint is_large_product(const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count) noexcept:
-    cdef Py_ssize_t items = items_in(a)
-    cdef double pairs = <double>items * items_in(rest[0]) if count else 0
-    return (
-        pairs > 0 and rank_of(a) > 0 and pairs >= <double>tuned.min_dropin_work * length_along(a, rank_of(a) - 1)
-        and not is_middling_dot(a, items, rest[0])
-        and (type_number(a) != cnp.NPY_BOOL or type_number(rest[0]) != cnp.NPY_BOOL
-             or items_in(rest[0]) >= LEAST_BOOL_COLS * length_along(a, rank_of(a) - 1))
-    )
+cdef bint is_large_product(
+    const Sizing* _sizing, PyObject* a, PyObject** rest, Py_ssize_t count
+) noexcept:
+    """The size test of `matmul` and its relatives."""
+    cdef Py_ssize_t a_items = items_in(a)
+    if count == 0 or a_items == 0 or rank_of(a) == 0:
+        return False
+    cdef PyObject* b = rest[0]
+    cdef Py_ssize_t b_items = items_in(b)
+    cdef Py_ssize_t depth = length_along(a, rank_of(a) - 1)
+    # (m k) (k n) / k is the work of one product, and more than that of a stack.
+    if b_items == 0 or <double>a_items * b_items < <double>min_dropin_work.value * depth:
+        return False
+    if type_number(a) == cnp.NPY_BOOL and type_number(b) == cnp.NPY_BOOL:
+        return b_items >= LEAST_BOOL_COLS * depth
+    return not is_middling_dot(a, a_items, b)
 
 
-cdef inline double einsum_items(PyObject* subscripts, PyObject** operands, Py_ssize_t count) noexcept:
-    """The items of the whole contraction, if it is of two or three ndarrays. It may be wrong for an invalid call."""
-    cdef uint64_t seen = 0, bit
-    cdef double items = 1, broadcast = 1, own
+cdef inline double einsum_items(
+    PyObject* subscripts, PyObject** operands, Py_ssize_t count
+) noexcept:
+    """The terms of the whole contraction, from the lengths of its distinct labels.
+    It may be wrong for an invalid call.
+    """
+    cdef uint64_t seen = 0
+    cdef uint64_t bit
+    cdef double items = 1
+    cdef double broadcast = 1
+    cdef double own
     cdef const char* label = ascii_text(subscripts)
     cdef Py_ssize_t i, length
     cdef int axis, stop
@@ -36,6 +64,7 @@ cdef inline double einsum_items(PyObject* subscripts, PyObject** operands, Py_ss
         axis = 0
         while label[0] and label[0] != b"," and label[0] != b"-":
             if label[0] == b"." and label[1] == b"." and label[2] == b".":
+                # An ellipsis covers the axes that the labels after it leave.
                 label += 2
                 stop = rank_of(operands[i]) - <int>strcspn(label + 1, ",-")
                 own = 1
@@ -56,17 +85,20 @@ cdef inline double einsum_items(PyObject* subscripts, PyObject** operands, Py_ss
     return items * broadcast
 
 
-cdef bint is_large_einsum(const Sizing* _sizing, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept:
+cdef bint is_large_einsum(
+    const Sizing* _sizing, PyObject* first, PyObject** rest, Py_ssize_t count
+) noexcept:
+    """The size test of `einsum`. The product of the operands' sizes bounds its terms."""
     cdef double bound = items_in(first) or 1
     cdef Py_ssize_t i
     for i in range(count):
         bound *= items_in(rest[i]) or 1
-    if count == 0 or bound < max(tuned.min_dropin_einsum_items, 2):
+    if count == 0 or bound < max(min_dropin_einsum_items.value, 2):
         return False
     if items_in(first):  # the form with lists of labels
-        return bound > <double>tuned.min_dropin_einsum_items * tuned.min_dropin_einsum_items / 64
-    return einsum_items(first, rest, count) >= max(tuned.min_dropin_einsum_items, 1)
+        return bound > <double>min_dropin_einsum_items.value * min_dropin_einsum_items.value / 64
+    return einsum_items(first, rest, count) >= max(min_dropin_einsum_items.value, 1)
 
 
-PRODUCT_SIZE = size_test(is_large_product)
-EINSUM_SIZE = size_test(is_large_einsum)
+PRODUCT_SIZE = size_test(is_large_product, [min_dropin_work])
+EINSUM_SIZE = size_test(is_large_einsum, [min_dropin_einsum_items])

@@ -1,6 +1,7 @@
-"""Marks the copy that a median or a quantile partitions, of which only the ranks that it asks for are read.
+"""Marks the copy that a median or a quantile partitions, of which only some ranks are read.
 
-The mark travels with the array, so an exception leaves nothing behind, and no other array can be mistaken for it.
+The mark travels with the array, so an exception leaves nothing behind, and no other array can be
+mistaken for it.
 """
 
 from typing import Any
@@ -19,11 +20,12 @@ class _Mark:
 
 
 def disposable(a: ndarray) -> ndarray:
-    """A plain view of an array with no NaN and no -0.0, which `partition` may leave in any order."""
+    """Return a view that `partition` may leave in any order. It holds no NaN and no -0.0."""
     return np.asarray(_Mark(a))
 
 
 def is_disposable(a: ndarray) -> bool:
+    """Whether an array is a view of one that `disposable` has marked."""
     base: object = a.base
     while type(base) is np.ndarray:
         base = base.base  # type: ignore[attr-defined]
@@ -31,7 +33,7 @@ def is_disposable(a: ndarray) -> bool:
 
 
 class CopiedAsDisposable(ndarray):
-    """An operand for NumPy's own `median` or `quantile`, which make their working copy by one of these methods."""
+    """An operand for NumPy's `median` or `quantile`, which copy it by one of these methods."""
 
     def copy(self, order: Any = "C") -> Any:
         return disposable(self.view(np.ndarray).copy(order))

@@ -1,53 +1,69 @@
-"""Runs one of NumPy's routines on groups of lines, so that each line gets exactly what it would have."""
+"""Runs one of NumPy's routines on groups of lines, so that each gets what it would have."""
 
 from collections.abc import Callable, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from numpy import ndarray
 
-from pyblasdnn._dropins.common import copy_into, empty, on_team, threads_that_fit, threads_worth
-from pyblasdnn._dropins.sorting.tuned import tuned
+from pyblasdnn._dropins.common import empty
+from pyblasdnn._dropins.python_tasks import copy_into, on_team, threads_that_fit, threads_worth
+from pyblasdnn._dropins.sorting import tuned
 
 Index = tuple[int | slice, ...]
 
 
 def cut(shape: Sequence[int], most: int) -> list[Index]:
-    """Even pieces with at most that many items."""
+    """Return the indices of even pieces of an array, each with at most that many items."""
     inner = 1
     for axis in reversed(range(len(shape))):
         if inner * shape[axis] > most:
             count = -(-shape[axis] // max(1, most // inner))
             ends = [shape[axis] * index // count for index in range(count + 1)]
-            return [(*outer, slice(*ends[i : i + 2])) for *outer, i in product(*map(range, shape[:axis]), range(count))]
+            slices = [slice(start, stop) for start, stop in pairwise(ends)]
+            outer_ranges = [range(length) for length in shape[:axis]]
+            return list(product(*outer_ranges, slices))
         inner *= shape[axis]
     return [()]
 
 
 def as_lines(axis: int, *arrays: ndarray) -> list[ndarray]:
-    """With that axis last, and the others in the memory order of the first array."""
+    """View the arrays with that axis last, and the others in the first one's memory order."""
     strides = arrays[0].strides
-    order = sorted((each for each in range(len(strides)) if each != axis), key=lambda each: -abs(strides[each]))
-    return [each.transpose(*order, axis) for each in arrays]
+    others = [each for each in range(len(strides)) if each != axis]
+    others.sort(key=lambda each: -abs(strides[each]))
+    return [x.transpose(*others, axis) for x in arrays]
 
 
 def threads_for(a: ndarray) -> int:
-    return threads_worth(a.size, tuned.min_dropin_shared_sort_items)
+    """Return how many threads it repays to sort this array."""
+    return threads_worth(a.size, tuned.min_dropin_sorted_items_a_team.value)
 
 
 def threads_with_room(a: ndarray, axis: int, item_bytes: int, whole_bytes: int) -> int:
-    """How many threads may each hold that much for every item of a group, beside operands of `whole_bytes`."""
-    group_items = max(a.shape[axis], tuned.sorted_group_bytes // a.itemsize)
+    """Return how many threads may each hold `item_bytes` for every item of a group.
+
+    The operands and the result have `whole_bytes` between them.
+    """
+    group_items = max(a.shape[axis], tuned.sorted_group_bytes.value // a.itemsize)
     return threads_that_fit(threads_for(a), group_items * item_bytes, whole_bytes)
 
 
 def on_groups(
-    routine: Callable[[ndarray], ndarray | None], a: ndarray, axis: int, result: ndarray | None, threads: int
+    routine: Callable[[ndarray], ndarray | None],
+    a: ndarray,
+    axis: int,
+    result: ndarray | None,
+    threads: int,
 ) -> None:
-    """`routine` works along the last axis: in place, or else it returns its part of the result."""
+    """Run a routine on the lines along an axis, in groups that stay in cache.
+
+    It works along the last axis: in place, or else it returns its part of the result.
+    """
     lines, targets = as_lines(axis, a, a if result is None else result)
     length = a.shape[axis]
     count = a.size // length
-    rounds = -(-count // (threads * max(1, tuned.sorted_group_bytes // (length * a.itemsize))))
+    group_lines = max(1, tuned.sorted_group_bytes.value // (length * a.itemsize))
+    rounds = -(-count // (threads * group_lines))
     pieces = cut(lines.shape[:-1], -(-count // (threads * rounds)))
 
     def task(index: int) -> None:

@@ -1,9 +1,3 @@
 from numpy.typing import NDArray
 
-from pyblasdnn._dropins.interceptor import SizeTest
-
-SORT_SIZE: SizeTest
-
 def exchange(a: NDArray, axis: int, pairs: NDArray) -> None: ...
-def is_repetitive(line: NDArray) -> bool: ...
-def selection_size(axis_place: int) -> SizeTest: ...

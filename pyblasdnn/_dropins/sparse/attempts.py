@@ -1,49 +1,99 @@
-"""Attempts at the compiled products behind scipy.sparse. They add to a target that their callers fill with zeros."""
+"""Attempts at the compiled products behind scipy.sparse.
 
-from typing import Any
+Each adds matrix @ x to a flat y, which its caller has filled with zeros.
+"""
 
-from pyblasdnn._dropins.checks import are_nans_alike, attempt, dense, integer, require, require_apart, require_gain
+from typing import Any, NamedTuple
+
+from pyblasdnn._dropins.checks import (
+    are_nans_alike,
+    dense,
+    integer,
+    require,
+    require_apart,
+    require_gain,
+)
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.sparse import native
 from pyblasdnn._runtime.team import get_num_threads
 
 LEAST_SHARE_WRITTEN = 0.85  # of the result's pages, all of which we touch
+NUMBERS = "?bBhHiIlLfdFD"
 
 
-def _multiply(
-    op: str, rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any
-) -> None:
-    is_by_columns, code = "csc" in op, dense(y, "fdFD", is_written=True).dtype.char
-    rows, depth, cols = (integer(each, 1, 2**62) for each in (rows, depth, cols))
-    require(dense(starts, "il").shape == ((depth if is_by_columns else rows) + 1,), Declined.SHAPES)
-    require(dense(values, "?bBhHiIlLfdFD").dtype == dense(x, "?bBhHiIlLfdFD").dtype == y.dtype, Declined.MIXED_DTYPES)
-    require(dense(indices, starts.dtype.char).ndim == values.ndim == 1 and starts[-1] <= min(len(indices), len(values)))
+class Compressed(NamedTuple):
+    """A CSR or CSC matrix, as SciPy passes it."""
+
+    is_by_columns: bool
+    rows: Any
+    depth: Any
+    starts: Any
+    indices: Any
+    values: Any
+
+
+def _check(matrix: Compressed, cols: Any, x: Any, y: Any) -> None:
+    """Decline unless the arrays fit each other, and the product would gain."""
+    dense(y, "fdFD", is_written=True)
+    rows, depth, cols = (integer(each, 1, 2**62) for each in (matrix.rows, matrix.depth, cols))
+    starts = dense(matrix.starts, "il")
+    majors = depth if matrix.is_by_columns else rows
+    require(starts.shape == (majors + 1,), Declined.SHAPES)
+    values = dense(matrix.values, NUMBERS)
+    require(values.dtype == dense(x, NUMBERS).dtype == y.dtype, Declined.MIXED_DTYPES)
+    indices = dense(matrix.indices, starts.dtype.char)
+    require(indices.ndim == values.ndim == 1, Declined.SHAPES)
+    require(starts[-1] <= min(len(indices), len(values)), Declined.SHAPES)
     require(x.shape == (depth * cols,) and y.shape == (rows * cols,), Declined.SHAPES)
     require_apart(y, x, values, starts, indices)
     require_gain(cols > 1 or get_num_threads() > 1, Declined.ONE_THREAD)
-    if op != "sparse.csr_matvec":  # which in SciPy too writes every row
-        written = native.share_of_pages_written(is_by_columns, rows, cols * y.itemsize, starts, indices)
-        require_gain(written >= LEAST_SHARE_WRITTEN, Declined.EMPTY_ROWS)
-    terms = values[: starts[-1]]
 
-    def are_nans_right() -> bool:
-        return code in "fd" and are_nans_alike(terms, x)
 
-    if not native.multiply(op, is_by_columns, cols, starts, indices, terms, x, y, are_nans_right):
+def _require_most_pages_written(matrix: Compressed, row_bytes: int) -> None:
+    """Decline if SciPy would leave many pages of the result untouched, and so take less memory."""
+    written = native.share_of_pages_written(
+        matrix.is_by_columns, matrix.rows, row_bytes, matrix.starts, matrix.indices
+    )
+    require_gain(written >= LEAST_SHARE_WRITTEN, Declined.EMPTY_ROWS)
+
+
+def _multiply(matrix: Compressed, cols: int, x: Any, y: Any) -> Any:
+    """Compute the product, unless it gives NaNs that may differ from SciPy's."""
+    terms = matrix.values[: matrix.starts[-1]]
+    has_new_nans = native.multiply(
+        matrix.is_by_columns, cols, matrix.starts, matrix.indices, terms, x, y
+    )
+    if has_new_nans and not (y.dtype.kind == "f" and are_nans_alike(terms, x)):
         y.fill(0)
-        require(False, Declined.SPECIAL_VALUES)
+        return Declined.SPECIAL_VALUES
+    return taken(None, "sparse_rows", "each row's terms in order, in vectors", y.dtype)
 
 
-@attempt
-def csr_matvec(rows: Any, depth: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /) -> None:
-    _multiply("sparse.csr_matvec", rows, depth, 1, starts, indices, values, x, y)
+def csr_matvec(
+    rows: Any, depth: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
+) -> Any:
+    """Multiply a CSR matrix by a vector. SciPy too writes every row of this result."""
+    matrix = Compressed(False, rows, depth, starts, indices, values)
+    _check(matrix, 1, x, y)
+    return _multiply(matrix, 1, x, y)
 
 
-@attempt
-def csr_matvecs(rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /) -> None:
-    _multiply("sparse.csr_matvecs", rows, depth, cols, starts, indices, values, x, y)
+def csr_matvecs(
+    rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
+) -> Any:
+    """Multiply a CSR matrix by a dense one."""
+    matrix = Compressed(False, rows, depth, starts, indices, values)
+    _check(matrix, cols, x, y)
+    _require_most_pages_written(matrix, int(cols) * y.itemsize)
+    return _multiply(matrix, cols, x, y)
 
 
-@attempt
-def csc_matvecs(rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /) -> None:
-    _multiply("sparse.csc_matvecs", rows, depth, cols, starts, indices, values, x, y)
+def csc_matvecs(
+    rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
+) -> Any:
+    """Multiply a CSC matrix by a dense one."""
+    matrix = Compressed(True, rows, depth, starts, indices, values)
+    _check(matrix, cols, x, y)
+    _require_most_pages_written(matrix, int(cols) * y.itemsize)
+    return _multiply(matrix, cols, x, y)

@@ -1,23 +1,54 @@
+"""The rows for products of a sparse matrix and a dense one."""
+
 from typing import Any
 
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.interceptor import SizeTest, items_of_argument
+from pyblasdnn._dropins.interceptor import Items
 from pyblasdnn._dropins.row import Row
-from pyblasdnn._dropins.sparse.tuned import tuned
+from pyblasdnn._dropins.sparse import tuned
 
 
 def _has_wide_rows(_rows: Any, _depth: Any, cols: Any, *arrays: Any) -> bool:
-    return type(cols) is int and cols * getattr(arrays[-1], "itemsize", 0) >= tuned.min_dropin_by_columns_bytes
-
-
-def _row(name: str, size_test: SizeTest, shape: tuple[int, ...]) -> Row:
-    example = Example(f"scipy.sparse.{name[:3]}_array(np.triu(a)) @ b", (9, 12), shape, dtypes="dfDF")
-    return Row(f"sparse.{name}", f"scipy.sparse._sparsetools:{name}", [example],
-               f"pyblasdnn._dropins.sparse.attempts:{name}", size_test, proves_bits=True)  # fmt: skip
+    """Whether a row of the dense matrix repays reading every index on every thread."""
+    if type(cols) is not int:
+        return False
+    row_bytes = cols * getattr(arrays[-1], "itemsize", 0)
+    return row_bytes >= tuned.min_dropin_by_columns_bytes.value
 
 
 ROWS = [
-    _row("csr_matvec", items_of_argument(4, "min_dropin_sparse_vector_items"), (12,)),
-    _row("csr_matvecs", items_of_argument(5, "min_dropin_sparse_matrix_items"), (12, 39)),
-    _row("csc_matvecs", items_of_argument(5, "min_dropin_sparse_matrix_items", _has_wide_rows), (12, 39)),
+    Row(
+        name="sparse.csr_matvec",
+        catches="scipy.sparse._sparsetools:csr_matvec",
+        matches="scipy/sparse/sparsetools/csr.h:csr_matvec",
+        attempt="sparse.attempts:csr_matvec",
+        starts_at=Items(argument=4, at_least=tuned.min_dropin_sparse_vector_items),
+        examples=[Example("scipy.sparse.csr_array(np.triu(a)) @ b", (9, 12), (12,), dtypes="dfDF")],
+        proves_bits=True,
+    ),
+    Row(
+        name="sparse.csr_matvecs",
+        catches="scipy.sparse._sparsetools:csr_matvecs",
+        matches="scipy/sparse/sparsetools/csr.h:csr_matvecs",
+        attempt="sparse.attempts:csr_matvecs",
+        starts_at=Items(argument=5, at_least=tuned.min_dropin_sparse_matrix_items),
+        examples=[
+            Example("scipy.sparse.csr_array(np.triu(a)) @ b", (9, 12), (12, 39), dtypes="dfDF")
+        ],
+        proves_bits=True,
+    ),
+    Row(
+        name="sparse.csc_matvecs",
+        catches="scipy.sparse._sparsetools:csc_matvecs",
+        matches="scipy/sparse/sparsetools/csc.h:csc_matvecs",
+        attempt="sparse.attempts:csc_matvecs",
+        starts_at=Items(
+            argument=5, at_least=tuned.min_dropin_sparse_matrix_items, where=_has_wide_rows
+        ),
+        also_needs=[tuned.min_dropin_by_columns_bytes],
+        examples=[
+            Example("scipy.sparse.csc_array(np.triu(a)) @ b", (9, 12), (12, 39), dtypes="dfDF")
+        ],
+        proves_bits=True,
+    ),
 ]

@@ -1,4 +1,4 @@
-"""Copies of a call's arrays, with the same strides, alignment and overlaps, since results depend on those."""
+"""Copies of a call's arrays, with the strides, alignment and overlaps that results depend on."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,7 @@ CACHE_LINE = 64
 
 
 def leaves_of(value: Any) -> Iterator[Any]:
+    """Yield whatever lies inside nested lists, tuples and dicts."""
     if type(value) in (list, tuple, dict):
         for each in value.values() if type(value) is dict else value:
             yield from leaves_of(each)
@@ -20,7 +21,9 @@ def leaves_of(value: Any) -> Iterator[Any]:
 
 
 def _copy_together(arrays: list[ndarray], low: int, high: int) -> Iterator[tuple[int, ndarray]]:
-    buffer = np.empty(high - low + CACHE_LINE, np.uint8)  # gaps are never touched, and so take no memory
+    """Copy arrays that lie between two addresses into one buffer. Yields each one's id and copy."""
+    # Gaps are never touched, and so take no memory.
+    buffer = np.empty(high - low + CACHE_LINE, np.uint8)
     shift = (low - buffer.ctypes.data) % CACHE_LINE - low
     for x in arrays:
         copy = np.ndarray(x.shape, x.dtype, buffer, x.ctypes.data + shift, x.strides)
@@ -31,10 +34,12 @@ def _copy_together(arrays: list[ndarray], low: int, high: int) -> Iterator[tuple
 
 
 def copied(value: Any) -> Any:
-    """Lists, tuples and dicts are copied too."""
+    """Copy each array in a value, and the lists, tuples and dicts that hold them."""
     arrays = {id(x): x for x in leaves_of(value) if type(x) is np.ndarray and x.size}
     groups: list[tuple[list[ndarray], int, int]] = []
-    for (low, high), x in sorted(((byte_bounds(x), x) for x in arrays.values()), key=lambda pair: pair[0]):
+    for (low, high), x in sorted(
+        ((byte_bounds(x), x) for x in arrays.values()), key=lambda pair: pair[0]
+    ):
         if groups and low < groups[-1][2]:
             members, low, end = groups.pop()
             groups.append(([*members, x], low, max(end, high)))
@@ -45,6 +50,10 @@ def copied(value: Any) -> Any:
     def replaced(each: Any) -> Any:
         if type(each) is dict:
             return {name: replaced(item) for name, item in each.items()}
-        return type(each)(map(replaced, each)) if type(each) in (list, tuple) else copies.get(id(each), each)
+        return (
+            type(each)(map(replaced, each))
+            if type(each) in (list, tuple)
+            else copies.get(id(each), each)
+        )
 
     return replaced(value)

@@ -1,6 +1,7 @@
 """Collects the warnings of one thread's call.
 
-`warnings.catch_warnings` would affect other threads, and make Python show again the warnings that it has shown once.
+`warnings.catch_warnings` would affect other threads, and make Python show again the warnings that
+it has shown once.
 """
 
 import warnings
@@ -28,7 +29,10 @@ class _Collector:
 
 @contextmanager
 def overheard(hides: bool) -> Iterator[set[str]]:
-    """Collect the messages of this thread's warnings. With `hides`, the program does not get them."""
+    """Collect the messages of this thread's warnings.
+
+    With `hides`, the program does not get them.
+    """
     collector = _Collector(hides)
     entry = ("ignore", collector, Warning, None, 0)
     filters: Any = warnings.filters

@@ -1,3 +1,5 @@
+"""Scaled sums of arrays."""
+
 from pyblasdnn._runtime.operands cimport Call, Kind, Scalar, Status, View
 
 

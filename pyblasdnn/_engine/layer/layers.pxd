@@ -1,10 +1,13 @@
+"""The layers of neural networks: functions of rows, dense layers, convolution and pooling."""
+
+from pyblasdnn._backends.native.layer cimport Layer
 from pyblasdnn._backends.onednn.library cimport Operation
-from pyblasdnn._backends.native.kernels cimport Layer
 from pyblasdnn._runtime.operands cimport Call, Epilogue, Kind, Matrix, Status, View
 
-
 # `layer` has its function and parameters. The axis is -1 for a function of each item.
-cdef Status apply_function(Layer layer, const View* target, View source, int axis, Call* call) noexcept nogil
+cdef Status apply_function(
+    Layer layer, const View* target, View source, int axis, Call* call
+) noexcept nogil
 
 
 # A k x n matrix, packed in our panels, or as slabs of columns that each have oneDNN's layout.
@@ -47,5 +50,7 @@ cdef struct Slide:
 
 
 cdef const void* layout_for(const Slide* job, const Piece* piece, size_t* size) noexcept nogil
-cdef Status repack_filters(const Slide* job, const Piece* piece, char* source, const void* layout) noexcept nogil
+cdef Status repack_filters(
+    const Slide* job, const Piece* piece, char* source, const void* layout
+) noexcept nogil
 cdef Status slide_windows(const Slide* job, Py_ssize_t pieces, int threads) noexcept nogil

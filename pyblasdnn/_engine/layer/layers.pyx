@@ -1,34 +1,22 @@
 """The layers of `nn`."""
 
-from libc.math cimport INFINITY, isfinite
-from libc.string cimport memset
+from pyblasdnn._engine.tuning cimport Tuned
 
-from pyblasdnn._backends.native.kernels cimport (
-    SOFTMAX, TILE_ROWS, TOTAL, Layer, copy_matrix, kernels_for, reducing, simd,
-)
-from pyblasdnn._backends.onednn cimport routines as onednn
-from pyblasdnn._backends.onednn.library cimport MAX_POOLING
-from pyblasdnn._backends.onednn.routines cimport Windows
-from pyblasdnn._engine.geometry cimport (
-    Grid, Tile, choose_plane, cut_tiles, for_each_tile, merge_axes, overlaps, same_place, threads_for,
-    threads_for_bytes, tile_of,
-)
-from pyblasdnn._engine.lines cimport Group, Lines, Place, for_each_group, lines_along
-from pyblasdnn._engine.move.moves cimport copy_natively, snapshot
-from pyblasdnn._engine.product.products cimport block_for_panels, finish, run_route, start_route
-from pyblasdnn._engine.product.route cimport Product, Route, item_work
-from pyblasdnn._runtime.operands cimport (
-    KIND_F32, KIND_I8, KIND_I16, KIND_I32, KIND_U8, NATIVE, NO_MEMORY, OK, ONEDNN, Block, Call, Epilogue, Kind, Matrix,
-    Scalar, Status, View, accumulator, byte_count, ceil_div, chose, corner, dense_matrix, even_part, is_half,
-    item_count, matrix_at, new_call, round_up, size_of, view_at,
-)
-from pyblasdnn._runtime.scratch cimport (
-    CACHE_LINE, SLOT_BYTES, STAGED_A, STAGED_B, STAGED_C, STAGED_SUMS, Slot, release, slot_of, temporary,
-    thread_scratch,
-)
-from pyblasdnn._runtime.team cimport run_tasks, team_size
+from pyblasdnn._engine import tuned as engine_tuned
+from pyblasdnn._engine.layer import tuned
 
-include "_engine.layer.tuned.pxi"
+cdef Tuned layer_block_items = tuned.layer_block_items
+cdef Tuned linear_band_bytes = tuned.linear_band_bytes
+cdef Tuned linear_band_rows = tuned.linear_band_rows
+cdef Tuned linear_depth = tuned.linear_depth
+cdef Tuned linear_rows_per_thread = tuned.linear_rows_per_thread
+cdef Tuned linear_task_rows = tuned.linear_task_rows
+cdef Tuned linear_tile_cols = tuned.linear_tile_cols
+cdef Tuned linear_tile_rows = tuned.linear_tile_rows
+cdef Tuned min_parallel_work = engine_tuned.min_parallel_work
+cdef Tuned min_primitive_weights = tuned.min_primitive_weights
+cdef Tuned transposed_add_cols = engine_tuned.transposed_add_cols
+
 include "functions.pxi"
 include "linear.pxi"
 include "windows.pxi"

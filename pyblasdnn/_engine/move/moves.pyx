@@ -1,19 +1,17 @@
 """Copies, transposes, joins and splits."""
 
-from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
-from pyblasdnn._backends.onednn cimport library, routines as onednn
-from pyblasdnn._backends.onednn.routines cimport Band, reorder
-from pyblasdnn._engine.geometry cimport (
-    Axes, Grid, Tile, append_merged, choose_plane, cut_tiles, dense_strides, for_each_tile, is_dense_like, memory_order,
-    merge_axes, overlaps, stride_of, threads_for_bytes, tile_of,
-)
-from pyblasdnn._runtime.operands cimport (
-    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, Call, Kind, Matrix, Status, View, ceil_div, chose, item_count,
-    refuse, size_of, view_at,
-)
-from pyblasdnn._runtime.scratch cimport release, temporary
-from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._engine.tuning cimport Tuned
 
-include "_engine.move.tuned.pxi"
+from pyblasdnn._engine.move import tuned
+
+cdef Tuned fill_tile_bytes = tuned.fill_tile_bytes
+cdef Tuned join_rows = tuned.join_rows
+cdef Tuned longest_item = tuned.longest_item
+cdef Tuned min_streamed_bytes = tuned.min_streamed_bytes
+cdef Tuned move_tile_bytes = tuned.move_tile_bytes
+cdef Tuned streamed_run_bytes = tuned.streamed_run_bytes
+cdef Tuned transpose_run_bytes = tuned.transpose_run_bytes
+cdef Tuned transpose_tile_bytes = tuned.transpose_tile_bytes
+
 include "copy.pxi"
 include "join.pxi"

@@ -1,6 +1,11 @@
-# The one way from arrays to a Product: `shape_product`, then `result_shape` to allocate or check, then `attach_result`.
+"""The one way from arrays to a Product.
+Call `shape_product`, then `result_shape` to allocate or check the result, and then `attach_result`.
+"""
+
 from pyblasdnn._engine.product.route cimport LEFT, RESULT, RIGHT, Product, Role
-from pyblasdnn._runtime.operands cimport Block, Matrix, Scalar, View, invariant, is_complex, matrix_at, transposed
+from pyblasdnn._runtime.operands cimport (
+    Block, Matrix, Scalar, View, invariant, is_complex, matrix_at, transposed,
+)
 
 
 # The numbers are those of `trans_a`.
@@ -19,7 +24,7 @@ cdef enum Misfit:
 
 
 cdef inline Factor factor_of(View view, int transposition) noexcept nogil:
-    """As `matmul` reads an operand."""
+    """Read an operand as `matmul` does, for which one axis is a vector."""
     return Factor(view, view.ndim == 1, transposition)
 
 
@@ -27,8 +32,10 @@ cdef inline int batch_rank(const Factor* factor) noexcept nogil:
     return factor.view.ndim - (1 if factor.is_vector else 2)
 
 
-cdef inline Matrix factor_matrix(const Factor* factor, bint is_left, Py_ssize_t* rows, Py_ssize_t* cols) noexcept nogil:
-    """A vector is a row on the left, and a column on the right."""
+cdef inline Matrix factor_matrix(
+    const Factor* factor, bint is_left, Py_ssize_t* rows, Py_ssize_t* cols
+) noexcept nogil:
+    """A factor's first matrix, and its shape. A vector is a row on the left, else a column."""
     cdef const View* view = &factor.view
     cdef int last = view.ndim - 1
     cdef Matrix x = matrix_at(view.data, view.itemsize, view.strides[last], view.kind)
@@ -46,6 +53,7 @@ cdef inline Matrix factor_matrix(const Factor* factor, bint is_left, Py_ssize_t*
 
 
 cdef inline bint broadcast_batch(Product* product, const Factor* factor, Role role) noexcept nogil:
+    """Broadcast a factor's batch axes into the product's. False if they do not fit."""
     cdef int axis, own
     for axis in range(product.ndim):
         own = axis - product.ndim + batch_rank(factor)
@@ -77,12 +85,15 @@ cdef inline Misfit shape_product(Product* product, Factor a, Factor b) noexcept 
         return INNER_DIMENSIONS_DIFFER
     for axis in range(product.ndim):
         product.shape[axis] = 1
-    return FITS if broadcast_batch(product, &a, LEFT) and broadcast_batch(product, &b, RIGHT) else BATCHES_DIFFER
+    if not broadcast_batch(product, &a, LEFT) or not broadcast_batch(product, &b, RIGHT):
+        return BATCHES_DIFFER
+    return FITS
 
 
 cdef inline int result_shape(const Product* product, Py_ssize_t* shape) noexcept nogil:
-    """Returns its length."""
-    cdef int axis, ndim = product.ndim
+    """Write the result's shape, and return its rank."""
+    cdef int ndim = product.ndim
+    cdef int axis
     for axis in range(ndim):
         shape[axis] = product.shape[axis]
     if product.has_rows:
@@ -95,7 +106,7 @@ cdef inline int result_shape(const Product* product, Py_ssize_t* shape) noexcept
 
 
 cdef inline void attach_result(Product* product, View result) noexcept nogil:
-    """It has the shape that `result_shape` gave."""
+    """Give the product its result, which has the shape that `result_shape` gave."""
     cdef int axis
     product.block.c = matrix_at(result.data, result.itemsize, result.itemsize, result.kind)
     if product.has_rows:

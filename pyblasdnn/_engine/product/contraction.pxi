@@ -1,4 +1,23 @@
 # A contraction over any axes, restated as a stack of matrix products.
+#
+# Part of products.pyx. It uses:
+# - from multiply.pxi: multiply_as_numpy
+# - from products.pxd: Contraction
+# - from tuned.py: piece_bytes
+
+from libc.string cimport memcpy
+
+from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, stride_of
+from pyblasdnn._engine.move.moves cimport copy_natively
+from pyblasdnn._engine.product.building cimport (
+    PLAIN, Factor, attach_result, factor_of, shape_product,
+)
+from pyblasdnn._engine.product.route cimport LEFT, RESULT, RIGHT, Product, Role, Whole
+from pyblasdnn._runtime.operands cimport (
+    MAX_DIMS, NO_MEMORY, OK, UNSUPPORTED, Call, Status, View, invariant, is_half, item_count,
+    view_at,
+)
+from pyblasdnn._runtime.scratch cimport release, temporary
 
 
 cdef enum:
@@ -7,9 +26,10 @@ cdef enum:
 
 
 cdef int merged_depth(Axes* depth, const Contraction* job, Role leader) noexcept nogil:
-    """The summed axes, in the leader's memory order. Returns how many are left."""
+    """Merge the summed axes, in the leader's memory order. Returns how many are left."""
     cdef int order[MAX_DIMS]
-    cdef int i, count = 0
+    cdef int count = 0
+    cdef int i
     memory_order(&job.views[<int>leader], order)
     for i in range(job.views[0].ndim):
         if order[i] >= job.kept:
@@ -21,6 +41,7 @@ cdef int merged_depth(Axes* depth, const Contraction* job, Role leader) noexcept
 
 
 cdef double distinct_items(const View* view) noexcept nogil:
+    """The items of a view, without those that it repeats."""
     cdef double count = 1
     cdef int axis
     for axis in range(view.ndim):
@@ -32,19 +53,25 @@ cdef double distinct_items(const View* view) noexcept nogil:
 cdef Status gather_depth(Contraction* job, Role role, Role leader, Call* call) noexcept nogil:
     """Copy an operand so that its summed axes are adjacent, and in the leader's order."""
     cdef View* view = &job.views[<int>role]
-    cdef View source = view[0], target
+    cdef View source = view[0]
+    cdef View target
     cdef int order[MAX_DIMS]
     cdef int depth_order[MAX_DIMS]
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef Py_ssize_t size = view.itemsize
-    cdef int i, axis, _group, ndim = view.ndim, innermost = 0
+    cdef int ndim = view.ndim
+    cdef int innermost = 0
+    cdef int i, axis, _group
     cdef Py_ssize_t* strides = <Py_ssize_t*>temporary(call, ndim * sizeof(Py_ssize_t))
     if strides == NULL:
         return NO_MEMORY
     memory_order(view, order)
     memory_order(&job.views[<int>leader], depth_order)
     for i in range(ndim):
-        shape[i] = view.shape[i] if i >= job.kept or view.strides[i] else 1
+        if i >= job.kept or view.strides[i]:
+            shape[i] = view.shape[i]
+        else:
+            shape[i] = 1
         if view.strides[order[i]] and view.shape[order[i]] > 1:
             innermost = order[i]
     # The group that has the innermost axis stays innermost, so that the copy moves long runs.
@@ -68,8 +95,9 @@ cdef Status gather_depth(Contraction* job, Role role, Role leader, Call* call) n
 
 
 cdef Status make_one_depth(Axes* depth, Contraction* job, Call* call) noexcept nogil:
-    """Copy as little as possible: nothing, the smaller operand, or both."""
-    cdef Role larger = LEFT, smaller = RIGHT
+    """Make the summed axes one, by copying nothing, the smaller operand, or else both."""
+    cdef Role larger = LEFT
+    cdef Role smaller = RIGHT
     cdef Status status = OK
     if distinct_items(&job.views[<int>LEFT]) < distinct_items(&job.views[<int>RIGHT]):
         larger, smaller = smaller, larger
@@ -82,9 +110,14 @@ cdef Status make_one_depth(Axes* depth, Contraction* job, Call* call) noexcept n
     return status
 
 
-cdef int matrix_axis(const Axes* kept, const Contraction* job, Role absent, int taken) noexcept nogil:
-    """Of the axes that the `absent` factor lacks, the one to multiply along, or -1. The others become batch axes."""
-    cdef int axis, best = -1
+cdef int matrix_axis(
+    const Axes* kept, const Contraction* job, Role absent, int taken
+) noexcept nogil:
+    """Choose the axis to multiply along, of those that the `absent` factor lacks, or -1.
+    The others become batch axes.
+    """
+    cdef int best = -1
+    cdef int axis
     cdef bint is_innermost
     for axis in range(kept.ndim):
         if axis == taken or stride_of(&job.views[<int>absent], kept, axis) != 0:
@@ -97,7 +130,9 @@ cdef int matrix_axis(const Axes* kept, const Contraction* job, Role absent, int 
 
 cdef Role largest_gathered(const Contraction* job) noexcept nogil:
     """The larger of the operands that `make_one_depth` copies, or RESULT for none."""
-    cdef Role larger = RIGHT if distinct_items(&job.views[<int>LEFT]) < distinct_items(&job.views[<int>RIGHT]) else LEFT
+    cdef Role larger = LEFT
+    if distinct_items(&job.views[<int>LEFT]) < distinct_items(&job.views[<int>RIGHT]):
+        larger = RIGHT
     cdef Contraction alone = job[0]
     cdef Axes depth
     if merged_depth(&depth, job, larger) <= 1:
@@ -108,7 +143,10 @@ cdef Role largest_gathered(const Contraction* job) noexcept nogil:
     return LEFT if larger == RIGHT else RIGHT
 
 
-cdef Status contract_halves(const Contraction* job, int axis, Call* call, int* flags) noexcept nogil:
+cdef Status contract_halves(
+    const Contraction* job, int axis, Call* call, int* flags
+) noexcept nogil:
+    """Contract each half of an axis in turn, so that the copies take bounded memory."""
     cdef Py_ssize_t shape[MAX_DIMS]
     cdef Py_ssize_t length = job.views[0].shape[axis]
     cdef Contraction half
@@ -129,12 +167,15 @@ cdef Status contract_halves(const Contraction* job, int axis, Call* call, int* f
 
 
 cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil:
-    """The result is apart from the factors, and no axis is empty. The flags that it raises are added to `flags`."""
+    """Contract into a result that lies apart from the factors. No axis is empty.
+    The floating-point flags that it raises are added to `flags`.
+    """
     cdef Role gathered = largest_gathered(job)
     cdef const View* view = &job.views[<int>gathered]
     cdef int order[MAX_DIMS]
-    cdef double items = 0 if gathered == RESULT else 1
-    cdef int place, axis, outermost = -1
+    cdef double items = 0 if gathered == RESULT else 1  # that must be copied
+    cdef int outermost = -1
+    cdef int place, axis
     memory_order(view, order)
     for place in range(view.ndim - 1, -1, -1):
         axis = order[place]
@@ -142,14 +183,19 @@ cdef Status contract(Contraction* job, Call* call, int* flags) noexcept nogil:
             items *= view.shape[axis]
             if axis < job.kept or not is_half(job.views[<int>RESULT].kind):
                 outermost = axis
-    if job.may_decline and items * view.itemsize > CACHED_BYTES and item_count(view) < LEAST_USES * items:
+    if (
+        job.may_decline
+        and items * view.itemsize > CACHED_BYTES
+        and item_count(view) < LEAST_USES * items
+    ):
         return UNSUPPORTED
-    if items * view.itemsize > 2 * tuned.piece_bytes and outermost >= 0:
+    if items * view.itemsize > 2 * piece_bytes.value and outermost >= 0:
         return contract_halves(job, outermost, call, flags)
     return contract_whole(job, call, flags)
 
 
 cdef Status contract_whole(Contraction* job, Call* call, int* flags) noexcept nogil:
+    """Restate a contraction as one stack of matrix products, and multiply."""
     cdef Axes depth, kept
     cdef int order[MAX_DIMS]
     cdef Whole wholes[3]
@@ -165,6 +211,8 @@ cdef Status contract_whole(Contraction* job, Call* call, int* flags) noexcept no
     append_merged(&kept, order, job.kept, &job.views[0], &job.views[1], 2)
     cdef int cols = matrix_axis(&kept, job, LEFT, -1)
     cdef int rows = matrix_axis(&kept, job, RIGHT, cols)
+
+    # Each operand gets the batch axes, and then its own two.
     for role in range(3):
         ndim = 0
         for axis in range(kept.ndim):
@@ -179,7 +227,10 @@ cdef Status contract_whole(Contraction* job, Call* call, int* flags) noexcept no
             take_axis(&wholes[role], ndim + 1, &job.views[role], &depth, depth.ndim - 1)
         else:
             take_axis(&wholes[role], ndim + 1, &job.views[role], &kept, cols)
-    shape_product(&product, factor_of(wholes[<int>LEFT].view, PLAIN), factor_of(wholes[<int>RIGHT].view, PLAIN))
+
+    cdef Factor left = factor_of(wholes[<int>LEFT].view, PLAIN)
+    cdef Factor right = factor_of(wholes[<int>RIGHT].view, PLAIN)
+    shape_product(&product, left, right)
     attach_result(&product, wholes[<int>RESULT].view)
     product.block.beta.real = job.adds
     cdef int raised
@@ -188,8 +239,13 @@ cdef Status contract_whole(Contraction* job, Call* call, int* flags) noexcept no
     return release(call, status)
 
 
-cdef void take_axis(Whole* whole, int place, const View* view, const Axes* axes, int axis) noexcept nogil:
+cdef void take_axis(
+    Whole* whole, int place, const View* view, const Axes* axes, int axis
+) noexcept nogil:
     """Make a merged axis the whole's last. -1 stands for one of length 1."""
     whole.shape[place] = axes.shape[axis] if axis >= 0 else 1
-    whole.strides[place] = stride_of(view, axes, axis) if axis >= 0 else view.itemsize
+    if axis >= 0:
+        whole.strides[place] = stride_of(view, axes, axis)
+    else:
+        whole.strides[place] = view.itemsize
     whole.view = view_at(view.data, place + 1, view.kind, view.itemsize, whole.shape, whole.strides)

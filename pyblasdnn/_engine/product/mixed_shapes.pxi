@@ -1,4 +1,14 @@
 # A list of products of any shapes.
+#
+# Part of products.pyx. It uses:
+# - from library_routes.pxi: check_backend
+# - from multiply.pxi: multiply
+# - from tuned.py: min_parallel_work
+
+from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._engine.product.route cimport Product, item_work
+from pyblasdnn._runtime.operands cimport OK, UNSUPPORTED, Block, Call, Status, new_call
+from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef extern from * nogil:
@@ -14,6 +24,7 @@ cdef struct Batch:
 
 
 cdef Status multiply_one(void* job, Py_ssize_t index) noexcept nogil:
+    """Multiply one block, if it is of the size that this pass takes."""
     cdef Batch* batch = <Batch*>job
     cdef Call call = new_call(batch.call.requested)
     cdef Product product
@@ -32,6 +43,7 @@ cdef Status multiply_one(void* job, Py_ssize_t index) noexcept nogil:
 
 
 cdef Status multiply_each(const Block* blocks, Py_ssize_t count, Call* call) noexcept nogil:
+    """Multiply the large blocks one by one on the whole team, and then share out the others."""
     cdef Batch batch = Batch(blocks, call, 0, 0, True)
     cdef double work = 0
     cdef Py_ssize_t i
@@ -41,8 +53,10 @@ cdef Status multiply_each(const Block* blocks, Py_ssize_t count, Call* call) noe
         work += item_work(&blocks[i])
         if item_work(&blocks[i]) > item_work(&blocks[batch.largest]):
             batch.largest = i
-    cdef int threads = threads_for(work, tuned.min_parallel_work)
-    batch.share = max(work / (4 * threads), tuned.min_parallel_work)
+    cdef int threads = threads_for(work, min_parallel_work.value)
+    batch.share = max(work / (4 * threads), min_parallel_work.value)
     cdef Status status = run_tasks(multiply_one, &batch, count, 1)
     batch.large_ones = False
-    return status or run_tasks(multiply_one, &batch, count, threads)
+    if status == OK:
+        status = run_tasks(multiply_one, &batch, count, threads)
+    return status

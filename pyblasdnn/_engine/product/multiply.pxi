@@ -1,4 +1,31 @@
 # Where every product enters: overlap with the result, and the simplest equivalent form.
+#
+# Part of products.pyx. It uses:
+# - from library_routes.pxi: check_backend
+# - from routes.pxi: choose, multiply_if_short
+# - from schedule.pxi: run_route
+# - from tuned.py: complex_dots_rows, depth_to_side, long_run_bytes, min_parallel_work,
+#   min_split_complex_depth, piece_bytes, small_result, small_side, swept_rows
+
+from libc.string cimport memcpy
+
+from pyblasdnn._backends.native.add cimport MAX_ADDENDS
+from pyblasdnn._backends.native.kernels cimport copy_matrix
+from pyblasdnn._engine.add.additions cimport Addends, add_arrays
+from pyblasdnn._engine.geometry cimport Axes, append_merged, memory_order, overlaps, stride_of
+from pyblasdnn._engine.move.moves cimport copy_natively, snapshot, stand_in
+from pyblasdnn._engine.product.route cimport (
+    LEFT, RESULT, RIGHT, Product, Route, Whole, cols_contiguous, describe, flip, item_work,
+    matrix_count, rows_contiguous,
+)
+from pyblasdnn._engine.scales cimport rounded_for
+from pyblasdnn._runtime.operands cimport (
+    BLAS, MAX_DIMS, NATIVE, NO_MEMORY, OK, ONEDNN, UNSUPPORTED, Block, Call, Kind, Matrix, Scalar,
+    Status, View, corner, dense_matrix, equals, is_byte, is_complex, is_float_or_double,
+    is_floating, new_call, part_kind, size_of, transposed, view_at,
+)
+from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._runtime.scratch cimport release, temporary
 
 
 cdef enum:
@@ -7,9 +34,10 @@ cdef enum:
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
-    """A stack times one shared matrix is one taller product, if its rows are evenly spaced."""
+    """Make a batch axis part of m, if it shares b and its rows are evenly spaced."""
     cdef Block* block = &product.block
-    cdef Py_ssize_t a_step = product.strides[<int>LEFT][axis], c_step = product.strides[<int>RESULT][axis]
+    cdef Py_ssize_t a_step = product.strides[<int>LEFT][axis]
+    cdef Py_ssize_t c_step = product.strides[<int>RESULT][axis]
     if product.strides[<int>RIGHT][axis]:
         return False
     if block.m == 1:
@@ -22,6 +50,7 @@ cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
 
 
 cdef bint fold(Product* product, int axis) noexcept nogil:
+    """Make a batch axis part of m or of n. False if it can be neither."""
     if product.shape[axis] == 1 or fold_into_rows(product, axis):
         return True
     flip(product)
@@ -63,7 +92,7 @@ cdef void simplify(Product* product) noexcept nogil:
 
 
 cdef void split_complex(Product* product) noexcept nogil:
-    """A real factor times a complex one is a real product with the parts of the other: half the work."""
+    """Restate a real factor times a complex one as a real product, which is half the work."""
     cdef Block* block = &product.block
     cdef Kind part = part_kind(block.c.kind)
     cdef bint has_real_scales = block.alpha.imag == 0 and block.beta.imag == 0
@@ -76,10 +105,13 @@ cdef void split_complex(Product* product) noexcept nogil:
     if rows_contiguous(block.b, block.n) and rows_contiguous(block.c, block.n):
         block.n *= 2
         block.b.col_stride = block.c.col_stride = size_of(part)
-    elif block.k >= tuned.min_split_complex_depth and min(block.m, block.n) > tuned.complex_dots_rows:
+    elif (
+        block.k >= min_split_complex_depth.value and min(block.m, block.n) > complex_dots_rows.value
+    ):
         product.shape[product.ndim] = 2
         product.strides[<int>LEFT][product.ndim] = 0
-        product.strides[<int>RIGHT][product.ndim] = product.strides[<int>RESULT][product.ndim] = size_of(part)
+        product.strides[<int>RIGHT][product.ndim] = size_of(part)
+        product.strides[<int>RESULT][product.ndim] = size_of(part)
         product.ndim += 1
     else:
         return
@@ -87,6 +119,7 @@ cdef void split_complex(Product* product) noexcept nogil:
 
 
 cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
+    """Choose a route and run it."""
     cdef Route route
     cdef Status status
     cdef int attempt
@@ -102,16 +135,21 @@ cdef Status route_and_run(Product* product, Call* call) noexcept nogil:
     return status
 
 
-cdef inline bint has_short_runs(Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b) noexcept nogil:
-    """Few rows times plain weights, which sharing out by columns would leave to be read in short runs."""
+cdef inline bint has_short_runs(
+    Py_ssize_t rows, Py_ssize_t k, Py_ssize_t cols, Matrix b
+) noexcept nogil:
+    """Whether few rows times plain weights would be read in short runs, if shared by columns."""
     return (
-        rows <= tuned.swept_rows and rows < cols and rows * cols <= k and b.col_stride == size_of(b.kind)
-        and cols * b.col_stride < 2 * tuned.long_run_bytes
+        rows <= swept_rows.value
+        and rows < cols
+        and rows * cols <= k
+        and b.col_stride == size_of(b.kind)
+        and cols * b.col_stride < 2 * long_run_bytes.value
     )
 
 
 cdef inline bint has_whole_dots(const Block* block) noexcept nogil:
-    """A matrix times a vector, of which each thread can take whole dot products that lie along memory."""
+    """Whether it is a matrix times a vector, of which each thread can take whole dot products."""
     return (
         min(block.m, block.n) == 1 and max(block.m, block.n) >= SHARED_DOTS
         and rows_contiguous(block.a, block.k) and cols_contiguous(block.b, block.k)
@@ -119,47 +157,61 @@ cdef inline bint has_whole_dots(const Block* block) noexcept nogil:
 
 
 cdef int depth_shares(Product* product) noexcept nogil:
-    """Into how many parts to cut k, where the result is not worth cutting. The product may be flipped.
+    """Into how many parts to cut k, where the result is not worth cutting.
 
-    The thread count has no say, so that it changes no bits.
+    The product may be flipped. The thread count has no say, so that it changes no bits.
     """
     cdef const Block* block = &product.block
-    cdef bint is_deep = block.k >= tuned.depth_to_side * MAX_ADDENDS and not equals(block.alpha, 0)
-    cdef bint is_lone = matrix_count(product) == 1 and block.m * block.n > 0
-    cdef bint has_exact_partials = (
-        size_of(block.c.kind) >= 4 and not is_byte(block.a.kind) or is_float_or_double(block.c.kind)
-    )
-    if not (is_deep and is_lone and has_exact_partials):
+    if block.k < depth_to_side.value * MAX_ADDENDS or equals(block.alpha, 0):
         return 1
+    if matrix_count(product) != 1 or block.m * block.n == 0:
+        return 1
+    cdef bint is_wide = size_of(block.c.kind) >= 4 and not is_byte(block.a.kind)
+    if not (is_wide or is_float_or_double(block.c.kind)):
+        return 1  # its partial results would be rounded
+
     # Adding the parts is a second job, which doubles the work that repays threads.
-    cdef double worth = item_work(block) / 2 / max(1, tuned.min_parallel_work)
-    cdef int shares = 1 if worth < 1 else 2 if worth < 4 else 4 if worth < 16 else 12
-    shares = min(<Py_ssize_t>shares, max(1, tuned.piece_bytes // (block.m * block.n * size_of(block.c.kind))))
+    cdef double worth = item_work(block) / 2 / max(1, min_parallel_work.value)
+    cdef Py_ssize_t shares = 12
+    if worth < 1:
+        return 1
+    if worth < 4:
+        shares = 2
+    elif worth < 16:
+        shares = 4
+    cdef Py_ssize_t result_bytes = block.m * block.n * size_of(block.c.kind)
+    shares = min(shares, max(1, piece_bytes.value // result_bytes))
     if shares == 1 or has_short_runs(block.m, block.k, block.n, block.b):
         return shares
     if has_short_runs(block.n, block.k, block.m, transposed(block.a)):
         flip(product)
         return shares
-    cdef bint is_small = block.m * block.n <= tuned.small_result
-    cdef bint is_thin = block.k >= tuned.depth_to_side * max(block.m, block.n)
-    return shares if is_small and is_thin and not has_whole_dots(block) else 1
+    cdef bint is_small = block.m * block.n <= small_result.value
+    cdef bint is_thin = block.k >= depth_to_side.value * max(block.m, block.n)
+    if is_small and is_thin and not has_whole_dots(block):
+        return shares
+    return 1
 
 
 cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil:
     """Multiply equal slices of k as a stack, and add their results to that of the remainder."""
     cdef Block whole = product.block
     cdef Block* block = &product.block
-    cdef Py_ssize_t depth = whole.k // shares, size = size_of(whole.c.kind), i
+    cdef Py_ssize_t depth = whole.k // shares
+    cdef Py_ssize_t size = size_of(whole.c.kind)
+    cdef Py_ssize_t i
     cdef Py_ssize_t[2] shape = [whole.m, whole.n]
     cdef Py_ssize_t[2] strides = [whole.c.row_stride, whole.c.col_stride]
     cdef Py_ssize_t[2] dense = [whole.n * size, size]
     cdef View views[MAX_ADDENDS]
     cdef View target = view_at(whole.c.data, 2, whole.c.kind, size, shape, strides)
-    cdef Call remainder = new_call(call.requested), addition = new_call(NATIVE)
+    cdef Call remainder = new_call(call.requested)
+    cdef Call addition = new_call(NATIVE)
     remainder.is_for_numpy = call.is_for_numpy
     cdef char* partials = temporary(call, shares * whole.m * dense[0])
     if partials == NULL:
         return NO_MEMORY
+
     block.k = depth
     block.count = shares
     block.beta = Scalar(0, 0)
@@ -168,30 +220,39 @@ cdef Status share_depth(Product* product, int shares, Call* call) noexcept nogil
     block.b.stack_stride = depth * whole.b.row_stride
     block.c.stack_stride = whole.m * dense[0]
     cdef Status status = route_and_run(product, call)
+
     block[0] = whole
     block.k = whole.k % shares
     block.a = corner(whole.a, 0, shares * depth)
     block.b = corner(whole.b, shares * depth, 0)
     cdef bint adds_remainder = block.k or not equals(block.beta, 0)
-    if adds_remainder:
-        if status == OK:
-            status = route_and_run(product, &remainder)
+    if adds_remainder and status == OK:
+        status = route_and_run(product, &remainder)
+    if status != OK:
+        return status
+
     views[shares] = target
     for i in range(shares):
         views[i] = view_at(partials + i * whole.m * dense[0], 2, whole.c.kind, size, shape, dense)
-    return status or add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
+    return add_arrays(&target, Addends(&views[0], shares + adds_remainder, NULL, NULL), &addition)
 
 
 cdef Status lay_out_shared_factor(Product* product, Call* call) noexcept nogil:
-    """A small b that every matrix shares gets contiguous rows once, and not once for each."""
+    """Give a small b that every matrix shares contiguous rows once, and not once for each."""
     cdef Block* block = &product.block
     cdef bint is_shared = block.b.stack_stride == 0 and matrix_count(product) >= SHARING_MATRICES
     cdef int axis
     for axis in range(product.ndim):
         is_shared = is_shared and product.strides[<int>RIGHT][axis] == 0
-    if not is_shared or max(block.k, block.n) > tuned.small_side or rows_contiguous(block.b, block.n):
+    if (
+        not is_shared
+        or max(block.k, block.n) > small_side.value
+        or rows_contiguous(block.b, block.n)
+    ):
         return OK
-    cdef Matrix dense = dense_matrix(temporary(call, block.k * block.n * size_of(block.b.kind)), block.n, block.b.kind)
+    cdef Matrix dense = dense_matrix(
+        temporary(call, block.k * block.n * size_of(block.b.kind)), block.n, block.b.kind
+    )
     if dense.data == NULL:
         return NO_MEMORY
     if block.k and block.n:
@@ -202,20 +263,25 @@ cdef Status lay_out_shared_factor(Product* product, Call* call) noexcept nogil:
 
 
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
+    """Multiply a product whose result overlaps neither factor."""
     if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
         split_complex(product)
     simplify(product)
     if lay_out_shared_factor(product, call) != OK:
         return NO_MEMORY
     cdef int shares = depth_shares(product)
-    return share_depth(product, shares, call) if shares > 1 else route_and_run(product, call)
+    if shares > 1:
+        return share_depth(product, shares, call)
+    return route_and_run(product, call)
 
 
 cdef Status multiply(Product* product, Call* call) noexcept nogil:
+    """Compute c = alpha * a @ b + beta * c. If c overlaps a factor, it goes by way of a copy."""
     cdef Whole a, b, c
     cdef Block* block = &product.block
     cdef Status status
-    cdef int axis, ndim = product.ndim
+    cdef int ndim = product.ndim
+    cdef int axis
     block.alpha = rounded_for(block.alpha, block.c.kind)
     block.beta = rounded_for(block.beta, block.c.kind)
     if multiply_if_short(product, call):
@@ -244,7 +310,7 @@ cdef Status multiply(Product* product, Call* call) noexcept nogil:
 
 
 cdef Status multiply_as_numpy(Product* product, Call* call, int* flags) noexcept nogil:
-    """Also report the floating-point flags that it raised."""
+    """Multiply with our own kernels alone, and report the floating-point flags that it raised."""
     cdef bint has_flags = is_floating(product.block.c.kind)
     call.is_for_numpy = True
     take_flags()

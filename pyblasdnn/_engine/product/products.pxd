@@ -1,14 +1,17 @@
+"""Matrix products and contractions, on whichever backend suits."""
+
 from pyblasdnn._engine.product.route cimport Product, Route
 from pyblasdnn._runtime.operands cimport Block, Call, Epilogue, Kind, Matrix, Status, View
 
 
-# The operands of a contraction over shared axes, as in einsum. An operand that lacks an axis has stride 0 on it.
-# The first `kept` axes are the result's, and the rest are summed.
+# The operands of a contraction over shared axes, as in einsum. An operand that lacks an axis has
+# stride 0 on it. The first `kept` axes are the result's, and the rest are summed.
 cdef struct Contraction:
     View views[3]  # by Role
     int kept
     bint adds  # to what the result holds
-    bint may_decline  # with UNSUPPORTED, where copying the operands would take longer than a plain loop
+    # With UNSUPPORTED, where copying the operands would take longer than a plain loop.
+    bint may_decline
 
 
 # The product comes from building.pxd.
@@ -25,4 +28,6 @@ cdef bint is_left_untimed(const Block* block) noexcept nogil
 cdef void start_route(Route* route, Kind compute) noexcept nogil
 cdef void block_for_panels(Route* route, const Block* block) noexcept nogil
 cdef Status run_route(const Product* product, Route* route) noexcept nogil
-cdef void finish(const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left) noexcept nogil
+cdef void finish(
+    const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left
+) noexcept nogil

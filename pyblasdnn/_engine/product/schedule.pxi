@@ -1,6 +1,24 @@
 # Shares a product among the team, as runs of matrices or as tiles of one.
 #
-# No cut here changes the order of an item's sum, so results repeat bit for bit on any number of threads.
+# No cut here changes the order of an item's sum, so results repeat bit for bit on any number of
+# threads.
+#
+# Part of products.pyx. It uses:
+# - from staging.pxi: is_staged, multiply_staged, plan_staging
+# - from tuned.py: min_parallel_work, row_cut_depth, symmetric_band_rows, tile_col_cost,
+#   tile_row_cost, tile_transposing_cost, tile_work, tiles_per_thread, unpacked_tile_work
+
+from pyblasdnn._backends.native.kernels cimport copy_matrix, simd
+from pyblasdnn._backends.native.product cimport TILE_ROWS
+from pyblasdnn._engine.geometry cimport threads_for
+from pyblasdnn._engine.product.route cimport (
+    LEFT, RESULT, RIGHT, Product, Route, item_work, matrix_count, rows_contiguous,
+)
+from pyblasdnn._runtime.operands cimport (
+    KIND_F32, OK, Block, Epilogue, Matrix, Status, ceil_div, corner, even_part, items_of, round_up,
+    size_of, transposed,
+)
+from pyblasdnn._runtime.team cimport run_tasks
 
 
 cdef enum:
@@ -19,7 +37,10 @@ cdef inline Status compute(const Block* block, const Route* route) noexcept nogi
     return route.leaf(block, &route.blocking)
 
 
-cdef void finish(const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left) noexcept nogil:
+cdef void finish(
+    const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t top, Py_ssize_t left
+) noexcept nogil:
+    """Apply a layer's epilogue to the sums of a tile that starts at this row and column."""
     if epilogue.col_scales:
         epilogue.row_scales += top
         epilogue.col_scales += left
@@ -29,12 +50,14 @@ cdef void finish(const Block* tile, Matrix sums, Epilogue epilogue, Py_ssize_t t
         epilogue.residual += top * epilogue.residual_row + left * sizeof(float)
     if epilogue.col_offsets:
         epilogue.col_offsets += left
-    simd.finish(tile.c, sums, tile.m, tile.n, &epilogue)
+    simd.layer[<int>KIND_F32].finish(tile.c, sums, tile.m, tile.n, &epilogue)
 
 
 cdef Status compute_tile(const Schedule* schedule, Block tile, Py_ssize_t index) noexcept nogil:
+    """Compute the tile with this number, of each matrix in the block."""
     cdef const Route* route = schedule.route
-    cdef Py_ssize_t top = index % schedule.down, left = index // schedule.down
+    cdef Py_ssize_t top = index % schedule.down
+    cdef Py_ssize_t left = index // schedule.down
     if route.by_rows:
         top = index // schedule.across
         left = index % schedule.across
@@ -61,17 +84,25 @@ cdef void mirror(Matrix c, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil:
         rows = min(<Py_ssize_t>MIRROR_SIDE, bottom - top)
         j = 0
         while j < top:
-            copy_matrix(corner(c, j, top), transposed(corner(c, top, j)), min(<Py_ssize_t>MIRROR_SIDE, top - j), rows)
+            copy_matrix(
+                corner(c, j, top),
+                transposed(corner(c, top, j)),
+                min(<Py_ssize_t>MIRROR_SIDE, top - j),
+                rows,
+            )
             j += MIRROR_SIDE
         for i in range(top + 1, top + rows):
             copy_matrix(transposed(corner(c, top, i)), corner(c, i, top), 1, i - top)
         top += rows
 
 
-cdef Status compute_band(const Schedule* schedule, const Block* block, Py_ssize_t index) noexcept nogil:
-    """One band of a triangle of a @ a.T, and its mirror image. The longest bands come first."""
+cdef Status compute_band(
+    const Schedule* schedule, const Block* block, Py_ssize_t index
+) noexcept nogil:
+    """Compute one band of a triangle of a @ a.T, and mirror it. The longest bands come first."""
     cdef const Route* route = schedule.route
-    cdef Py_ssize_t top = (schedule.down - 1 - index) * schedule.tile_rows, i
+    cdef Py_ssize_t top = (schedule.down - 1 - index) * schedule.tile_rows
+    cdef Py_ssize_t i
     cdef Py_ssize_t bottom = min(block.n, top + schedule.tile_rows)
     cdef bint halves_diagonal = route.diagonal_leaf != NULL and not is_staged(route)
     # A band reads all of one factor, which had better not be the one that must be transposed.
@@ -102,9 +133,13 @@ cdef Status compute_band(const Schedule* schedule, const Block* block, Py_ssize_
 
 
 cdef Block matrices_from(const Product* product, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
-    """As many of those matrices as lie along the innermost axis."""
-    cdef Py_ssize_t rest = first // product.block.count, start = first % product.block.count, at
-    cdef Block block = items_of(&product.block, start, min(stop - first, product.block.count - start))
+    """The block of as many matrices from `first` to `stop` as lie along the innermost axis."""
+    cdef Py_ssize_t rest = first // product.block.count
+    cdef Py_ssize_t start = first % product.block.count
+    cdef Py_ssize_t at
+    cdef Block block = items_of(
+        &product.block, start, min(stop - first, product.block.count - start)
+    )
     cdef int axis
     for axis in range(product.ndim - 1, -1, -1):
         rest, at = rest // product.shape[axis], rest % product.shape[axis]
@@ -115,6 +150,7 @@ cdef Block matrices_from(const Product* product, Py_ssize_t first, Py_ssize_t st
 
 
 cdef Status run_task(void* job, Py_ssize_t index) noexcept nogil:
+    """Compute one tile or band, of one run of matrices."""
     cdef const Schedule* schedule = <Schedule*>job
     cdef Py_ssize_t tiles = schedule.down * schedule.across
     cdef Py_ssize_t first = index // tiles * schedule.task_matrices
@@ -132,16 +168,22 @@ cdef Status run_task(void* job, Py_ssize_t index) noexcept nogil:
 
 
 cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
-    """The grid of `pieces` tiles that reads the least: each tile reads its rows and its columns."""
+    """Choose the grid of `pieces` tiles that reads the least. Each reads its rows and columns."""
     cdef const Block* block = &schedule.product.block
     cdef Py_ssize_t down, rows, cols
-    cdef double cost, lowest = -1, row_cost = tuned.tile_row_cost, col_cost = tuned.tile_col_cost
+    cdef double lowest = -1
+    cdef double row_cost = tile_row_cost.value
+    cdef double col_cost = tile_col_cost.value
+    cdef double cost
     if block.a.col_stride != size_of(block.a.kind):
-        row_cost += tuned.tile_transposing_cost
+        row_cost += tile_transposing_cost.value
     if block.b.col_stride != size_of(block.b.kind):
-        col_cost += tuned.tile_transposing_cost
-    cdef bint keeps_rows_whole = block.k <= tuned.row_cut_depth and block.m >= 2 * TILE_ROWS * pieces
-    for down in range(pieces if keeps_rows_whole else 1, pieces + 1):
+        col_cost += tile_transposing_cost.value
+    cdef bint keeps_rows_whole = (
+        block.k <= row_cut_depth.value and block.m >= 2 * TILE_ROWS * pieces
+    )
+    cdef Py_ssize_t fewest_down = pieces if keeps_rows_whole else 1
+    for down in range(fewest_down, pieces + 1):
         if pieces % down:
             continue
         rows = min(block.m, round_up(ceil_div(block.m, down), TILE_ROWS))
@@ -154,25 +196,29 @@ cdef void cut_matrix(Schedule* schedule, Py_ssize_t pieces) noexcept nogil:
 
 
 cdef Py_ssize_t pieces_of_each(const Schedule* schedule, double work, int threads) noexcept nogil:
-    """Spare tasks let the others make up for a slow thread, but each tile packs anew."""
-    cdef Py_ssize_t spare = tuned.tiles_per_thread, matrices = schedule.matrices
+    """Into how many tiles to cut each matrix.
+    Spare tasks let the others make up for a slow thread, but each tile packs anew.
+    """
+    cdef Py_ssize_t spare = tiles_per_thread.value
+    cdef Py_ssize_t matrices = schedule.matrices
     if threads == 1 or matrices >= threads * spare or matrices % threads == 0:
         return 1
-    cdef double enough = tuned.tile_work if schedule.route.packs else tuned.unpacked_tile_work
+    cdef double enough = tile_work.value if schedule.route.packs else unpacked_tile_work.value
     return threads * max(1, <Py_ssize_t>min(<double>(spare // matrices), work / threads / enough))
 
 
 cdef Status run_route(const Product* product, Route* route) noexcept nogil:
+    """Compute a product by its route, on as many threads as it is worth."""
     cdef const Block* block = &product.block
     cdef Schedule schedule
     cdef double work = item_work(block)
     schedule.matrices = schedule.task_matrices = matrix_count(product)
-    cdef int threads = threads_for(work * schedule.matrices, tuned.min_parallel_work)
+    cdef int threads = threads_for(work * schedule.matrices, min_parallel_work.value)
     if is_staged(route):
         plan_staging(route, block)
     if threads == 1 and product.ndim == 0 and not (route.symmetric or route.epilogue):
         return compute(block, route)
-    if route.runs_the_team and schedule.matrices < threads * tuned.tiles_per_thread:
+    if route.runs_the_team and schedule.matrices < threads * tiles_per_thread.value:
         threads = 1
 
     schedule.product = product
@@ -181,20 +227,20 @@ cdef Status run_route(const Product* product, Route* route) noexcept nogil:
     schedule.tile_cols = block.n
     cdef Py_ssize_t pieces = pieces_of_each(&schedule, work, threads)
     if threads > 1:
-        schedule.task_matrices = max(1, schedule.matrices // (2 * threads * tuned.tiles_per_thread))
+        schedule.task_matrices = max(1, schedule.matrices // (2 * threads * tiles_per_thread.value))
     if route.matrix_unit > 1:
         schedule.task_matrices = round_up(schedule.task_matrices, route.matrix_unit)
     if route.symmetric:
-        pieces = max(2, 2 * pieces, block.m // tuned.symmetric_band_rows)
+        pieces = max(2, 2 * pieces, block.m // symmetric_band_rows.value)
         schedule.tile_rows = round_up(ceil_div(block.m, pieces), route.col_unit // 2 or 1)
     elif pieces > 1:
         cut_matrix(&schedule, pieces)
     if route.tile_rows:
         schedule.tile_rows = round_up(even_part(schedule.tile_rows, route.tile_rows), TILE_ROWS)
-        schedule.tile_cols = round_up(even_part(schedule.tile_cols, route.tile_cols), route.col_unit)
+        schedule.tile_cols = round_up(
+            even_part(schedule.tile_cols, route.tile_cols), route.col_unit
+        )
     schedule.down = ceil_div(block.m, schedule.tile_rows)
     schedule.across = ceil_div(block.n, schedule.tile_cols)
-    return run_tasks(
-        run_task, &schedule,
-        ceil_div(schedule.matrices, schedule.task_matrices) * schedule.down * schedule.across, threads,
-    )
+    cdef Py_ssize_t runs = ceil_div(schedule.matrices, schedule.task_matrices)
+    return run_tasks(run_task, &schedule, runs * schedule.down * schedule.across, threads)

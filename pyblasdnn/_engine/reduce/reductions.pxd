@@ -1,8 +1,12 @@
+"""Reductions along axes: in NumPy's order, or in whichever is fastest."""
+
 from libc.stdint cimport uint64_t
-from pyblasdnn._backends.native.kernels cimport Reducer
+
+from pyblasdnn._backends.native.reduce cimport Reducer
 from pyblasdnn._runtime.operands cimport Call, Kind, Status, View
 
 
+# A reduction that must give NumPy's bits.
 cdef struct Ordered:
     Reducer reducer
     const View* source
@@ -40,5 +44,11 @@ cdef extern from "<stdint.h>":
 
 
 cdef Status reduce_axes(
-    char* target, Kind total, const View* source, uint64_t axes, Reducer reducer, bint is_mean, Call* call
+    char* target,
+    Kind total,
+    const View* source,
+    uint64_t axes,
+    Reducer reducer,
+    bint is_mean,
+    Call* call,
 ) noexcept nogil

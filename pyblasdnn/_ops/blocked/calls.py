@@ -1,4 +1,6 @@
-"""`sum`, `concat` and `split` where an operand is a Memory. Each is handed its own form for ndarrays."""
+"""`sum`, `concat` and `split` where an operand is a Memory.
+Each is handed the function that does the same for ndarrays.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,6 +13,7 @@ from pyblasdnn._ops.blocked.memory import Memory
 
 
 def sum_blocked(add: Callable[..., np.ndarray], arrays: list[Any], out: Any, **options: Any) -> Any:
+    """Add tensors. With one shape, their stored items are added as they lie, padding and all."""
     lead, arrays = _leader(arrays), _tensors(arrays)
     if all(x.shape == lead.shape for x in arrays):
         total = _around(add([_laid_out(x, lead) for x in arrays], **options), lead, lead.shape)
@@ -19,12 +22,18 @@ def sum_blocked(add: Callable[..., np.ndarray], arrays: list[Any], out: Any, **o
     return total if out is None else _deliver([total], [out], widens=True)[0]
 
 
-def concat_blocked(concat: Callable[..., np.ndarray], arrays: list[Any], axis: Any, out: Any, backend: str) -> Any:
+def concat_blocked(
+    concat: Callable[..., np.ndarray], arrays: list[Any], axis: Any, out: Any, backend: str
+) -> Any:
+    """Join tensors. If each starts on a whole block, their stored items are joined as they lie."""
     lead, arrays = _leader(arrays), _tensors(arrays)
     axis = normalize_axis_index(axis, len(lead.shape))
     other_axes = {(len(x.shape), x.shape[:axis], x.shape[axis + 1 :]) for x in arrays}
-    if len(other_axes) == 1 and _start_on_blocks(lead, axis, sizes := [x.shape[axis] for x in arrays]):
-        stored = concat([_laid_out(x, lead) for x in arrays], lead._layout.order.index(axis), backend=backend)
+    sizes = [x.shape[axis] for x in arrays] if len(other_axes) == 1 else None
+    if sizes and _start_on_blocks(lead, axis, sizes):
+        stored = concat(
+            [_laid_out(x, lead) for x in arrays], lead._layout.order.index(axis), backend=backend
+        )
         joined = _around(stored, lead, _resized(lead.shape, axis, sum(sizes)))
     else:
         joined = Memory(concat(_plain(arrays), axis, backend=backend), lead.layout)
@@ -32,14 +41,25 @@ def concat_blocked(concat: Callable[..., np.ndarray], arrays: list[Any], axis: A
 
 
 def split_blocked(
-    split: Callable[..., list[np.ndarray]], x: Memory, sizes: list[int], axis: int, out: Any, backend: str
+    split: Callable[..., list[np.ndarray]],
+    x: Memory,
+    sizes: list[int],
+    axis: int,
+    out: Any,
+    backend: str,
 ) -> list[Any]:
+    """Cut a tensor. If each part starts on a whole block, its stored items are cut as they lie."""
     if _start_on_blocks(x, axis, sizes):
         blocks = [-(-size // x._layout.block_of(axis)) for size in sizes]
         pieces = split(x._stored, blocks, x._layout.order.index(axis), backend=backend)
-        parts = [_around(piece, x, _resized(x.shape, axis, size)) for piece, size in zip(pieces, sizes, strict=True)]
+        parts = [
+            _around(piece, x, _resized(x.shape, axis, size))
+            for piece, size in zip(pieces, sizes, strict=True)
+        ]
     else:
-        parts = [Memory(piece, x.layout) for piece in split(np.asarray(x), sizes, axis, backend=backend)]
+        parts = [
+            Memory(piece, x.layout) for piece in split(np.asarray(x), sizes, axis, backend=backend)
+        ]
     return parts if out is None else _deliver(parts, list(out), widens=False)
 
 
@@ -51,6 +71,7 @@ def _around(stored: np.ndarray, like: Memory, shape: Sequence[int]) -> Memory:
 
 
 def _laid_out(value: Any, like: Memory) -> np.ndarray:
+    """Return a tensor's items as another's layout stores them."""
     same = isinstance(value, Memory) and value._layout == like._layout
     return (value if same else Memory(value, like.layout))._stored
 
@@ -83,7 +104,9 @@ def _deliver(results: list[Memory], outs: list[Any], widens: bool) -> list[Any]:
     values = _plain(results)
     # A Memory is checked through an array of its shape and dtype.
     arrays = [np.empty(x.shape, x.dtype) if isinstance(x, Memory) else x for x in outs]
-    for out, target, value in zip(outs, checked_targets(arrays, values, widens), values, strict=True):
+    for out, target, value in zip(
+        outs, checked_targets(arrays, values, widens), values, strict=True
+    ):
         if isinstance(out, Memory):
             out._store(value.astype(out.dtype, copy=False))
         else:

@@ -23,14 +23,18 @@ _FAMILIES = (
 
 
 class Layout(NamedTuple):
+    """A parsed layout name."""
+
     name: str
     order: tuple[int, ...]  # the logical axes, outermost first
     blocks: tuple[tuple[int, int], ...]  # (axis, size), outermost first
 
     def block_of(self, axis: int) -> int:
+        """Return how many items of a logical axis one block holds."""
         return prod(size for blocked, size in self.blocks if blocked == axis)
 
     def stored_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        """Return the shape of the dense array that stores a tensor, padding included."""
         outer = (-(-shape[axis] // self.block_of(axis)) for axis in self.order)
         return (*outer, *(size for _, size in self.blocks))
 
@@ -47,16 +51,16 @@ class Layout(NamedTuple):
             start += whole * unit
             fixed.append(slice(whole, whole + 1))
 
-    def matching_views(self, plain: np.ndarray, stored: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def matching_views(
+        self, plain: np.ndarray, stored: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Pairs of views of one shape that together cover the tensor, and none of the padding."""
         owners = [*self.order, *(axis for axis, _ in self.blocks)]
         digits = stored.transpose(sorted(range(len(owners)), key=owners.__getitem__))
-        strides = [
-            plain.strides[axis] * prod(sizes[place:])
-            for axis in range(plain.ndim)
-            for sizes in [[size for blocked, size in self.blocks if blocked == axis]]
-            for place in range(len(sizes) + 1)
-        ]
+        strides = []  # of each digit, in the plain array
+        for axis in range(plain.ndim):
+            sizes = [size for blocked, size in self.blocks if blocked == axis]
+            strides += [plain.strides[axis] * prod(sizes[i:]) for i in range(len(sizes) + 1)]
         for box in product(*(self._pieces(*axis) for axis in enumerate(plain.shape))):
             part = digits[tuple(digit for _, slices in box for digit in slices)]
             corner = plain[tuple(slice(start, None) for start, _ in box)]
@@ -67,6 +71,7 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_layout(name: str) -> Layout:
+    """Parse a layout's name. Raise ValueError if oneDNN has no such layout."""
     match = re.fullmatch(r"([A-Za-z]+)((?:[1-9][0-9]?[a-z])*)", name)
     axes, tail = match.groups() if match else ("", "")
     blocks = re.findall(r"([0-9]+)([a-z])", tail)

@@ -16,12 +16,25 @@ _FORMAT = 1
 
 
 class Memory:
-    """A copy of `array` in a named oneDNN layout, such as "nchw", "nhwc" or "nChw16c".
+    """A copy of an array in a named oneDNN layout.
 
-    The array's axes are in logical order, (n, c, h, w), whatever the layout, and `np.asarray`
-    gives them back so. `sum`, `concat` and `split` take a Memory, mixed with ndarrays, and
-    return one in the layout of their first blocked input.
+    `sum`, `concat` and `split` take a Memory, mixed with ndarrays, and return one in the layout of
+    their first blocked input. `numpy.asarray` gives the items back in logical order.
 
+    Parameters
+    ----------
+    array : array_like
+        Numbers, with the axes in logical order, such as (n, c, h, w), whatever the layout.
+    layout : str
+        A name such as "nchw", "nhwc" or "nChw16c".
+
+    Raises
+    ------
+    ValueError
+        If oneDNN has no such layout, or it has another number of axes.
+
+    Examples
+    --------
     >>> x = pyblasdnn.Memory(np.ones((1, 3, 2, 2), np.float32), "nChw8c")
     >>> pyblasdnn.concat([x, x], axis=1)
     Memory(shape=(1, 6, 2, 2), dtype=float32, layout='nChw8c')
@@ -36,11 +49,16 @@ class Memory:
             raise TypeError(f"layout must be a str, not {type(layout).__name__}")
         plain, self._layout = to_ndarray(array, "array"), parse_layout(layout)
         if plain.ndim != len(self._layout.order):
-            raise ValueError(f"layout {layout!r} has {len(self._layout.order)} axes, but array has shape {plain.shape}")
+            rank = len(self._layout.order)
+            raise ValueError(
+                f"layout {layout!r} has {rank} axes, but array has shape {plain.shape}"
+            )
         if plain.dtype.kind not in "biufc" and plain.dtype.name != "bfloat16":
             raise TypeError(f"array must hold numbers, not {plain.dtype}")
         self._shape = plain.shape
-        self._stored = np.zeros(self._layout.stored_shape(plain.shape), plain.dtype.newbyteorder("="))
+        self._stored = np.zeros(
+            self._layout.stored_shape(plain.shape), plain.dtype.newbyteorder("=")
+        )
         self._store(plain)
 
     @property
@@ -50,10 +68,12 @@ class Memory:
 
     @property
     def dtype(self) -> np.dtype:
+        """The dtype of the items."""
         return self._stored.dtype
 
     @property
     def layout(self) -> str:
+        """The layout's name."""
         return self._layout.name
 
     def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> np.ndarray:

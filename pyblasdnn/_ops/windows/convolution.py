@@ -1,4 +1,4 @@
-"""`nn.Conv`."""
+"""`nn.Conv`: its arguments, its plans for each shape of input, and its pickles."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -26,13 +26,19 @@ ITEM_WORK = 16  # reading or writing an item takes as long as this many multiply
 
 
 def _windows(sizes: tuple[int, ...], stride: Any, padding: Any, dilation: Any) -> list[Window]:
-    strides, dilations = per_axis(stride, len(sizes), "stride", 1), per_axis(dilation, len(sizes), "dilation", 1)
+    """Return the window along each axis of space, from a kernel's sizes and the arguments."""
+    strides = per_axis(stride, len(sizes), "stride", 1)
+    dilations = per_axis(dilation, len(sizes), "dilation", 1)
     if not isinstance(padding, str):
         totals = [2 * each for each in per_axis(padding, len(sizes), "padding", 0)]
-    elif padding == "valid" or (padding == "same" and max(strides) == 1):
-        totals = [(size - 1) * step * (padding == "same") for size, step in zip(sizes, dilations, strict=True)]
+    elif padding == "valid":
+        totals = [0] * len(sizes)
+    elif padding == "same" and max(strides) == 1:
+        totals = [(size - 1) * step for size, step in zip(sizes, dilations, strict=True)]
     else:
-        raise ValueError(f'padding must be integers, "valid", or "same" with stride 1, not {padding!r}')
+        raise ValueError(
+            f'padding must be integers, "valid", or "same" with stride 1, not {padding!r}'
+        )
     return [
         Window(size, step, spacing, total // 2, total - total // 2)
         for size, step, spacing, total in zip(sizes, strides, dilations, totals, strict=True)
@@ -40,27 +46,53 @@ def _windows(sizes: tuple[int, ...], stride: Any, padding: Any, dilation: Any) -
 
 
 def _plan(filters: Filters, shape: tuple[int, ...], is_staged: bool, team: int) -> Plan:
+    """Check the shape of an input, and cut its result into pieces for a team of this size."""
     channels = filters.shape[1] * filters.groups
     if len(shape) != len(filters.shape) or shape[1] != channels:
         raise ValueError(
-            f"x has shape {shape}, but a weight of shape {filters.shape} takes (batch, {channels}, *space) "
-            f"with {len(filters.windows)} axes of space"
+            f"x has shape {shape}, but a weight of shape {filters.shape} takes "
+            f"(batch, {channels}, *space) with {len(filters.windows)} axes of space"
         )
     result = (shape[0], filters.shape[0], *pieces.result_space(shape, filters.windows))
-    threads = pieces.threads_for(prod(result) * (prod(filters.shape[1:]) + ITEM_WORK) + ITEM_WORK * prod(shape), team)
+    work = prod(result) * (prod(filters.shape[1:]) + ITEM_WORK) + ITEM_WORK * prod(shape)
+    threads = pieces.threads_for(work, team)
     source = pieces.in_five_axes(shape)
-    cut = pieces.cut(source, pieces.in_five_axes(result), filters.windows, filters.slab, is_staged, threads)
+    target = pieces.in_five_axes(result)
+    cut = pieces.cut(source, target, filters.windows, filters.slab, is_staged, threads)
     return Plan(result, cut, threads, filters.attach(source, cut))
 
 
 class Conv:
-    """A convolution, on oneDNN: ``conv(x) = activation(convolution + bias + shortcut) + residual``.
+    """A convolution: ``conv(x) = activation(convolution + bias + shortcut) + residual``.
 
-    `weight` has shape (out, in // groups, *kernel), with 1 to 3 axes of space, and is copied and packed once. `stride`,
-    `padding`, `dilation` and `groups` are as in PyTorch, and `activation` as for `Linear`. `dtype="bfloat16"` lowers
-    the precision of storage and arithmetic; float32 goes in and comes out. A layer may be shared between threads, and
-    pickles portably.
+    It runs on oneDNN. A layer may be shared between threads, and pickles portably.
 
+    Parameters
+    ----------
+    weight : array_like
+        Of shape (out, in // groups, ...), with 1 to 3 axes of space. It is copied and packed once.
+    bias : array_like, optional
+        Of shape (out,).
+    stride, dilation : int or sequence of int, default 1
+        One value for all the axes of space, or one for each.
+    padding : int, sequence of int, "valid" or "same", default 0
+        The zeros on each side. "same" needs a stride of 1.
+    groups : int, default 1
+        The channels are cut into this many groups, which are convolved apart.
+    activation : str, optional
+        As for `Linear`.
+    dtype : {"float32", "bfloat16"}, optional
+        The precision of storage and arithmetic. float32 always goes in and comes out.
+
+    Raises
+    ------
+    ValueError
+        If a shape or an option does not fit.
+    NotImplementedError
+        If this build has no oneDNN.
+
+    Examples
+    --------
     >>> conv = nn.Conv([[[1, -1]]], activation="relu")
     >>> conv([[[3, 1, 4]]])
     array([[[2., 0.]]], dtype=float32)
@@ -82,31 +114,46 @@ class Conv:
         values = as_float32(weight, "weight").astype(self._dtype)
         if not 3 <= values.ndim <= 5 or values.size == 0:
             raise ValueError(
-                f"weight has shape {values.shape}, but must be (out, in // groups, *kernel), and not empty"
+                f"weight has shape {values.shape}, but must be (out, in // groups, *kernel), "
+                "and not empty"
             )
         if index(groups) < 1 or len(values) % index(groups):
-            raise ValueError(f"groups is {groups}, which must divide the first axis of weight's shape {values.shape}")
+            raise ValueError(
+                f"groups is {groups}, which must divide the first axis of weight's shape "
+                f"{values.shape}"
+            )
         windows = _windows(values.shape[2:], stride, padding, dilation)
         self._bias = per_channel(bias, "bias", values.shape)
         self._options: dict[str, Any] = {
             "stride": tuple(each.stride for each in windows),
-            "padding": padding if isinstance(padding, str) else tuple(each.before for each in windows),
+            "padding": padding
+            if isinstance(padding, str)
+            else tuple(each.before for each in windows),
             "dilation": tuple(each.dilation for each in windows),
             "groups": index(groups),
             "activation": check_activation(activation),
         }
         narrows = self._dtype != np.float32 and has_bfloat16()
         # oneDNN's kernels expect every window to hold some of the input.
-        pads_by_copying = any(each.after >= each.span or (each.after and each.dilation > 1) for each in windows)
+        pads_by_copying = any(
+            each.after >= each.span or (each.after and each.dilation > 1) for each in windows
+        )
         self._is_always_staged = pads_by_copying or self._dtype != np.float32
         bare = [each[:4] for each in windows]
-        self._slider = Slider("Conv", bare, groups, self._dtype, narrows, pads_by_copying, self._bias, activation)
+        self._slider = Slider(
+            "Conv", bare, groups, self._dtype, narrows, pads_by_copying, self._bias, activation
+        )
         stored = values if narrows else values.astype(np.float32, copy=False)
         self._filters = Filters(stored, index(groups), windows, self._slider)
         self._plan = lru_cache(KEPT_PLANS)(partial(_plan, self._filters))
 
     def _plan_for(self, x: NDArray) -> Plan:
-        is_staged = self._is_always_staged or x.dtype != np.float32 or x.ndim < 3 or not pieces.is_channels_last(x)
+        is_staged = (
+            self._is_always_staged
+            or x.dtype != np.float32
+            or x.ndim < 3
+            or not pieces.is_channels_last(x)
+        )
         return self._plan(x.shape, is_staged, get_num_threads())
 
     def __call__(
@@ -117,7 +164,22 @@ class Conv:
         residual: ArrayLike | None = None,
         out: NDArray | None = None,
     ) -> NDArray[np.float32]:
-        """`x` is (batch, channels, *space), in any order. The others have the shape of the channels-last result."""
+        """Apply the convolution.
+
+        Parameters
+        ----------
+        x : array_like
+            Of shape (batch, channels, ...), in any memory order.
+        shortcut, residual : array_like, optional
+            They are added before and after the activation, and have the result's shape.
+        out : ndarray, optional
+            A float32 array for the result.
+
+        Returns
+        -------
+        ndarray
+            float32, of shape (batch, out, ...). A new one lies channels-last in memory.
+        """
         return self._slider(x, self._plan_for, shortcut, residual, out)
 
     def __repr__(self) -> str:
@@ -130,11 +192,21 @@ class Conv:
     def __getstate__(self) -> dict[str, Any]:
         weight = self._filters.plain().astype(self._dtype, copy=False)
         stored = weight.view(np.uint16) if self._dtype.name == "bfloat16" else weight
-        return {"format": FORMAT, "dtype": self._dtype.name, "weight": stored, "bias": self._bias} | self._options
+        return {
+            "format": FORMAT,
+            "dtype": self._dtype.name,
+            "weight": stored,
+            "bias": self._bias,
+        } | self._options
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(state, FORMAT, "Conv")
         storage = storage_name(state["dtype"], STORAGE)
-        stored = np.require(state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"])
-        options = {name: state[name] for name in ("stride", "padding", "dilation", "groups", "activation", "dtype")}
+        stored = np.require(
+            state["weight"], np.uint16 if storage == "bfloat16" else storage, ["C", "A"]
+        )
+        options = {
+            name: state[name]
+            for name in ("stride", "padding", "dilation", "groups", "activation", "dtype")
+        }
         Conv.__init__(self, stored.view(parse_dtype(storage)), state["bias"], **options)

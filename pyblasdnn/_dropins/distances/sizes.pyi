@@ -1,0 +1,3 @@
+from pyblasdnn._dropins.interceptor import SizeTest
+
+PAIRS_SIZE: SizeTest

@@ -1,0 +1,3 @@
+from numpy.typing import NDArray
+
+def keep_unmasked(new: NDArray, old: NDArray, mask: NDArray | None) -> bool: ...

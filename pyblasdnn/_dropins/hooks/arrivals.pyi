@@ -1,0 +1,9 @@
+from collections.abc import Callable
+from types import ModuleType
+from typing import final
+
+@final
+class ModuleWatch:
+    def __new__(cls, name: str, on_arrival: Callable[[ModuleType], None]) -> ModuleWatch: ...
+    def install(self) -> None: ...
+    def remove(self) -> None: ...
