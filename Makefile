@@ -7,13 +7,18 @@ BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == '
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
 CHECKED = -Dinvariants=true
-SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 \
+SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 -Dcpp_args=-g1 \
   -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true)
+COVERED = $(CHECKED) -Db_coverage=true -Doptimization=0 -Dcython_args=--line-directives
 # The tests of what reaches inside NumPy and CPython.
 HOOK_TESTS = tests/dropins tests/test_numpy.py tests/test_blas.py --ignore=tests/dropins/test_upstream.py \
   --ignore=tests/dropins/test_expressions.py
 NEWEST = numpy scipy pytest pytest-xdist hypothesis
 THREAD_TESTS = tests/runtime
+# The formatters are pinned, since each release may lay code out differently.
+STYLE_TOOLS = ruff==0.17.8 clang-format==23.1.8 cython-lint
+PYTHON_FOLDERS = pyblasdnn tests benchmarks examples tools
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp')
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
 python = .venvs/$(1)/bin/python -P
@@ -36,7 +41,7 @@ endef
 
 .PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
   test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-jobs test-blas-builds \
-  test-newest
+  test-newest lint-style lint-types format docs coverage
 
 test:
 	$(call build,test,".[test]" $(WITH),$(CHECKED))
@@ -52,11 +57,42 @@ bench-full:
 	.venvs/bench/bin/python benchmarks/run.py --charts docs $(ARGS)
 	set -e; for seed in $(SEEDS); do .venvs/bench/bin/python benchmarks/sweep.py $$seed 800; done
 
-lint:
+lint: lint-style lint-types
+
+# These checks need no build.
+.venvs/style/bin/ruff:
+	$(PYTHON) -m venv .venvs/style
+	$(call python,style) -m pip install --quiet $(STYLE_TOOLS)
+
+lint-style: .venvs/style/bin/ruff
+	.venvs/style/bin/ruff check .
+	.venvs/style/bin/ruff format --check $(PYTHON_FOLDERS)
+	PATH="$(CURDIR)/.venvs/style/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd' '*.pxi' ':!tests/data')
+	.venvs/style/bin/clang-format --dry-run --Werror $(C_FILES)
+
+format: .venvs/style/bin/ruff
+	.venvs/style/bin/ruff format $(PYTHON_FOLDERS)
+	.venvs/style/bin/clang-format -i $(C_FILES)
+
+# The manual and the reference, as a site in build/site/.
+docs:
+	$(call build,test,".[test$(comma)docs]",$(CHECKED))
+	$(call python,test) tools/build_site.py build/site
+
+# Line coverage, in build/coverage/. gcov counts the Cython too, through #line directives, since Cython's own tracing
+# would take the GIL on the team's threads.
+coverage:
+	$(call build,coverage,".[test]" pytest-cov gcovr,$(COVERED))
+	find .venvs/coverage/build -name '*.gcda' -delete
+	mkdir -p build/coverage/compiled
+	$(call pytest,coverage) --cov=pyblasdnn --cov-report=html:build/coverage/python \
+	  -m "not huge and not upstream and not measures_memory" $(ARGS)
+	.venvs/coverage/bin/gcovr .venvs/coverage/build --filter pyblasdnn/ --gcov-ignore-parse-errors all \
+	  --gcov-ignore-errors all --merge-mode-functions merge-use-line-min --print-summary \
+	  --html-details build/coverage/compiled/index.html
+
+lint-types:
 	$(call build,test,".[test$(comma)lint]",$(CHECKED))
-	.venvs/test/bin/ruff check .
-	.venvs/test/bin/ruff format --check pyblasdnn tests benchmarks examples tools
-	PATH="$(CURDIR)/.venvs/test/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd' '*.pxi')
 	.venvs/test/bin/mypy
 	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --mypy-config-file ../../pyproject.toml \
 	  --allowlist ../../tools/stubtest-allowlist.txt
@@ -134,6 +170,7 @@ test-no-onednn:
 	$(call pytest,no-onednn) -m "not huge" $(ARGS)
 
 test-clang: export CC = clang
+test-clang: export CXX = clang++
 test-clang:
 	$(call build,clang,".[test]")
 	$(call pytest,clang) -m "not huge" $(ARGS)
