@@ -5,4 +5,6 @@ from importlib.metadata import files
 from pathlib import Path
 
 distribution, name = sys.argv[1:]
-print(next(Path(file.locate()).resolve() for file in files(distribution) or () if file.name == name))
+print(
+    next(Path(file.locate()).resolve() for file in files(distribution) or () if file.name == name)
+)
