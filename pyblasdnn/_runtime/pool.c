@@ -5,12 +5,14 @@
  * Two rules keep the pool from using CPU time that gains nothing. Idle workers spin only for as
  * long as recent jobs have earned. And when other processes hold every core, the caller works alone
  * for a while. */
+#define _GNU_SOURCE /* for RUSAGE_THREAD */
 #include "pool.h"
 
 #include <fenv.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "quiet_thread.h"
@@ -35,7 +37,7 @@ enum {
     BRIEF_JOB = 100 * MICROSECOND, /* mostly over before a sleeping worker arrives */
     RETRY_INTERVAL = 100 * MILLISECOND,
     SAMPLE_INTERVAL = 2 * MILLISECOND,
-    LONGEST_SAMPLE = 8 * MILLISECOND, /* so that one stop of the whole process decides nothing */
+    LONGEST_SAMPLE = 8 * MILLISECOND, /* so that one long delay decides nothing */
     WINDOW = 32 * MILLISECOND,
     SHORTEST_RETREAT = 50 * MILLISECOND,
     LONGEST_RETREAT = 1600 * MILLISECOND,
@@ -76,6 +78,7 @@ static struct {
 
 typedef struct {
     int64_t wall, thread_cpu, process_cpu;
+    long pauses;
 } Clocks;
 
 /* Whether workers get a core when they want one. The first worker watches for all. */
@@ -111,10 +114,21 @@ static int64_t clamped(int64_t value, int64_t least, int64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
+/* How often this thread has left its core for another reason than a rival: to wait for a lock or a
+ * disk, or because the process was stopped. */
+static long count_pauses(void)
+{
+    struct rusage usage = {0};
+#ifdef RUSAGE_THREAD
+    getrusage(RUSAGE_THREAD, &usage);
+#endif
+    return usage.ru_nvcsw;
+}
+
 static Clocks read_clocks(void)
 {
     return (Clocks){now(), read_clock(CLOCK_THREAD_CPUTIME_ID),
-                    read_clock(CLOCK_PROCESS_CPUTIME_ID)};
+                    read_clock(CLOCK_PROCESS_CPUTIME_ID), count_pauses()};
 }
 
 /* The cores are crowded if the worker waited for one, and the whole process had little more than
@@ -128,13 +142,17 @@ static void judge_crowding(void)
     } else {
         crowding.retreat /= 4;
     }
-    crowding.window = (Clocks){0, 0, 0};
+    crowding.window = (Clocks){0};
 }
 
 /* Adds the time since the last sample, in which the first worker was awake. */
 static void sample_crowding(void)
 {
     const Clocks found = read_clocks();
+    if (found.pauses != crowding.last.pauses) {
+        crowding.last = found; /* the time that it lost says nothing of other processes */
+        return;
+    }
     const int64_t wall = found.wall - crowding.last.wall;
     const double weight = wall > LONGEST_SAMPLE ? (double)LONGEST_SAMPLE / wall : 1;
     crowding.window.wall += weight * wall;

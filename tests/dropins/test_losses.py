@@ -212,6 +212,23 @@ def test_a_team_that_gets_no_core_stops_being_used():
     assert script(code, OPENBLAS_NUM_THREADS="1") == "True 1\nFalse\n"
 
 
+@on_linux
+@pytest.mark.slow
+def test_a_worker_that_waits_for_something_else_is_not_crowded():
+    """A process that is stopped now and then loses its time in the same way."""
+    code = """
+        import time
+        from pyblasdnn._dropins.python_tasks import on_team
+        from pyblasdnn._runtime import team
+        verdicts = set()
+        for _ in range(30):
+            on_team(lambda _: time.sleep(0.01), 4, 2)
+            verdicts.add(team.is_crowded())
+        print(verdicts)
+    """
+    assert script(code, OPENBLAS_NUM_THREADS="1", OMP_WAIT_POLICY="passive") == "{False}\n"
+
+
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("axis", [0, 1, 2, (0, 2)])
 def test_a_sum_with_a_nan_searches_only_the_terms_of_that_result(order, axis):
