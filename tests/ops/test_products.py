@@ -233,3 +233,12 @@ def test_a_long_inner_dimension_is_no_running_sum(level, backend, dtype, order, 
                     abs(pb.gemm(a, b, backend=backend).astype("c16") / exact - 1).max()
                     <= 100 * np.finfo("f4").eps
                 )
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+@pytest.mark.parametrize("trans", ["N", "C"])
+def test_a_long_strided_vector_is_read_as_a_contiguous_one(dtype, trans):
+    a, x = values((600, 600), dtype), values(1200, dtype)[::-2]
+    assert (pb.gemv(a, x, trans=trans) == pb.gemv(a, x.copy(), trans=trans)).all()
+    row = x[None]
+    assert (pb.gemm(row.T, a, trans_a="C") == pb.gemm(row.T.copy(), a, trans_a="C")).all()

@@ -1,6 +1,7 @@
 # Where every product enters: overlap with the result, and the simplest equivalent form.
 #
 # Part of products.pyx. It uses:
+# - from contraction.pxi: CACHED_BYTES
 # - from library_routes.pxi: check_backend
 # - from routes.pxi: choose, multiply_if_short
 # - from schedule.pxi: run_route
@@ -31,6 +32,7 @@ from pyblasdnn._runtime.scratch cimport release, temporary
 cdef enum:
     SHARED_DOTS = 48  # enough for a few threads
     SHARING_MATRICES = 8
+    LONG_VECTOR = 512  # a shorter one is staged whole anyway
 
 
 cdef bint fold_into_rows(Product* product, int axis) noexcept nogil:
@@ -262,12 +264,39 @@ cdef Status lay_out_shared_factor(Product* product, Call* call) noexcept nogil:
     return OK
 
 
+cdef Status lay_out_vector(Product* product, Call* call) noexcept nogil:
+    """Make the strided vector of one large gemv contiguous once, and not once for each block."""
+    cdef Block* block = &product.block
+    if (
+        min(block.m, block.n) != 1
+        or max(block.m, block.n) < SHARED_DOTS
+        or matrix_count(product) != 1
+    ):
+        return OK
+    cdef Matrix vector = block.a if block.m == 1 else transposed(block.b)
+    cdef Py_ssize_t size = block.k * size_of(vector.kind)
+    if block.k < LONG_VECTOR or size > CACHED_BYTES or rows_contiguous(vector, block.k):
+        return OK
+    cdef Matrix dense = dense_matrix(temporary(call, size), block.k, vector.kind)
+    if dense.data == NULL:
+        return NO_MEMORY
+    copy_matrix(dense, vector, 1, block.k)
+    dense.conjugate = vector.conjugate
+    if block.m == 1:
+        block.a = dense
+    else:
+        block.b = transposed(dense)
+    return OK
+
+
 cdef Status multiply_apart(Product* product, Call* call) noexcept nogil:
     """Multiply a product whose result overlaps neither factor."""
     if is_complex(product.block.c.kind) and call.requested != BLAS and call.requested != ONEDNN:
         split_complex(product)
     simplify(product)
     if lay_out_shared_factor(product, call) != OK:
+        return NO_MEMORY
+    if call.requested != BLAS and call.requested != ONEDNN and lay_out_vector(product, call) != OK:
         return NO_MEMORY
     cdef int shares = depth_shares(product)
     if shares > 1:
