@@ -63,6 +63,7 @@ CLAIMS = {
     "min_dropin_extreme_items": [("max", lambda n: x(n, 64).max(0), 255, 256)],
     "min_dropin_whole_extreme_bytes": [
         ("max", lambda n: x(n, 1024).max(1), 63, 64),
+        ("max", lambda n: x(n, 1024).max(0), 63, 64),
         ("max", lambda n: x(n).max(), 65_535, 65_536),
     ],
     "min_dropin_placed_items": [("argmax", lambda n: x(n, 16).argmax(1), 1023, 1024)],

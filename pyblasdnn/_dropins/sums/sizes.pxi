@@ -78,7 +78,7 @@ cdef bint is_large_extreme(
         return repays_threads(a, min_dropin_whole_extreme_bytes.value)
     # Down long rows, or over several axes, NumPy has vectors too, and need not look for odd NaNs.
     if has_floats and is_long_row(a, inner_axis(a), longest_picked_down.value):
-        return repays_threads(a, min_dropin_extreme_items.value)
+        return repays_threads(a, min_dropin_whole_extreme_bytes.value)
     return True
 
 

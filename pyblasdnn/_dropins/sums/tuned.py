@@ -12,7 +12,9 @@ min_dropin_truth_items = Tuned(6144, "bools, in rows of up to 128")
 # In these cases NumPy is as fast as one thread of ours, so only threads gain.
 min_dropin_strided_sum_bytes = Tuned(512 << 10, "bytes, in one strided line of floats")
 min_dropin_converted_sum_bytes = Tuned(512 << 10)  # of 64-bit integers, summed whole as floats
-min_dropin_whole_extreme_bytes = Tuned(512 << 10, "bytes, whole or along rows of over 600 floats")
+min_dropin_whole_extreme_bytes = Tuned(
+    512 << 10, "bytes, whole, along rows of over 600 floats, or down rows of over 75"
+)
 min_dropin_row_place_bytes = Tuned(512 << 10, "bytes, along rows of over 20 items")
 min_dropin_whole_place_bytes = Tuned(1 << 20, "bytes, for the whole array")
 min_dropin_truth_bytes = Tuned(512 << 10, "bytes, down longer rows")
