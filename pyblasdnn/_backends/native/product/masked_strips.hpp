@@ -43,7 +43,8 @@ SPECIALIZED void masked_tiles_down(const int vectors, const bool is_whole, ptrdi
                                    const Block &block, ptrdiff_t count, const char *a,
                                    const char *b, char *c)
 {
-    const RowWidth width = {vectors, is_whole, last_bytes};
+    // The mask changes nothing, but lets the compiler drop the code for a part of an item.
+    const RowWidth width = {vectors, is_whole, last_bytes & -Tiles::ITEM_BYTES};
     const int tallest = vectors == 1 ? TALLEST_MASKED_TILE : Tiles::HEIGHT;
     const ptrdiff_t m = block.m;
     const ptrdiff_t height = m <= tallest ? m : ceil_div(m, ceil_div(m, tallest));
@@ -77,6 +78,8 @@ template <class Tiles> static void masked_strips(const Block *given, const Feed 
                 masked_tiles_down<Tiles>(2, true, VECTOR_BYTES, block, together, a, b, c);
             } else if (left > VECTOR_BYTES) {
                 masked_tiles_down<Tiles>(2, false, left - VECTOR_BYTES, block, together, a, b, c);
+            } else if (left == VECTOR_BYTES) {
+                masked_tiles_down<Tiles>(1, true, VECTOR_BYTES, block, together, a, b, c);
             } else {
                 masked_tiles_down<Tiles>(1, false, left, block, together, a, b, c);
             }
