@@ -16,3 +16,6 @@ cdef bint broadcast_strides(
     Py_ssize_t* strides, const View* operand, const View* result
 ) noexcept nogil
 cdef int give_errors(const char* name, int flags) except -1
+cdef int select_loop(
+    void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* _auxiliary
+) noexcept nogil

@@ -6,6 +6,7 @@ from cpython.ref cimport Py_INCREF
 from libc.math cimport fabs, isfinite
 from numpy cimport dtype, ndarray
 
+from pyblasdnn._backends.native.kernels cimport simd
 from pyblasdnn._dropins cimport iterator as it
 from pyblasdnn._engine.geometry cimport may_overlap_itself
 from pyblasdnn._ops.arrays cimport (
@@ -219,3 +220,15 @@ def why_unfit(x, bint is_written=False):
 def empty(shape, dtype element):
     """As `np.empty`, for a caller that writes all of it."""
     return new_array(shape, element)
+
+
+cdef int select_loop(
+    void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* _auxiliary
+) noexcept nogil:
+    """The inner loop of `where`. The context is the item size."""
+    simd.move.select[<size_t>context](
+        [data[3], data[0], data[1], data[2]],
+        count[0],
+        [strides[3], strides[0], strides[1], strides[2]],
+    )
+    return 0

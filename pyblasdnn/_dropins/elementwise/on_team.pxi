@@ -15,6 +15,9 @@ from numpy cimport ndarray
 
 from pyblasdnn._dropins cimport iterator as it
 from pyblasdnn._dropins.common cimport allocate_as_iterator
+from pyblasdnn._dropins.elementwise.placement cimport (
+    MATTERS, MATTERS_FOR_NANS, MATTERS_FOR_SPEED, Placement,
+)
 from pyblasdnn._dropins.floats cimport may_hold_nan
 from pyblasdnn._dropins.hooks.strided_loops cimport BoundLoop
 from pyblasdnn._dropins.quick_looks cimport entries_of
@@ -32,13 +35,6 @@ cdef enum:
     MOST_OPERANDS = 8
     CUT_UNIT = 1024  # a multiple of every unrolled vector loop
     MOST_TASKS_PER_THREAD = 32
-
-# Whether a result depends on the strides, or on its place in a run.
-cdef enum Placement:
-    MATTERS
-    MATTERS_FOR_NANS  # only for which of two NaNs is passed on
-    IS_FREE
-    MATTERS_FOR_SPEED  # the loop is slow on an operand with a stride of 0
 
 # Operands that are each one evenly spaced run.
 cdef struct Runs:

@@ -1,8 +1,7 @@
 # Attempts at elementwise ufuncs, which run NumPy's own loops on the team, and at `where`.
 #
 # Part of attempts.pyx. It uses:
-# - from on_team.pxi: IS_FREE, MATTERS, MATTERS_FOR_NANS, MATTERS_FOR_SPEED, MOST_OPERANDS,
-#   Placement, run_loop
+# - from on_team.pxi: MOST_OPERANDS, run_loop
 # - from sizes.pxi: ufunc_nanoseconds
 
 cimport numpy as cnp
@@ -11,9 +10,11 @@ from numpy cimport ndarray
 
 import sys
 
-from pyblasdnn._backends.native.kernels cimport simd
 from pyblasdnn._dropins.common cimport (
-    allocate_as_iterator, as_scalar, give_errors, is_plain_target, unfit_operand,
+    allocate_as_iterator, as_scalar, give_errors, is_plain_target, select_loop, unfit_operand,
+)
+from pyblasdnn._dropins.elementwise.placement cimport (
+    EXTREMES, IS_FREE, Placement, placement_of, plain_comparison,
 )
 from pyblasdnn._dropins.hooks.strided_loops cimport (
     BUFFER_ITEMS, BoundLoop, NumpyLoop, numpy_loop, runs_as_usual,
@@ -21,10 +22,8 @@ from pyblasdnn._dropins.hooks.strided_loops cimport (
 from pyblasdnn._dropins.interceptor cimport taken
 from pyblasdnn._dropins.quick_looks cimport entries_of
 from pyblasdnn._engine.geometry cimport overlaps, same_place
-from pyblasdnn._ops.arrays cimport (
-    PyArray_CheckExact, has_shape, kind_of, kind_of_number, scalar_of, view_of,
-)
-from pyblasdnn._runtime.operands cimport KIND_BOOL, KIND_F16, Kind, View, is_complex, is_floating
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, has_shape, kind_of, scalar_of, view_of
+from pyblasdnn._runtime.operands cimport KIND_BOOL, View, is_complex
 from pyblasdnn._runtime.team cimport team_size
 from pyblasdnn._runtime.tracing cimport open_traces
 
@@ -32,29 +31,6 @@ from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.versions import ACCEPTS_ELLIPSIS, NO_VALUE
 
-cdef frozenset COMPARISONS = frozenset(
-    [np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal]
-)
-cdef frozenset COMMUTATIVE = frozenset([np.add, np.multiply])
-cdef frozenset EXTREMES = frozenset([np.maximum, np.minimum])
-# Each result is exact, or rounded once.
-cdef frozenset PLAIN = (
-    COMMUTATIVE
-    | COMPARISONS
-    | EXTREMES
-    | {
-        np.subtract,
-        np.divide,
-        np.square,
-        np.sqrt,
-        np.absolute,
-        np.logical_and,
-        np.logical_or,
-        np.bitwise_and,
-        np.bitwise_or,
-        np.bitwise_xor,
-    }
-)
 cdef double SELECT_COST = 0.03
 cdef object power = np.power
 cdef object no_value = NO_VALUE
@@ -118,14 +94,7 @@ cdef tuple types_of(ufunc, list operands):
             types.append(type(x))
         else:
             types.append((<ndarray>x).descr)
-    if ufunc in COMPARISONS:
-        # NumPy compares with a Python int in a way that allows any size. One that fits compares as
-        # the array's type.
-        for side in range(2):
-            other = types[1 - side]
-            if types[side] is int and other is not int and other.kind in "iu":
-                types[side] = other
-    return tuple(types)
+    return plain_comparison(ufunc, types)
 
 
 cdef bint convert_numbers(list operands, int inputs, tuple dtypes) except -1:
@@ -169,18 +138,6 @@ cdef bint changes_nothing(dtype_asked, list inputs, tuple loop_dtypes) except -1
     """Whether `dtype=` only repeats that of the inputs and the loop, as in `np.average`."""
     input_dtypes = [getattr(x, "dtype", None) for x in inputs]
     return all([each is dtype_asked for each in (*input_dtypes, *loop_dtypes)])
-
-
-cdef Placement placement_of(ufunc, cnp.dtype element) except *:
-    """Say how the results of a ufunc's loop depend on where an item falls in a run."""
-    cdef Kind kind = kind_of_number(element.type_num)
-    if ufunc not in PLAIN or kind == KIND_F16 or (is_complex(kind) and ufunc is not np.add):
-        return MATTERS
-    if ufunc in EXTREMES and is_floating(kind):
-        return MATTERS_FOR_SPEED
-    if is_floating(kind) and ufunc in COMMUTATIVE:
-        return MATTERS_FOR_NANS
-    return IS_FREE
 
 
 cdef object unfit_loop(NumpyLoop loop, list inputs, dtype_asked):
@@ -287,18 +244,6 @@ def special_call(
     return ufunc_call(
         cost, ufunc, *arguments, out=out, casting=casting, where=where, subok=subok, dtype=dtype
     )
-
-
-cdef int select_loop(
-    void* context, char** data, const Py_ssize_t* count, const Py_ssize_t* strides, void* _auxiliary
-) noexcept nogil:
-    """The inner loop of `where`. The context is the item size."""
-    simd.move.select[<size_t>context](
-        [data[3], data[0], data[1], data[2]],
-        count[0],
-        [strides[3], strides[0], strides[1], strides[2]],
-    )
-    return 0
 
 
 cdef bint is_signalling(number) except -1:
