@@ -2,7 +2,7 @@
 unexport PYTHONDONTWRITEBYTECODE  # with which every build step and subprocess would compile its imports anew
 PYTHON ?= python3
 CASES ?= 100000
-SEEDS ?= 1919 2020
+SEEDS ?= 5101 5102
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
@@ -101,6 +101,7 @@ fuzz:
 	$(call build,test,".[test]",$(CHECKED))
 	.venvs/test/bin/python tests/differential.py $(CASES)
 	.venvs/test/bin/python tests/expressions.py $(CASES)
+	.venvs/test/bin/python tests/small_expressions.py $$((10 * $(CASES)))
 
 sanitize:
 	$(call build,sanitize,".[test]",$(SANITIZED))

@@ -14,6 +14,7 @@ import numpy as np
 
 import pyblasdnn as pb
 from pyblasdnn._dropins import patching
+from pyblasdnn._dropins.hooks.calls import count_shortcuts
 from pyblasdnn._dropins.interceptor import is_proving
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Through
@@ -91,9 +92,13 @@ def check_example(row, example):
             assert state() == before, example
         with pb.trace() as calls:
             results = run()
+        shortcuts_before = count_shortcuts()
+        run()
+        took_shortcuts = count_shortcuts() > shortcuts_before
     assert row.rounds_differently or bits_of(results) == expected, example
     is_off = (row.catches.name if isinstance(row.catches, Through) else row.name) in failed_proofs()
-    assert is_off or any(call.backend == "native" for call in calls), (example, calls)
+    is_taken = took_shortcuts or any(call.backend == "native" for call in calls)
+    assert is_off or is_taken, (example, calls)
     return count
 
 

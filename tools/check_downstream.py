@@ -1,6 +1,7 @@
 """Runs SciPy's and scikit-learn's own installed tests under `pyblasdnn run --verify`.
 
 None may fail only under the patch, and no call may mismatch. Arguments replace the modules below.
+Verifying leaves most small calls to NumPy, so `--unverified` as the first argument turns it off.
 """
 
 import os
@@ -67,9 +68,15 @@ def outcomes(launcher: list[str], *arguments: str) -> dict[str, bool]:
 
 
 def main() -> None:
+    modules = sys.argv[1:]
+    launcher = ["-m", "pyblasdnn", "run"]
+    if modules[:1] == ["--unverified"]:
+        del modules[0]
+    else:
+        launcher.append("--verify")
     count, broken = 0, []
-    for module in sys.argv[1:] or MODULES:
-        patched = outcomes(["-m", "pyblasdnn", "run", "--verify"], "--pyargs", module)
+    for module in modules or MODULES:
+        patched = outcomes(launcher, "--pyargs", module)
         failed = [test for test, has_passed in patched.items() if not has_passed]
         names = {test.rpartition("::")[2].partition("[")[0] for test in failed}
         plain = outcomes([], "-k", " or ".join(names), "--pyargs", module) if failed else {}

@@ -16,7 +16,8 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "drop-ins.md"
 
 def names_of(rows: list[Row]) -> str:
     """List rows by name, in code type unless the name is a phrase."""
-    return ", ".join(row.name if " " in row.name else f"`{row.name}`" for row in rows)
+    names = [row.name.removeprefix("small ") for row in rows]
+    return ", ".join(name if name == "ufuncs" or " " in name else f"`{name}`" for name in names)
 
 
 def parts_table() -> list[str]:

@@ -85,3 +85,4 @@ cdef int proofs_running  # whose examples are tiny, and must still reach their r
 
 cdef Role role() noexcept nogil
 cdef Role swap_role(Role new) noexcept nogil
+cdef bint may_take_shortcuts() noexcept

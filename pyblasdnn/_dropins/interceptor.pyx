@@ -102,10 +102,16 @@ cpdef bint is_main_interpreter() noexcept:
 
 cdef bint has_usual_modes() except -1:
     """Whether floats and dtypes follow the rules that every attempt assumes."""
-    return (
-        has_default_float_mode()
-        and (get_promotion_state is None or get_promotion_state() == "weak")
-    )
+    if not has_default_float_mode():
+        return False
+    return get_promotion_state is None or get_promotion_state() == "weak"
+
+
+cdef bint may_take_shortcuts() noexcept:
+    """Whether this thread's small calls may go to shortcuts."""
+    if role() == BYPASSED or Py_IsFinalizing() or not is_main_interpreter():
+        return False
+    return has_usual_modes()
 
 
 cdef object why_not_tried(list operands):

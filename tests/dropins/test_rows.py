@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pyblasdnn as pb
+from pyblasdnn._dropins.hooks.calls import count_shortcuts
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Through
 from support import LAYOUTS, PATCH_THRESHOLDS, failed_proofs, held, threads, without_thresholds
@@ -55,7 +56,9 @@ def test_examples_mean_what_they_did(row, level):
 
 
 @pytest.mark.parametrize(
-    "row", [row for row in ROWS if row.part not in ("memory", "pools")], ids=lambda row: row.name
+    "row",
+    [row for row in ROWS if row.part not in ("memory", "pools", "small")],
+    ids=lambda row: row.name,
 )
 def test_examples_reach_their_row(row):
     for example in row.examples:
@@ -69,3 +72,24 @@ def test_examples_reach_their_row(row):
         if (row.catches.name if isinstance(row.catches, Through) else row.name) in failed_proofs():
             pytest.skip("this build of the original rounds in another way")
         assert any(call.backend == "native" for call in calls), (example, calls)
+
+
+@pytest.mark.parametrize(
+    "row", [row for row in ROWS if row.part == "small"], ids=lambda row: row.name
+)
+def test_small_examples_reach_their_row(row):
+    for example in row.examples:
+        counts = []  # after the making of each operand, which takes shortcuts too
+
+        def hold(x, counts=counts):
+            counts.append(count_shortcuts())
+            return x
+
+        with pb.patch(only=["small"]):
+            if row.attempt:
+                with pb.trace() as calls:
+                    example.run(example.dtypes[0])
+                assert any(call.backend == "native" for call in calls), example
+            else:
+                example.run(example.dtypes[0], hold)
+                assert count_shortcuts() > counts[-1], example

@@ -8,6 +8,7 @@
 # Part of calls.pyx. It uses:
 # - from calls.pyx: CALLEE, catch_for, FieldHook, INSTANCE, is_tiny, Leader, NOTHING, serve, Site,
 #   site_of
+# - from shortcuts.pxi: after_bound, after_call, after_method
 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
@@ -20,7 +21,7 @@ from pyblasdnn._dropins.hooks.conventions cimport (
     call_packed, call_slot, call_unpacked, definition_of_function, definition_of_method,
     vectorcall_field,
 )
-from pyblasdnn._dropins.interceptor cimport Interceptor, PyVectorcall_NARGS
+from pyblasdnn._dropins.interceptor cimport PyVectorcall_NARGS
 
 from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
 
@@ -46,7 +47,7 @@ cdef PyObject* serve_call(
     PyObject* callee, PyObject** args, size_t count, PyObject* names
 ) noexcept:
     cdef Site* site = site_of(callee)
-    return serve(site, or_packed(site.original), callee, NULL, 0, args, count, names)
+    return serve(site, after_call(site), callee, NULL, 0, args, count, names)
 
 
 cdef PyObject* serve_method(
@@ -54,7 +55,7 @@ cdef PyObject* serve_method(
 ) noexcept:
     cdef Site* site = site_of(definition_of_method(callee))
     cdef PyObject* instance = args[0] if PyVectorcall_NARGS(count) else NULL
-    return serve(site, <Vectorcall>site.original, callee, instance, 1, args, count, names)
+    return serve(site, after_method(site), callee, instance, 1, args, count, names)
 
 
 cdef PyObject* serve_bound(
@@ -62,7 +63,7 @@ cdef PyObject* serve_bound(
 ) noexcept:
     cdef Site* site = site_of(definition_of_function(callee))
     return serve(
-        site, or_packed(site.bound_original), callee, bound_object(callee), 0, args, count, names
+        site, after_bound(site), callee, bound_object(callee), 0, args, count, names
     )
 
 
@@ -75,9 +76,9 @@ cdef Vectorcall slow_bound = serve_bound
 cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject* names) noexcept:
     """The entry of a function or a ufunc."""
     cdef Site* site = site_of(callee)
-    cdef Vectorcall entry = (
-        or_packed(site.original) if is_tiny(site, NULL, args, count, names) else slow_call
-    )
+    cdef Vectorcall entry = slow_call
+    if is_tiny(site, NULL, args, count, names):
+        entry = after_call(site)
     return entry(callee, args, count, names)
 
 
@@ -86,9 +87,9 @@ cdef PyObject* on_method_call(
 ) noexcept:
     """The entry of a method that is called with its instance first."""
     cdef Site* site = site_of(definition_of_method(callee))
-    cdef Vectorcall entry = (
-        <Vectorcall>site.original if is_tiny(site, NULL, args, count, names) else slow_method
-    )
+    cdef Vectorcall entry = slow_method
+    if is_tiny(site, NULL, args, count, names):
+        entry = after_method(site)
     return entry(callee, args, count, names)
 
 
@@ -99,7 +100,7 @@ cdef PyObject* on_bound_call(
     cdef Site* site = site_of(definition_of_function(callee))
     cdef Vectorcall entry = slow_bound
     if is_tiny(site, bound_object(callee), args, count, names):
-        entry = or_packed(site.bound_original)
+        entry = after_bound(site)
     return entry(callee, args, count, names)
 
 
@@ -107,7 +108,8 @@ cdef void catch_bound(PyObject* bound) noexcept:
     """Give a bound method our entry, if a row catches it on that instance."""
     cdef Site* site = site_of(definition_of_function(bound))
     cdef void** field = vectorcall_field(bound)
-    if field[0] != <void*>on_bound_call and catch_for(site, bound_object(bound)):
+    cdef bint is_wanted = site.shortcut or catch_for(site, bound_object(bound))
+    if is_wanted and field[0] != <void*>on_bound_call:
         site.bound_original = field[0]
         field[0] = <void*>on_bound_call
 
@@ -159,9 +161,7 @@ cdef class CallHook(FieldHook):
     cdef list bound_earlier
     cdef PyMethodDef* definition
 
-    def __init__(
-        self, target, Interceptor interceptor not None, bint passes_callee=False, bound_earlier=()
-    ):
+    def __init__(self, target, handler, bint passes_callee=False, bound_earlier=()):
         receiver = None
         if type(target) is FunctionType:
             raise UnexpectedModuleError(f"the interpreter runs {target!r} itself")
@@ -180,7 +180,7 @@ cdef class CallHook(FieldHook):
                 self.definition,
                 target,
                 receiver,
-                interceptor,
+                handler,
                 INSTANCE if receiver is None else leader,
             )
         elif PyCFunction_Check(callee) or (self.field and self.field[0]):
@@ -189,11 +189,11 @@ cdef class CallHook(FieldHook):
             else:
                 self.definition = NULL
             self.entry = <void*>on_call
-            self.add_catch(callee, target, None, interceptor, leader)
+            self.add_catch(callee, target, None, handler, leader)
         elif callable(target):
             self.field = call_slot(callee.ob_type)
             self.entry = <void*>on_type_call
-            self.add_catch(self.field, target, target, interceptor, leader)
+            self.add_catch(self.field, target, target, handler, leader)
         else:
             raise UnexpectedModuleError(f"{target!r} cannot be called")
 

@@ -4,8 +4,10 @@ from typing import final
 
 from typing_extensions import disjoint_base
 
+from pyblasdnn._dropins.hooks.shortcut import Shortcut
 from pyblasdnn._dropins.interceptor import Interceptor
 
+def count_shortcuts() -> int: ...
 def set_verifier(new: Callable[..., object] | None) -> None: ...
 
 @disjoint_base
@@ -18,7 +20,7 @@ class CallHook(FieldHook):
     def __init__(
         self,
         target: object,
-        interceptor: Interceptor,
+        handler: Interceptor | Shortcut,
         passes_callee: bool = False,
         bound_earlier: Iterable[object] = (),
     ) -> None: ...

@@ -1,7 +1,8 @@
 """Catches a call by swapping a field that CPython calls through.
 
 The callee keeps its identity and its hash. A call passes three gates, each slower than the one
-before: `is_tiny`, the row's size test, and the attempt.
+before: `is_tiny`, the row's size test, and the attempt. One that any gate turns away goes to the
+callee's shortcut, if it has one, and then to the original.
 """
 
 cimport numpy as cnp
@@ -10,6 +11,7 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 
 from pyblasdnn._dropins.hooks.conventions cimport Vectorcall
+from pyblasdnn._dropins.hooks.shortcut cimport Shortcut
 from pyblasdnn._dropins.interceptor cimport (
     BYPASSED, ORDINARY, Interceptor, PyVectorcall_NARGS, Sizing, is_declined, keyword_count,
     proofs_running, role,
@@ -54,6 +56,7 @@ cdef struct Site:
     int catches_on
     bint wants_tiny_calls
     Catch* catches
+    PyObject* shortcut  # while one is on
     Site* next
 
 cdef Site* sites[BUCKETS]
@@ -235,30 +238,36 @@ cdef class FieldHook:
     cdef void* entry
     cdef Site* site
     cdef Catch* caught
+    cdef PyObject* shortcut  # or NULL
 
-    cdef int add_catch(
-        self, void* key, target, receiver, Interceptor interceptor, Leader leader
-    ) except -1:
-        """Add this hook's catch to the site with that key, which is made if it is new."""
+    cdef int add_catch(self, void* key, target, receiver, handler, Leader leader) except -1:
+        """Add this hook to the site with that key, which is made if it is new.
+
+        The handler is an Interceptor or a Shortcut. Only the former joins the site's catches.
+        """
         self.site = site_of(key)
         if self.site == NULL:
             self.site = <Site*>zeroed(sizeof(Site))
             self.site.key = key
             self.site.next = sites[bucket_of(key)]
             sites[bucket_of(key)] = self.site
-        for kept in (target, receiver, interceptor):
+        for kept in (target, receiver, handler):
             Py_INCREF(kept)
-        cdef PyObject* instance = NULL if receiver is None else <PyObject*>receiver
         self.caught = <Catch*>zeroed(sizeof(Catch))
-        self.caught[0] = Catch(
-            instance,
-            <PyObject*>interceptor,
-            <PyObject*>target,
-            leader,
-            False,
-            interceptor.notes_small,
-            self.site.catches,
-        )
+        if type(handler) is Shortcut:
+            self.shortcut = <PyObject*>handler
+            return 0
+
+        cdef Interceptor interceptor = handler
+        if receiver is None:
+            self.caught.receiver = NULL
+        else:
+            self.caught.receiver = <PyObject*>receiver
+        self.caught.interceptor = <PyObject*>interceptor
+        self.caught.target = <PyObject*>target
+        self.caught.leader = leader
+        self.caught.notes_small = interceptor.notes_small
+        self.caught.next = self.site.catches
         self.site.catches = self.caught
         self.site.wants_tiny_calls |= interceptor.size_test is ANY_SIZE
         return 0
@@ -273,6 +282,8 @@ cdef class FieldHook:
             self.site.original = self.field[0]
         self.caught.is_on = True
         self.site.catches_on += 1
+        if self.shortcut:
+            self.site.shortcut = self.shortcut
         self.field[0] = self.entry
         self.follow(1)
 
@@ -281,11 +292,14 @@ cdef class FieldHook:
             return
         self.caught.is_on = False
         self.site.catches_on -= 1
+        if self.shortcut:
+            self.site.shortcut = NULL
         if self.site.catches_on == 0:
             self.field[0] = self.site.original
         self.follow(-1)
 
 
 include "callables.pxi"
+include "shortcuts.pxi"
 include "slots.pxi"
 include "verified.pxi"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from pyblasdnn._dropins.hooks import versions
 from pyblasdnn._dropins.hooks.calls import CallHook, SlotHook
 from pyblasdnn._dropins.hooks.inner_loops import LoopHook, LoopServer
+from pyblasdnn._dropins.hooks.shortcut import Shortcut
 from pyblasdnn._dropins.interceptor import Interceptor
 from pyblasdnn._importing import import_module
 
@@ -30,16 +31,19 @@ class Catcher(NamedTuple):
     loops_of: str = ""  # the attribute, if it is the inner loops that are caught
 
 
-def _attribute(module: ModuleType, path: str) -> Any:
-    """Return the compiled callable at a dotted path in a module."""
+def _attribute(module: ModuleType, path: str, is_outermost: bool = False) -> Any:
+    """Return the compiled callable at a dotted path in a module.
+
+    Of NumPy's dispatcher, that is the function behind it, unless that is Python or we want the
+    outermost.
+    """
     found: Any = module
     for name in path.split("."):
         found = getattr(found, name, None)
     if found is None:
         raise versions.UnexpectedModuleError(f"{module.__name__} has no {path}")
-    # NumPy's dispatcher, which is caught itself if that is Python.
     behind = getattr(found, "_implementation", found)
-    return found if isinstance(behind, FunctionType) else behind
+    return found if is_outermost or isinstance(behind, FunctionType) else behind
 
 
 def resolve(target: str) -> Any:
@@ -86,6 +90,33 @@ def inner_loops(
         return [LoopHook(_attribute(found, path), type_codes, resolved)]
 
     return Catcher(module, hooks_in, is_public, path)
+
+
+def shortcut_for(shortcut: Shortcut, *paths: str) -> list[Catcher]:
+    """Put one shortcut in front of these functions or methods of NumPy's."""
+    return shortcut_on(lambda: shortcut, [], *paths)
+
+
+def shortcut_on(make: Callable[..., Shortcut], needs: list[str], *paths: str) -> list[Catcher]:
+    """As `shortcut_for`, for one that is made from private ufuncs, which NumPy may lack."""
+
+    def hooks_in(numpy: ModuleType, _: object) -> list[Hook]:
+        shortcut = make(*(_attribute(numpy, path) for path in needs))
+        return [CallHook(_attribute(numpy, path, is_outermost=True), shortcut) for path in paths]
+
+    return [Catcher("numpy", hooks_in)]
+
+
+def shortcut_for_each(
+    module: str, is_wanted: Callable[[str, Any], bool], make: Callable[[Any], Shortcut]
+) -> list[Catcher]:
+    """Put a shortcut of its own in front of each of many callables."""
+
+    def hooks_in(found: ModuleType, _: object) -> list[Hook]:
+        wanted = {id(each): each for name, each in vars(found).items() if is_wanted(name, each)}
+        return [CallHook(each, make(each)) for each in wanted.values()]
+
+    return [Catcher(module, hooks_in)]
 
 
 def setting(hook: Hook) -> list[Catcher]:

@@ -25,3 +25,4 @@ cdef class NumpyLoop:
 
 cdef NumpyLoop numpy_loop(ufunc, tuple types)
 cdef bint runs_as_usual(ufunc) except -1
+cdef bint has_usual_buffer() except -1

@@ -3,6 +3,7 @@ from typing import Any
 from pyblasdnn._dropins.interceptor import SizeTest
 
 JOIN_SIZE: SizeTest
+SMALL_JOIN_SIZE: SizeTest
 COPY_SIZE: SizeTest
 CONVERSION_SIZE: SizeTest
 C_VIEW_SIZE: SizeTest

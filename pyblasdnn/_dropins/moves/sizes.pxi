@@ -44,6 +44,13 @@ cdef bint is_large_join(
     return bytes_listed(arrays) > min_dropin_join_bytes.value
 
 
+cdef bint is_small_join(
+    const Sizing* _sizing, PyObject* arrays, PyObject** _rest, Py_ssize_t _count
+) noexcept:
+    """The size test of the stacking functions, whose wrappers take longer than a small join."""
+    return 0 < bytes_listed(arrays) <= min_dropin_join_bytes.value
+
+
 cdef bint is_large_copy(
     const Sizing* _sizing, PyObject* a, PyObject** _rest, Py_ssize_t _count
 ) noexcept:
@@ -89,6 +96,8 @@ cdef bint is_large_reshape(
 
 JOIN_SIZE = size_test(is_large_join, [min_dropin_join_bytes])
 (<SizeTest>JOIN_SIZE).is_for_hooks_alone = True  # called directly, ours are the quicker at any size
+
+SMALL_JOIN_SIZE = size_test(is_small_join, [])
 
 cdef list copy_thresholds = [min_dropin_bytes, min_dropin_contiguous_bytes]
 COPY_SIZE = size_test(is_large_copy, copy_thresholds)

@@ -14,6 +14,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.calls import set_verifier
 from pyblasdnn._dropins.hooks.catching import each_of
 from pyblasdnn._dropins.interceptor import unverified
+from pyblasdnn._dropins.products.tuned import min_dropin_matrices, min_dropin_work
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.switch import Switch
@@ -184,6 +185,8 @@ def _check(
         type(x) is not np.ndarray and hasattr(x, "__array_ufunc__") for x in leaves
     ):
         return None
+    if op == "matmul" and _is_tiny_product(arguments):
+        return None  # no inner loop of ours takes it, and its shortcut has a check of its own
     if op == "setitem" and not any(type(each) is np.ndarray for each in leaves_of(arguments[1])):
         with suppress(IndexError, ValueError):  # other threads may be writing the rest of the array
             if type(view := arguments[0][arguments[1]]) is np.ndarray:
@@ -193,6 +196,15 @@ def _check(
     except MemoryError:
         _log(path, op=op, is_skipped=True)
         return None
+
+
+def _is_tiny_product(arguments: list[Any]) -> bool:
+    sizes = [x.size for x in arguments if type(x) is np.ndarray and x.dtype.kind == "f"]
+    return (
+        len(sizes) == len(arguments) == 2
+        and max(sizes) < min_dropin_matrices.value
+        and sizes[0] * sizes[1] < min_dropin_work.value
+    )
 
 
 def _pass_on(_ufunc: object, /, *_arguments: object) -> Declined:
