@@ -1,4 +1,4 @@
-"""The families of drop-ins on arrays of 2 to 30 MB, beside the original and OpenCV."""
+"""The families of drop-ins, mostly on arrays of 2 to 30 MB, beside the original and OpenCV."""
 
 import hashlib
 import re
@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from operator import setitem
 from threading import Event, Thread
+from time import perf_counter
 from timeit import Timer
 from typing import Any, NamedTuple
 
@@ -214,6 +215,40 @@ FAMILIES = {
         Case("a[:, None] - a", (500, 3), "f8"),
         Case("np.maximum(a, b[0, 0])", (900, 900, 3), "u1"),
     ],
+    "Operators and ufuncs on up to 100 items": [
+        Case("a + b", (10,), "f8"),
+        Case("a * 2.0", (100,), "f8"),
+        Case("0.5 - a", (100,), "f4"),
+        Case("a * b", (10,), "c16"),
+        Case("a > 100", (100,), "u1"),
+        Case("a / c", (10, 10), "f8", "c = b[0]"),
+        Case("c - d", (10, 10), "f8", "c, d = a[1:, 1:], b[:-1, :-1]"),
+        Case("np.add(a, b, out=c)", (100,), "f8", "c = a.copy()"),
+        Case("np.exp(a)", (10,), "f8"),
+        Case("np.maximum(a, 0)", (10, 10), "f4"),
+    ],
+    "Reductions, norms and dots on up to 100 items": [
+        Case("a.sum()", (10,), "f8"),
+        Case("np.sum(a, axis=1)", (10, 10), "f8"),
+        Case("a.mean(0)", (10, 10), "f4"),
+        Case("np.max(a)", (100,), "f8"),
+        Case("np.any(m)", (100,), "f8", "m = a > 2"),
+        Case("a.std()", (100,), "f8"),
+        Case("np.argmax(a)", (100,), "f8"),
+        Case("np.linalg.norm(a)", (3,), "f8"),
+        Case("np.dot(a, b)", (100,), "f8"),
+        Case("a @ b", (4, 4), "f8"),
+    ],
+    "Slices and roll, from 1,500 to 65,000 items": [
+        Case("a[1:-1, 2:] - a[1:-1, :-2]", (41, 41), "f8"),
+        Case("0.1 * a[1:-1, 1:-1]", (100, 100), "f8"),
+        Case("a[2:, 1:-1] + a[:-2, 1:-1]", (250, 250), "f4"),
+        Case("a[1:, 1:, 1:] - b[:-1, 1:, 1:]", (30, 30, 30), "f8"),
+        Case("np.roll(a, 1)", (2000,), "f8"),
+        Case("np.roll(a, 1, 0)", (128, 128), "f8"),
+        Case("np.roll(a, -1, 1)", (128, 128), "f8"),
+        Case("np.roll(a[:, :, 3], 1, 1)", (100, 400, 9), "f8"),
+    ],
     "Calls of 2 MB": [
         Case("np.sort(a)", (500, 500), "f8"),
         Case("np.sort(a)", (250_000,), "f8"),
@@ -268,8 +303,8 @@ def _random(rng: np.random.Generator, shape: tuple[int, ...], dtype: str) -> NDA
     ).astype(dtype)
 
 
-def _seconds_beside_a_busy_thread(timer: Timer, calls: int = 6) -> float:
-    """A mean, since each wait for the GIL counts."""
+def _seconds_beside_a_busy_thread(timer: Timer) -> float:
+    """A mean over many turns of the GIL, since each wait for it counts."""
     done = Event()
 
     def count() -> None:
@@ -279,7 +314,11 @@ def _seconds_beside_a_busy_thread(timer: Timer, calls: int = 6) -> float:
     thread = Thread(target=count)
     thread.start()
     try:
-        return timer.timeit(calls) / calls
+        start, calls = perf_counter(), 0
+        while perf_counter() < start + 0.1:
+            timer.timeit(6)
+            calls += 6
+        return (perf_counter() - start) / calls
     finally:
         done.set()
         thread.join()

@@ -54,6 +54,7 @@ def measure_scenarios(options: argparse.Namespace) -> Iterator[tuple[str, float,
     for rows in (programs.example_rows, programs.minilm_rows, programs.resnet_rows):
         if is_chosen(f"programs {rows.__name__}"):
             yield from rows(HERE.parent / "examples", options.rounds)
+    yield from surroundings.everyday_rows(options.filter, options.rounds)
     yield from surroundings.job_rows(options.filter, options.rounds)
     yield from surroundings.busy_thread_rows(options.filter, options.rounds)
 

@@ -10,13 +10,14 @@ import runpy
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
-from statistics import median
+from statistics import geometric_mean, median
 from time import perf_counter, process_time
 
 import numpy as np
 from numpy.typing import NDArray
 
 import drop_ins
+import everyday_jobs
 import field_jobs
 import library_jobs
 import pyblasdnn
@@ -26,8 +27,6 @@ Rows = Iterator[tuple[str, float, str]]
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 TURN_SECONDS = 0.3
-# Its time goes into passing calls on, which `small_call_rows` holds to a mark.
-OF_SMALL_CALLS = ("optimize_peaks",)
 
 
 def all_pairs() -> Callable[[], NDArray]:
@@ -111,7 +110,7 @@ def _jobs() -> Iterator[tuple[str, str]]:
     yield from ((__file__, job.__name__) for job in (all_pairs, spectral_heat))
     for group in (field_jobs, library_jobs):
         for job, library in group.LIBRARIES.items():
-            if find_spec(library) and job not in OF_SMALL_CALLS:
+            if find_spec(library):
                 yield str(group.__file__), job
 
 
@@ -132,6 +131,23 @@ def job_rows(pattern: str, rounds: int) -> Rows:
             gain, cpu_time = _ratios(path, job, rounds, 1, {})
             if gain < 1.05:
                 yield f"{job}, at a gain of {gain:.2f}, times the CPU time", cpu_time, "<= 1.2"
+
+
+def everyday_rows(pattern: str, rounds: int) -> Rows:
+    """The gains of the everyday jobs, with all the threads and with one."""
+    groups = [
+        ("small", everyday_jobs.SMALL, "all threads", {}, 1.9),
+        ("small", everyday_jobs.SMALL, "one thread", ONE_THREAD, 1.9),
+        ("mid-size", everyday_jobs.MID_SIZE, "all threads", {}, 1.8),
+        ("mid-size", everyday_jobs.MID_SIZE, "one thread", ONE_THREAD, 0.97),
+    ]
+    for size, jobs, place, settings, target in groups:
+        if not re.search(pattern, f"everyday_jobs {size} {place}"):
+            continue
+        gains = [_ratios(everyday_jobs.__file__, job, rounds, 1, settings)[0] for job in jobs]
+        for job, gain in zip(jobs, gains, strict=True):
+            yield f"{job} on {place}, times faster", gain, f">= {min(target, 1.3)}"
+        yield f"the {size} jobs' geometric mean on {place}", geometric_mean(gains), f">= {target}"
 
 
 def busy_thread_rows(pattern: str, rounds: int) -> Rows:

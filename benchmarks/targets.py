@@ -44,7 +44,7 @@ FLOORS = {
 FLOORS["Conv with relu"] = 0.9
 JOB_MEANS = {"library_jobs": 1.6, "field_jobs": 1.9}
 JOB_MEDIANS = {"field_jobs": 1.6}
-# Geometric means over the original. With AVX2 alone, two thirds of a target above 2.
+# Geometric means over the original. With AVX2 alone, two thirds of a large call's target above 2.
 DROP_INS = {
     "Linear filters": 7,
     "Rank filters and morphology": 15,
@@ -57,6 +57,9 @@ DROP_INS = {
     "Sorting and medians": 2.5,
     "Scans and other reductions": 4,
     "Arithmetic on slices": 2.5,
+    "Operators and ufuncs on up to 100 items": 2.5,
+    "Reductions, norms and dots on up to 100 items": 5,
+    "Slices and roll, from 1,500 to 65,000 items": 2,
     "Calls of 2 MB": 1,
     "Data on which the original is quick": 1,
 }
@@ -147,7 +150,9 @@ def _memory_row(name: str, plain: int, patched: int) -> list[str]:
 
 def _drop_in_row(cases: list[Case]) -> list[str]:
     name, gains = cases[0]["family"], [case["ratios"]["plain"] for case in cases]
-    target = DROP_INS[name] * (2 / 3 if DROP_INS[name] > 2 and "avx512" not in LEVELS else 1)
+    target = DROP_INS[name]
+    if target > 2 and "avx512" not in LEVELS and not name.endswith("100 items"):
+        target *= 2 / 3
     peers = [case["ratios"]["opencv"] for case in cases if "opencv" in case["ratios"]]
     is_met = geometric_mean(gains) >= target and min(gains) >= DROP_IN_FLOOR
     figures = [f"{each:.2f}" for each in (geometric_mean(gains), min(gains), max(gains))]
