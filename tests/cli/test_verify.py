@@ -51,6 +51,7 @@ with threads(3), without_thresholds(*PATCH_THRESHOLDS):
         "cumsum",
         "ndimage.correlate1d",
         "sparse.csr_matvec",
+        "small",
     ):
         assert re.search(rf"\s{op} \d", done.stderr), op
 
@@ -151,3 +152,13 @@ np.ones((9000, 3)).sort()
     done = verify(tmp_path, code)
     assert done.returncode == 3
     assert "warned 'ours', and the original does not" in done.stderr
+
+
+def test_a_shortcut_that_differs_from_the_original_is_a_mismatch(tmp_path):
+    code = """import numpy as np
+np._core._methods.umr_sum = lambda *_: np.float64(7)
+print(np.ones(5).sum())
+"""
+    done = verify(tmp_path, code)
+    assert (done.returncode, done.stdout) == (3, "5.0\n")
+    assert "MISMATCH" in done.stderr

@@ -86,6 +86,11 @@ def test_metadata_is_kept():
         assert (a + a).dtype.metadata == expected
 
 
+def test_an_explicit_byte_order_is_kept(patched):
+    a = np.ones(3, np.dtype(float).newbyteorder("<"))
+    assert np.zeros_like(a).dtype.byteorder == np.roll(a, 1).dtype.byteorder == "<"
+
+
 def everyday_calls(a, whole, square, out):
     """Twenty calls that are taken, and some that are not or that fail."""
     np.multiply(a + 1, whole, out=out)

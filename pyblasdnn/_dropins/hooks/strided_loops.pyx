@@ -15,17 +15,6 @@ cdef extern from "<dlfcn.h>":
         void* dli_fbase
     int dladdr(void* address, Dl_info*)
 
-cdef extern from "numpy/arrayobject.h":
-    pass
-
-cdef extern from "numpy/ufuncobject.h":
-    """
-    #define loops_of(ufunc) ((void **)((PyUFuncObject *)(ufunc))->functions)
-    #define loop_count(ufunc) (loops_of(ufunc) ? ((PyUFuncObject *)(ufunc))->ntypes : 0)
-    """
-    void** loops_of(object)
-    int loop_count(object)
-
 # The start of NumPy's `ufunc_call_info`. The capsule's name changes if that does.
 cdef struct CallInfo:
     StridedLoop function

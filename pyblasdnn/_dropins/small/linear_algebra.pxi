@@ -9,13 +9,13 @@
 # - from tuned.py: min_dropin_work, most_small_side
 
 cimport cython
-cimport numpy as cnp
 from cpython.exc cimport PyErr_Occurred
 from cpython.object cimport PyObject
 from numpy cimport ndarray
 
 from pyblasdnn._dropins.hooks.inner_loops cimport InnerLoop
 from pyblasdnn._dropins.hooks.shortcut cimport SmallCall, shortcut
+from pyblasdnn._dropins.hooks.strided_loops cimport loop_data, loops_of
 from pyblasdnn._ops.options cimport retake_gil
 from pyblasdnn._runtime.operands cimport (
     KIND_C128, KIND_C64, KIND_COUNT, KIND_F32, KIND_F64, KIND_I64, Kind, View, is_floating,
@@ -40,7 +40,7 @@ cdef extern from "numpy/arrayobject.h":
 cdef class CoreLoops:
     """The inner loops of a generalised ufunc, by the kind of its inputs."""
 
-    cdef cnp.ufunc ufunc
+    cdef object ufunc
     cdef void** listed[<int>KIND_COUNT]
 
     def __cinit__(self, ufunc):
@@ -55,8 +55,8 @@ cdef class CoreLoops:
         """Run the loop of a kind that has one, and return the flags that it raised."""
         cdef void** listed = self.listed[<int>kind]
         cdef void* extra = NULL
-        if self.ufunc.data:
-            extra = self.ufunc.data[listed - <void**>self.ufunc.functions]
+        if loop_data(self.ufunc):
+            extra = loop_data(self.ufunc)[listed - loops_of(self.ufunc)]
         take_flags()
         (<InnerLoop>listed[0])(data, sizes, steps, extra)
         return -1 if PyErr_Occurred() else take_flags()

@@ -11,7 +11,9 @@ from cpython.ref cimport Py_INCREF
 from pyblasdnn._dropins.elementwise.placement cimport (
     COMPARISONS, EXTREMES, Placement, placement_of, plain_comparison,
 )
-from pyblasdnn._dropins.hooks.strided_loops cimport BoundLoop, NumpyLoop, numpy_loop
+from pyblasdnn._dropins.hooks.strided_loops cimport (
+    BoundLoop, NumpyLoop, loop_count, loop_types, loops_of, numpy_loop,
+)
 from pyblasdnn._runtime.operands cimport KIND_COUNT, KIND_OTHER, Kind, is_integral
 
 from pyblasdnn._dropins.bound_numpy import np
@@ -53,19 +55,17 @@ cdef class Loop:
         return self.listed != NULL and self.listed[0] != self.listed_function
 
 
-cdef void** listing_of(ufunc, const Kind* wanted, int count) noexcept:
+cdef void** listing_of(ufunc, const Kind* wanted, int count) except? NULL:
     """Where a ufunc lists its function for inputs of these kinds, or NULL."""
-    cdef cnp.ufunc known = <cnp.ufunc>ufunc
+    cdef int operands = ufunc.nargs
     cdef int index, i, number
-    if known.functions == NULL:
-        return NULL
-    for index in range(known.ntypes):
+    for index in range(loop_count(ufunc)):
         for i in range(count):
-            number = known.types[index * known.nargs + i]
+            number = loop_types(ufunc)[index * operands + i]
             if number > cnp.NPY_CDOUBLE or kinds[number] != wanted[i]:
                 break
         else:
-            return <void**>&known.functions[index]
+            return &loops_of(ufunc)[index]
     return NULL
 
 

@@ -35,8 +35,10 @@ cdef extern from "numpy/arrayobject.h":
     /* Whether an ndarray's dtype is as NumPy makes it, and its items can be read in place. */
     static inline int is_ordinary(PyObject *object) {
         PyArrayObject *array = (PyArrayObject *)object;
+        PyArray_Descr *descr = PyArray_DESCR(array);
         return PyArray_TYPE(array) <= NPY_CDOUBLE && PyArray_ISALIGNED(array) &&
-               PyArray_ISNOTSWAPPED(array) && !PyDataType_METADATA(PyArray_DESCR(array));
+               (descr->byteorder == NPY_NATIVE || descr->byteorder == NPY_IGNORE) &&
+               !PyDataType_METADATA(descr);
     }
     /* Every numeric scalar of NumPy's holds its value where a double does. */
     #define value_in(scalar) ((char *)&PyArrayScalar_VAL(scalar, Double))
