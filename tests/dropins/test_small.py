@@ -91,6 +91,13 @@ def test_an_explicit_byte_order_is_kept(patched):
     assert np.zeros_like(a).dtype.byteorder == np.roll(a, 1).dtype.byteorder == "<"
 
 
+def test_a_dtype_with_no_number_is_left(patched):
+    scaled = np._core._multiarray_umath._get_sfloat_dtype()(2.0)
+    a = np.ones(3).view(scaled)
+    assert a.dtype.num == -1
+    assert shortcuts_in(lambda: (a + a, np.logical_and(a, a), np.roll(a, 1))) == 0
+
+
 def everyday_calls(a, whole, square, out):
     """Twenty calls that are taken, and some that are not or that fail."""
     np.multiply(a + 1, whole, out=out)

@@ -36,7 +36,8 @@ cdef extern from "numpy/arrayobject.h":
     static inline int is_ordinary(PyObject *object) {
         PyArrayObject *array = (PyArrayObject *)object;
         PyArray_Descr *descr = PyArray_DESCR(array);
-        return PyArray_TYPE(array) <= NPY_CDOUBLE && PyArray_ISALIGNED(array) &&
+        /* A dtype of the newer, extensible kind has the number -1. */
+        return (unsigned)PyArray_TYPE(array) <= NPY_CDOUBLE && PyArray_ISALIGNED(array) &&
                (descr->byteorder == NPY_NATIVE || descr->byteorder == NPY_IGNORE) &&
                !PyDataType_METADATA(descr);
     }
