@@ -34,6 +34,7 @@ cdef int threads_within_memory(
 cdef bint bounds(const View* view, char** low, char** high) noexcept nogil
 cdef bint overlaps(const View* first, const View* second) noexcept nogil
 cdef bint same_place(const View* first, const View* second) noexcept nogil
+cdef bint same_view(const View* first, const View* second) noexcept nogil
 cdef bint may_overlap_itself(const View* view) noexcept nogil
 cdef void memory_order(const View* view, int* order) noexcept nogil
 cdef void dense_strides(const View* like, Py_ssize_t itemsize, Py_ssize_t* strides) noexcept nogil

@@ -69,6 +69,20 @@ cdef bint same_place(const View* first, const View* second) noexcept nogil:
     return first.data == second.data and first.itemsize == second.itemsize
 
 
+cdef bint same_view(const View* first, const View* second) noexcept nogil:
+    """Whether they are alike even in the strides that no item uses.
+
+    Only then does a ufunc of NumPy's write over an input with no copy, which shows if it raises.
+    """
+    cdef int axis
+    if first.data != second.data or first.kind != second.kind or first.ndim != second.ndim:
+        return False
+    for axis in range(first.ndim):
+        if first.shape[axis] != second.shape[axis] or first.strides[axis] != second.strides[axis]:
+            return False
+    return True
+
+
 cdef bint may_overlap_itself(const View* view) noexcept nogil:
     """Whether two of its items may share memory. It is false for every slice of a dense array."""
     cdef int order[MAX_DIMS]

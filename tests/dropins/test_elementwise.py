@@ -245,3 +245,14 @@ def test_broadcasts_and_long_runs_keep_the_bits_of_zeros_and_nans(call, cols, dt
     with taking():
         result = eval(call, names)
     assert result.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("side", [3, 600])
+def test_a_call_that_raises_writes_only_where_numpy_needs_no_copy(side):
+    def divided():
+        a = np.arange(float(side * side)).reshape(1, side, side)
+        with np.errstate(all="raise"), pytest.raises(FloatingPointError):
+            a[::2].__itruediv__(a[::-2])
+        return a
+
+    assert_unchanged(divided)

@@ -21,8 +21,8 @@ from pyblasdnn._dropins.hooks.strided_loops cimport (
 )
 from pyblasdnn._dropins.interceptor cimport taken
 from pyblasdnn._dropins.quick_looks cimport entries_of
-from pyblasdnn._engine.geometry cimport overlaps, same_place
-from pyblasdnn._ops.arrays cimport PyArray_CheckExact, has_shape, kind_of, scalar_of, view_of
+from pyblasdnn._engine.geometry cimport overlaps, same_view
+from pyblasdnn._ops.arrays cimport PyArray_CheckExact, kind_of, scalar_of, view_of
 from pyblasdnn._runtime.operands cimport KIND_BOOL, View, is_complex
 from pyblasdnn._runtime.team cimport team_size
 from pyblasdnn._runtime.tracing cimport open_traces
@@ -59,12 +59,6 @@ cdef object unfit_inputs(list inputs):
     return None
 
 
-cdef bint are_same_items(const View* first, const View* second) noexcept:
-    if first.kind != second.kind or not has_shape(second, first.ndim, first.shape):
-        return False
-    return same_place(first, second)
-
-
 cdef bint are_outputs_safe(list operands, int inputs) noexcept:
     """Whether threads may write the outputs. One may be exactly an input, but not overlap it."""
     cdef View written, other
@@ -79,7 +73,7 @@ cdef bint are_outputs_safe(list operands, int inputs) noexcept:
             if not PyArray_CheckExact(operands[j]):
                 continue
             other = view_of(operands[j])
-            if overlaps(&written, &other) and not (j < inputs and are_same_items(&written, &other)):
+            if overlaps(&written, &other) and not (j < inputs and same_view(&written, &other)):
                 return False
     return True
 

@@ -15,7 +15,7 @@ from pyblasdnn._dropins.elementwise.placement cimport MATTERS, MATTERS_FOR_NANS
 from pyblasdnn._dropins.hooks.shortcut cimport SmallCall, shortcut
 from pyblasdnn._dropins.hooks.strided_loops cimport BoundLoop
 from pyblasdnn._dropins.quick_looks cimport entries_of, length_of
-from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps, same_place
+from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps, same_view
 from pyblasdnn._ops.options cimport retake_gil
 from pyblasdnn._runtime.operands cimport KIND_COUNT, Kind, View, is_complex, part_kind, size_of
 from pyblasdnn._runtime.posix cimport take_flags
@@ -67,9 +67,8 @@ cdef inline bint can_write(const Operand* operands, int inputs, PyObject* out) n
         return False
     cdef int i
     for i in range(inputs):
-        if operands[i].view.ndim == target.view.ndim and operands[i].items == target.items:
-            if same_place(&target.view, &operands[i].view):
-                continue
+        if same_view(&target.view, &operands[i].view):
+            continue
         if overlaps(&target.view, &operands[i].view):
             return False
     return True
