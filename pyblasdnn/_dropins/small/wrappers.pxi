@@ -303,7 +303,7 @@ cdef object call_method(PyObject* detail, const SmallCall* call):
     cdef PyObject* arguments[3]
     cdef Py_ssize_t total = call.count + keyword_count(call.keywords)
     cdef Py_ssize_t i
-    if total > 2 or not read_array(&operand, call.first):
+    if total > 2 or not read_array(&operand, call.first) or operand.view.ndim == 0:
         return NotImplemented
     if call.keywords != NULL and <tuple>call.keywords != only_axis:
         return NotImplemented
