@@ -148,7 +148,7 @@ class Draw(random.Random):
         operands = {"a": self.array(self.broadcast_with(shape)), "b": self.operand(shape)}
         symbol = self.choice(ARITHMETIC + COMPARISONS)
         form = self.choice(["a {} b", "a {} b", "b {} a", "-a {} abs(a)", "a {} a"])
-        if symbol in ("**", "<<"):
+        if symbol in ("*", "**", "<<"):
             operands["a"] = np.asanyarray(operands["a"])  # Python's own would take for ever
         return form.format(symbol), operands
 

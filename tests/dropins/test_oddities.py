@@ -121,8 +121,8 @@ def test_a_call_that_raises_writes_what_numpys_does(write):
 
 def test_a_quantile_that_raises_warns_once():
     with np.errstate(under="warn"):
-        assert outcome(lambda: np.percentile(X, np.float16([1e-7]), axis=7))[1]
-        assert_unchanged(lambda: np.percentile(X, np.float16([1e-7]), axis=7))
+        assert outcome(lambda: np.percentile(X, [1e-320], axis=7))[1]
+        assert_unchanged(lambda: np.percentile(X, [1e-320], axis=7))
 
 
 @contextmanager
