@@ -9,6 +9,7 @@ the warnings and the lines that they name, any exception, and the operands after
 import faulthandler
 import math
 import random
+import re
 import sys
 import warnings
 from functools import cache
@@ -36,6 +37,8 @@ PYTHON_NUMBERS = [
 ]
 ODD_FLOATS = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 1e38, 1e308, 1e-40, 1e-320]
 ERROR_STATES = [{}] * 8 + [{"all": "raise"}, {"all": "ignore"}, {"all": "warn"}]
+# NumPy itself can, when it compares a strided array with an int that its dtype cannot hold.
+CRASHES_ON_WIDE_INTS = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 
 class Subclass(np.ndarray):
@@ -246,7 +249,12 @@ class Draw(random.Random):
 
     def expression(self):
         kinds = [self.operator, self.ufunc, self.reduction, self.wrapper] * 3
-        return self.choice([*kinds, self.in_place, self.in_place, self.product, self.factoring])()
+        kinds += [self.in_place, self.in_place, self.product, self.factoring]
+        text, operands = self.choice(kinds)()
+        is_comparison = re.search(r" [<>=!]=? |equal|less|greater", text)
+        if CRASHES_ON_WIDE_INTS and is_comparison and type(operands["b"]) is int:
+            operands["b"] %= 100
+        return text, operands
 
 
 def described(x, operands):
