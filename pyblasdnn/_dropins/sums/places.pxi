@@ -9,6 +9,7 @@
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
+from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 from numpy cimport ndarray
 
@@ -154,9 +155,9 @@ cdef ndarray allocate_places(ndarray a, int axis, bint keepdims):
     return allocate(ndim, shape, NULL, dtype_of(KIND_I64))
 
 
-cdef bint can_go_across(const Placing* job, const Lines* lines) noexcept:
+cdef bint can_go_across(const Placing* job, const Lines* lines) noexcept nogil:
     """Whether the vector kernel can take these lines, and enough of them lie in a row."""
-    if ordered_as(job.source.kind) == KIND_OTHER or job.length >= 2 ** 31:
+    if ordered_as(job.source.kind) == KIND_OTHER or job.length > INT32_MAX:
         return False
     cdef Py_ssize_t row_bytes = lines.shape[lines.ndim - 1] * min(job.source.itemsize, 4)
     return row_bytes >= 4 * LEAST_LINES_ACROSS
