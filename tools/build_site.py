@@ -75,7 +75,7 @@ def cython_reference(module: str) -> str:
         code = block[comment.end() :]
         if not code or code.startswith(("from ", "cimport ")):
             continue
-        name = re.search(r"(?:enum|fused) (\w+)|(\w+)\(", code)
+        name = re.search(r"(?:enum:?|fused|struct)\s+(\w+)|(\w+)\(", code)
         assert name
         formula, *remarks = re.sub(r"(?m)^# ?", "", comment[0]).splitlines() or [""]
         if " = " in formula:
