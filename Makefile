@@ -134,7 +134,7 @@ test-isa:
 	  fi; \
 	done
 
-# The build of `make test`, on the oldest NumPy and SciPy that we support.
+# The build of `make test`, on the oldest NumPy and SciPy that we support, with the checks of test-dev-mode.
 test-oldest:
 	$(call build,test,".[test]",$(CHECKED))
 	$(PYTHON) -m venv --clear .venvs/oldest
@@ -142,7 +142,7 @@ test-oldest:
 	  --no-build-isolation --config-settings=build-dir=.venvs/test/build --wheel-dir .venvs/oldest .
 	$(call python,oldest) -m pip install --quiet --no-compile .venvs/oldest/*.whl \
 	  numpy==2.0.0 scipy==1.13.0 pytest pytest-xdist hypothesis
-	$(call pytest,oldest) $(HOOK_TESTS) $(ARGS)
+	PYTHONDEVMODE=1 $(call pytest,oldest) $(HOOK_TESTS) -m "not measures_memory" $(ARGS)
 
 # All the tests on the newest Python, NumPy and SciPy. Numba is left out, since it holds NumPy back.
 test-newest:
