@@ -26,6 +26,7 @@ project = "pyblasdnn"
 copyright = "the pyblasdnn developers"
 html_title = f"pyblasdnn {release}"
 html_theme = "furo"
+html_theme_options = {"light_css_variables": {"code-font-size": "72%"}}  # to fit 100 columns
 extensions = ["myst_parser", "numpydoc", "sphinx.ext.autodoc"]
 myst_heading_anchors = 3
 default_role = "literal"
