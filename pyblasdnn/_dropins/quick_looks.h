@@ -44,6 +44,12 @@ static inline int is_list_or_tuple(PyObject *object)
     return PyList_CheckExact(object) || PyTuple_CheckExact(object);
 }
 
+static inline int has_length(PyObject *object)
+{
+    const PySequenceMethods *sequence = Py_TYPE(object)->tp_as_sequence;
+    return sequence && sequence->sq_length;
+}
+
 /* The characters of an ASCII string, or NULL for any other object. */
 static inline const char *ascii_text(PyObject *object)
 {

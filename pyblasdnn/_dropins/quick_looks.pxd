@@ -20,6 +20,7 @@ cdef extern from "pyblasdnn/_dropins/quick_looks.h":
     bint is_slice "PySlice_Check"(PyObject*)
     bint is_ellipsis(PyObject*)
     bint is_list_or_tuple(PyObject*)
+    bint has_length(PyObject*)
 
     const char* ascii_text(PyObject*)  # NULL for anything else
     long as_long "PyLong_AsLongAndOverflow"(PyObject*, int* overflow)

@@ -47,7 +47,7 @@ cdef PyObject* serve_call(
     PyObject* callee, PyObject** args, size_t count, PyObject* names
 ) noexcept:
     cdef Site* site = site_of(callee)
-    return serve(site, after_call(site), callee, NULL, 0, args, count, names)
+    return serve(site, after_call(site, args, count), callee, NULL, 0, args, count, names)
 
 
 cdef PyObject* serve_method(
@@ -55,7 +55,7 @@ cdef PyObject* serve_method(
 ) noexcept:
     cdef Site* site = site_of(definition_of_method(callee))
     cdef PyObject* instance = args[0] if PyVectorcall_NARGS(count) else NULL
-    return serve(site, after_method(site), callee, instance, 1, args, count, names)
+    return serve(site, after_method(site, args, count), callee, instance, 1, args, count, names)
 
 
 cdef PyObject* serve_bound(
@@ -78,7 +78,7 @@ cdef PyObject* on_call(PyObject* callee, PyObject** args, size_t count, PyObject
     cdef Site* site = site_of(callee)
     cdef Vectorcall entry = slow_call
     if is_tiny(site, NULL, args, count, names):
-        entry = after_call(site)
+        entry = after_call(site, args, count)
     return entry(callee, args, count, names)
 
 
@@ -89,7 +89,7 @@ cdef PyObject* on_method_call(
     cdef Site* site = site_of(definition_of_method(callee))
     cdef Vectorcall entry = slow_method
     if is_tiny(site, NULL, args, count, names):
-        entry = after_method(site)
+        entry = after_method(site, args, count)
     return entry(callee, args, count, names)
 
 

@@ -4,6 +4,7 @@
 # - from callables.pxi: or_packed
 # - from calls.pyx: Site, site_of, verifier
 
+cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
 
@@ -14,6 +15,7 @@ from pyblasdnn._dropins.hooks.shortcut cimport Shortcut, SmallCall
 from pyblasdnn._dropins.interceptor cimport (
     BYPASSED, ORDINARY, PyVectorcall_NARGS, may_take_shortcuts, role, swap_role,
 )
+from pyblasdnn._dropins.quick_looks cimport has_length, is_array, items_in, type_number
 from pyblasdnn._runtime.tracing cimport full_traces
 
 
@@ -65,6 +67,18 @@ cdef object verified_shortcut(
 # As C sees them, so that an exception has no frame of ours in its traceback.
 ctypedef PyObject* (*RawRun)(PyObject*, const SmallCall*) noexcept
 ctypedef PyObject* (*RawVerified)(PyObject*, const SmallCall*, PyObject*, bint) noexcept
+
+
+cdef inline bint looks_usual(PyObject** args, size_t flagged_count) noexcept:
+    """Whether a shortcut could take a call, by a glance at its first argument.
+
+    That is an array of built-in numbers, or else a scalar or a ufunc with more to follow.
+    """
+    cdef Py_ssize_t count = PyVectorcall_NARGS(flagged_count)
+    if count and is_array(args[0]):
+        return type_number(args[0]) <= cnp.NPY_CDOUBLE and items_in(args[0]) > 0
+    # A scalar, like a ufunc, has no length. Lists and the subclasses of ndarray do.
+    return count > 1 and not has_length(args[0])
 
 
 cdef inline PyObject* take_shortcut(
@@ -130,15 +144,15 @@ cdef PyObject* shortcut_bound(
     return take_shortcut(site, original, callee, bound_object(callee), args, count, names)
 
 
-cdef inline Vectorcall after_call(const Site* site) noexcept:
+cdef inline Vectorcall after_call(const Site* site, PyObject** args, size_t count) noexcept:
     """Where a function's call goes if no attempt takes it."""
-    if site.shortcut:
+    if site.shortcut and looks_usual(args, count):
         return shortcut_call
     return or_packed(site.original)
 
 
-cdef inline Vectorcall after_method(const Site* site) noexcept:
-    if site.shortcut:
+cdef inline Vectorcall after_method(const Site* site, PyObject** args, size_t count) noexcept:
+    if site.shortcut and looks_usual(args, count):
         return shortcut_method
     return <Vectorcall>site.original
 
