@@ -4,14 +4,15 @@
 # ufunc's loop folds each line into its result in one call. Otherwise it is called for one row after
 # another. Those are NumPy's own calls, while the array fits its buffer.
 #
-# Nothing of the program's is written. So after a NaN or any floating-point error, NumPy does the
-# call again, and its choice among NaNs and its warnings need no code here.
+# Nothing of the program's is written. So in any doubt, or after a floating-point error, NumPy does
+# the call, and its choice among NaNs and its warnings need no code here.
 #
 # Part of shortcuts.pyx. It uses:
 # - from linear_algebra.pxi: dot_of_runs
 # - from loops.pxi: Loop, run_once, Table, table_for
 # - from operands.pxi: axis_in, bind, C_ORDER, cast_operand, dtypes, is_absent, MOST_AXES,
 #   new_result, new_scalar, Operand, read_array, release_gil_as_numpy, step_of, Value
+# - from ufuncs.pxi: may_hold_nans
 
 from cpython.object cimport PyObject
 from libc.math cimport sqrt, sqrtf
@@ -62,7 +63,10 @@ cdef bint plan_folding(
 ) noexcept:
     """Describe a reduction with these arguments, which may be NULL. False if it is unusual."""
     cdef Operand* source = &folding.source
-    if not read_array(source, array) or source.view.ndim == 0 or source.items > BUFFER_ITEMS:
+    if not read_array(source, array) or source.view.ndim == 0:
+        return False
+    # Beyond its buffer NumPy may cut the runs, which only bools never show.
+    if source.items > BUFFER_ITEMS and source.view.kind != KIND_BOOL:
         return False
     cdef bint keeps_axes = keepdims != NULL and <object>keepdims is True
     if keepdims != NULL and not keeps_axes and <object>keepdims is not False:
@@ -244,6 +248,12 @@ cdef object reduce_array(Statistic statistic, Folding* folding, Py_ssize_t ddof)
     cdef Loop loop = table.find(kind, kind)
     if loop is None:
         return NotImplemented
+    # One line is one call of the loop, whose NaN and zero are NumPy's. Other results may be in
+    # doubt, and a search for NaNs is quicker than work that NumPy would do again.
+    cdef bint is_one_call = folding.outer * folding.inner == 1 and statistic <= MEAN
+    cdef bint may_differ = is_floating(source.view.kind) and not is_one_call
+    if may_differ and source.orders and may_hold_nans(source):
+        return NotImplemented
     take_flags()
     if kind != source.view.kind:
         copy = cast_operand(source, kind)
@@ -262,7 +272,7 @@ cdef object reduce_array(Statistic statistic, Folding* folding, Py_ssize_t ddof)
         find_moments(<float*>target, &loop.bound, statistic, folding, ddof)
     else:
         find_moments(<double*>target, &loop.bound, statistic, folding, ddof)
-    if take_flags() or (is_floating(kind) and is_in_doubt(statistic, folding, target)):
+    if take_flags() or (may_differ and is_in_doubt(statistic, folding, target)):
         return NotImplemented
     if result is None:
         return new_scalar(target, dtypes[<int>kind])

@@ -19,6 +19,7 @@ cdef Tuned min_dropin_work = products_tuned.min_dropin_work
 cdef Tuned most_rolled_with_gil = tuned.most_rolled_with_gil
 cdef Tuned most_small_items = tuned.most_small_items
 cdef Tuned most_small_side = tuned.most_small_side
+cdef Tuned most_strided_items = tuned.most_strided_items
 cdef Tuned short_run_bytes = tuned.short_run_bytes
 
 include "operands.pxi"

@@ -13,5 +13,8 @@ items_a_run = Tuned(24)
 few_runs = Tuned(64)
 short_run_bytes = Tuned(192)
 
+# With more items than this, they are quicker for several runs that have gaps, too.
+most_strided_items = Tuned(512)
+
 # In bytes. NumPy's `roll` runs Python for as long as it takes to copy these.
 most_rolled_with_gil = Tuned(256 * 1024)

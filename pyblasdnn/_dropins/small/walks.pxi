@@ -6,7 +6,7 @@
 # Part of shortcuts.pyx. It uses:
 # - from loops.pxi: MOST_INPUTS, run_once
 # - from operands.pxi: C_ORDER, F_ORDER, MOST_AXES, Operand
-# - from tuned.py: few_runs, items_a_run, most_small_items, short_run_bytes
+# - from tuned.py: few_runs, items_a_run, most_small_items, most_strided_items, short_run_bytes
 
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.string cimport memcpy
@@ -126,6 +126,15 @@ cdef inline void merge_walk(
             walk.ndim += 1
 
 
+cdef inline bint has_dense_runs(const Walk* walk, Py_ssize_t itemsize) noexcept:
+    """Whether no operand has gaps between the items of a run."""
+    cdef int i
+    for i in range(walk.count):
+        if magnitude(walk.strides[walk.ndim - 1][i]) > itemsize:
+            return False
+    return True
+
+
 cdef inline bint choose_runs(Walk* walk, Py_ssize_t items, Py_ssize_t itemsize) noexcept:
     """Move the axis that makes the quickest runs to the end.
 
@@ -139,6 +148,9 @@ cdef inline bint choose_runs(Walk* walk, Py_ssize_t items, Py_ssize_t itemsize) 
         if walk.shape[axis] > walk.shape[longest]:
             longest = axis
     if cols >= items_a_run.value or longest == last:
+        # From its buffers, NumPy runs the loop's vector code.
+        if last > 0 and items > most_strided_items.value and not has_dense_runs(walk, itemsize):
+            return False
         return items // cols <= few_runs.value or cols * itemsize >= short_run_bytes.value
     # Strided runs pass over the operands once for each column.
     if items // walk.shape[longest] > few_runs.value or (cols > 4 and items > BUFFER_ITEMS // 4):
