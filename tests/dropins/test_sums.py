@@ -93,3 +93,13 @@ def test_reductions_of_reversed_arrays_into_out_are_numpys_own(name):
     with pb.patch(only=["sums", "elementwise"]), pb.trace() as calls:
         assert reduce(1, out=np.empty(430)).tobytes() == expected.tobytes()
     assert name == "var" or [call.backend for call in calls] == ["numpy"]
+
+
+@pytest.mark.parametrize("column", [0, 255, 256, 700, 1743, 1744, 1999])
+def test_unlike_nans_are_found_in_any_column(column):
+    a = values((8, 2000), "f8")
+    a[1, column], a[5, column] = np.nan, -np.nan
+    expected = a.sum(0)
+    with pb.patch(only=["sums"]), pb.trace() as calls:
+        assert a.sum(0).tobytes() == expected.tobytes()
+    assert [call.backend for call in calls] == ["numpy"]

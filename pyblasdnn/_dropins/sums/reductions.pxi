@@ -168,17 +168,23 @@ cdef bint are_nans_alike(const Ordered* job, Py_ssize_t result_items) noexcept n
     cdef View terms = job.source[0]
     cdef Py_ssize_t size = size_of(job.total)
     cdef Py_ssize_t parts = 1 + is_complex(job.total)
-    cdef Py_ssize_t low, high
+    cdef Py_ssize_t low, high, block
     # The offsets of the outermost NaNs.
     cdef Py_ssize_t first = 0
     cdef Py_ssize_t last = (result_items - 1) * size
     cdef int axis
     if is_integral(terms.kind):
         return True
-    while first < last and not ordering(part_kind(job.total)).has_nan(job.target + first, parts):
-        first += size
-    while first < last and not ordering(part_kind(job.total)).has_nan(job.target + last, parts):
-        last -= size
+    has_nan = ordering(part_kind(job.total)).has_nan
+    # Each end closes in by blocks of results, and then by single ones.
+    cdef Py_ssize_t[2] blocks = [256, 1]
+    for block in blocks:
+        while first + block * size <= last and not has_nan(job.target + first, block * parts):
+            first += block * size
+        while first + block * size <= last:
+            if has_nan(job.target + last - (block - 1) * size, block * parts):
+                break
+            last -= block * size
     memcpy(shape, terms.shape, terms.ndim * sizeof(Py_ssize_t))
     terms.shape = shape
     # From the result's outermost axis inwards, for as long as the two have the same index.
