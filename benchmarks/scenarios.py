@@ -183,11 +183,12 @@ def _extra_seconds(call: str, names: dict[str, Any], theirs: object, ours: objec
 
 def declining() -> Rows:
     names = {"x": np.ones((4, 4)), "v": np.ones(4), "large": np.ones((300, 300))}
+    names["halves"] = np.ones(4, "f2")
     calls = (
-        "x + x",
-        "exp(v)",
-        "dot(x, v)",
-        "x.sum(0)",
+        "halves + halves",
+        "exp(2.0)",
+        "dot(x, 2.0)",
+        "x.T.sum(0)",
         "x.T.copy()",
         "large.reshape(-1)",
         "asarray(large)",
