@@ -10,6 +10,9 @@ CHECKED = -Dinvariants=true
 SANITIZED = $(CHECKED) -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dc_args=-g1 -Dcpp_args=-g1 \
   -Demulate_avx512=$(if $(shell grep -s avx512vl /proc/cpuinfo),false,true)
 COVERED = $(CHECKED) -Db_coverage=true -Doptimization=0 -Dcython_args=--line-directives
+# Cython's functions have names that gcovr takes for the compiler's own.
+GCOVR = .venvs/coverage/bin/gcovr --include-internal-functions --gcov-ignore-parse-errors all --gcov-ignore-errors all \
+  --merge-mode-functions merge-use-line-min
 # The tests of what reaches inside NumPy and CPython.
 HOOK_TESTS = tests/dropins tests/test_numpy.py tests/test_blas.py --ignore=tests/dropins/test_upstream.py \
   --ignore=tests/dropins/test_expressions.py
@@ -80,16 +83,17 @@ docs:
 	$(call python,test) tools/build_site.py build/site
 
 # Line coverage, in build/coverage/. gcov counts the Cython too, through #line directives, since Cython's own tracing
-# would take the GIL on the team's threads.
+# would take the GIL on the team's threads. Those name a module from the root, and an included file from the build.
 coverage:
 	$(call build,coverage,".[test]" pytest-cov gcovr,$(COVERED))
 	find .venvs/coverage/build -name '*.gcda' -delete
 	mkdir -p build/coverage/compiled
 	$(call pytest,coverage) --cov=pyblasdnn --cov-report=html:build/coverage/python \
 	  -m "not huge and not upstream and not measures_memory" $(ARGS)
-	.venvs/coverage/bin/gcovr .venvs/coverage/build --filter pyblasdnn/ --gcov-ignore-parse-errors all \
-	  --gcov-ignore-errors all --merge-mode-functions merge-use-line-min --print-summary \
-	  --html-details build/coverage/compiled/index.html
+	$(GCOVR) .venvs/coverage/build --filter 'pyblasdnn/.*\.(pyx|pxd)$$' --json build/coverage/modules.json
+	$(GCOVR) .venvs/coverage/build --filter 'pyblasdnn/.*\.(pxi|[ch]|[ch]pp)$$' --exclude '.*\.p/' \
+	  --gcov-object-directory .venvs/coverage/build --json build/coverage/included.json
+	$(GCOVR) --add-tracefile 'build/coverage/*.json' --print-summary --html-details build/coverage/compiled/index.html
 
 lint-types:
 	$(call build,test,".[test$(comma)lint]",$(CHECKED))
