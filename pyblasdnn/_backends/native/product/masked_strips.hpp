@@ -80,8 +80,8 @@ template <class Tiles> static void masked_strips(const Block *given, const Feed 
                 masked_tiles_down<Tiles>(2, false, left - VECTOR_BYTES, block, together, a, b, c);
             } else if (left == VECTOR_BYTES) {
                 masked_tiles_down<Tiles>(1, true, VECTOR_BYTES, block, together, a, b, c);
-            } else if (left ==
-                       VECTOR_BYTES / 2) { // a constant, so that rows are stored in one step
+            } else if (left == VECTOR_BYTES / 2) {
+                // As a constant, this width is stored in one step.
                 masked_tiles_down<Tiles>(1, false, VECTOR_BYTES / 2, block, together, a, b, c);
             } else {
                 masked_tiles_down<Tiles>(1, false, left, block, together, a, b, c);
