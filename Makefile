@@ -96,7 +96,7 @@ coverage:
 	$(GCOVR) --add-tracefile 'build/coverage/*.json' --print-summary --html-details build/coverage/compiled/index.html
 
 lint-types:
-	$(call build,test,".[test$(comma)lint]",$(CHECKED))
+	$(call build,test,".[test$(comma)lint$(comma)docs]",$(CHECKED))
 	.venvs/test/bin/mypy
 	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --mypy-config-file ../../pyproject.toml \
 	  --allowlist ../../tools/stubtest-allowlist.txt
@@ -192,7 +192,7 @@ test-install: packages
 
 # An editable install, which rebuilds what changed on import.
 dev:
-	$(call build,dev,--editable ".[test$(comma)lint]")
+	$(call build,dev,--editable ".[test$(comma)lint$(comma)docs]")
 
 clean:
 	rm -rf .venvs dist
