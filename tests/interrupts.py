@@ -41,6 +41,12 @@ def seconds_of(call):
     return time.perf_counter() - started
 
 
+def was_caught_upstream(error):
+    """Whether SciPy's own `except Exception` took it, as that of `csc_array` does without us."""
+    catching_frame = error.__traceback__.tb_frame
+    return catching_frame.f_globals.get("__name__", "").startswith("scipy.")
+
+
 def interrupt(call, within_seconds):
     """Make the call with an alarm set.
 
@@ -56,7 +62,8 @@ def interrupt(call, within_seconds):
         signal.pthread_sigmask(signal.SIG_BLOCK, [])
     except BaseException as error:
         arrived = error
-    assert arrived is (raised[0] if raised else None), (call, raised, arrived)
+    if not (raised and was_caught_upstream(raised[0])):
+        assert arrived is (raised[0] if raised else None), (call, raised, arrived)
     return arrived is not None
 
 
