@@ -8,6 +8,7 @@
 #include "pyblasdnn/_backends/native/add/add.h"
 #include "pyblasdnn/_backends/native/convert/convert.h"
 #include "pyblasdnn/_backends/native/distances/distances.h"
+#include "pyblasdnn/_backends/native/elementary/elementary.h"
 #include "pyblasdnn/_backends/native/filters/filters.h"
 #include "pyblasdnn/_backends/native/indexing/indexing.h"
 #include "pyblasdnn/_backends/native/layer/layer.h"
@@ -15,6 +16,7 @@
 #include "pyblasdnn/_backends/native/move/move.h"
 #include "pyblasdnn/_backends/native/order/order.h"
 #include "pyblasdnn/_backends/native/product/product.h"
+#include "pyblasdnn/_backends/native/random/random.h"
 #include "pyblasdnn/_backends/native/reduce/reduce.h"
 #include "pyblasdnn/_backends/native/scan/scan.h"
 #include "pyblasdnn/_backends/native/sparse/sparse.h"
@@ -28,6 +30,7 @@ typedef struct {
     AddKernels add[KIND_COUNT];
     ConvertKernels convert;
     DistanceKernels distances;
+    ElementaryKernel elementary[ELEMENTARY_COUNT];
     FilterKernels filters[KIND_COUNT];
     IndexingKernels indexing;
     LayerKernels layer[KIND_COUNT];
@@ -38,6 +41,7 @@ typedef struct {
     /* Only `strips`, and with a copy. The items of a are pairs of int16, those of b are pairs of
      * int8, and c is float32. */
     ProductKernels product_pairs;
+    RandomKernels random;
     ReduceKernels reduce[REDUCER_COUNT][KIND_COUNT];
     ScanKernels scan[KIND_COUNT];
     SparseKernels sparse[KIND_COUNT];

@@ -3,6 +3,7 @@
 from pyblasdnn._backends.native.add cimport AddKernels
 from pyblasdnn._backends.native.convert cimport ConvertKernels
 from pyblasdnn._backends.native.distances cimport DistanceKernels
+from pyblasdnn._backends.native.elementary cimport ELEMENTARY_COUNT, ElementaryKernel
 from pyblasdnn._backends.native.filters cimport FilterKernels
 from pyblasdnn._backends.native.indexing cimport IndexingKernels
 from pyblasdnn._backends.native.layer cimport LayerKernels
@@ -10,6 +11,7 @@ from pyblasdnn._backends.native.linalg cimport LinalgKernels
 from pyblasdnn._backends.native.move cimport MoveKernels
 from pyblasdnn._backends.native.order cimport OrderKernels
 from pyblasdnn._backends.native.product cimport ProductKernels
+from pyblasdnn._backends.native.random cimport RandomKernels
 from pyblasdnn._backends.native.reduce cimport REDUCER_COUNT, ReduceKernels, Reducer
 from pyblasdnn._backends.native.scan cimport ScanKernels
 from pyblasdnn._backends.native.sparse cimport SparseKernels
@@ -27,6 +29,7 @@ cdef extern from "pyblasdnn/_backends/native/kernels.h" nogil:
         AddKernels add[<int>KIND_COUNT]
         ConvertKernels convert
         DistanceKernels distances
+        ElementaryKernel elementary[<int>ELEMENTARY_COUNT]
         FilterKernels filters[<int>KIND_COUNT]
         IndexingKernels indexing
         LayerKernels layer[<int>KIND_COUNT]
@@ -35,6 +38,7 @@ cdef extern from "pyblasdnn/_backends/native/kernels.h" nogil:
         OrderKernels order[<int>KIND_COUNT]
         ProductKernels product[<int>KIND_COUNT]
         ProductKernels product_pairs
+        RandomKernels random
         ReduceKernels reduce[<int>REDUCER_COUNT][<int>KIND_COUNT]
         ScanKernels scan[<int>KIND_COUNT]
         SparseKernels sparse[<int>KIND_COUNT]

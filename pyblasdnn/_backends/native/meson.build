@@ -22,7 +22,9 @@ kernel_files = {
   ],
   # These give SciPy's or NumPy's bits, so they round after every operation.
   'exact': [
+    'distances/densities',
     'distances/metrics',
+    'elementary/functions',
     'filters/recurrences',
     'filters/stencils',
     'filters/warps',
@@ -31,6 +33,7 @@ kernel_files = {
     'indexing/polylines',
     'order/comparisons',
     'order/special_values',
+    'random/draws',
     'scan/accumulations',
     'sparse/products',
   ],
@@ -39,6 +42,13 @@ rounding_args = {
   'fused': ['-ffp-contract=fast'],
   'exact': ['-ffp-contract=off', '-fno-trapping-math'],
 }
+
+configure_file(
+  input: meson.project_source_root() / 'tools/elementary_tables.py',
+  output: 'elementary_tables.hpp',
+  command: [py, '-I', '@INPUT@'],
+  capture: true,
+)
 
 levels = {'baseline': {'vector_bytes': 16, 'registers': 16, 'args': []}}
 if host_machine.cpu_family() == 'x86_64'
