@@ -42,6 +42,7 @@ class Declined(Enum):
     PEAK = "each thread would need too much memory of its own"
     UNPROVEN = "our bits are not yet shown to be the original's in this process"
     CONVERSIONS = "arguments that SciPy must convert or judge"
+    BIT_GENERATOR = "a bit generator whose stream we do not follow"
 
 
 # Python 3.11 finds a member through a descriptor written in Python, which takes longer than a small
@@ -70,4 +71,5 @@ ADVICE = {
     Declined.NOT_THREAD_SAFE: "use floats, or the default error state",
     Declined.NO_MEMORY: "work on smaller pieces",
     Declined.PEAK: "work on shorter lines",
+    Declined.BIT_GENERATOR: "use np.random.default_rng()",
 }

@@ -12,7 +12,11 @@ cdef struct Sizing:
     # `rest` holds the `count` arguments after the first, those by keyword too. It returns -1 if it
     # has raised.
     bint (*is_large)(const Sizing*, PyObject* first, PyObject** rest, Py_ssize_t count) noexcept
-    # The rest is for that function's own use.
+    # If it is not NULL, this is asked instead, and of calls with no array too.
+    bint (*is_large_call)(
+        const Sizing*, PyObject** args, Py_ssize_t count, PyObject* keywords
+    ) noexcept
+    # The rest is for those functions' own use.
     Py_ssize_t argument
     double weight
     PyObject* least  # a Tuned

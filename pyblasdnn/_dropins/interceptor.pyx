@@ -80,7 +80,7 @@ cdef object call_in_role(Role wanted, function, tuple arguments, dict keywords):
         swap_role(found)
 
 
-def unpatched(function, /, *arguments, **keywords):
+def bypassing(function, /, *arguments, **keywords):
     """Call a function as if there were no patch."""
     return call_in_role(BYPASSED, function, arguments, keywords)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.interceptor import Interceptor, unpatched
+from pyblasdnn._dropins.interceptor import Interceptor, bypassing
 from pyblasdnn._ops.float_errors import with_float_errors
 from pyblasdnn._runtime.tracing import untraced
 
@@ -61,7 +61,7 @@ class Proof:
         for example in self.examples:
             taken_before = interceptor.examples_taken
             for dtype in example.dtypes:
-                expected = unpatched(_bits_of, example, dtype)
+                expected = bypassing(_bits_of, example, dtype)
                 if _bits_of(example, dtype) != expected:
                     self.on_failure(
                         f"our bits differ from this build's in {example}, on {np.dtype(dtype)}"

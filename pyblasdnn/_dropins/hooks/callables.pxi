@@ -155,13 +155,20 @@ cdef class CallHook(FieldHook):
     """Catches a compiled callable, a C type's method, or such a method on one instance.
 
     For the last, `target` is the bound method, and `bound_earlier` lists copies of it. With
-    `passes_callee`, the attempt is given the target first.
+    `passes_callee` the attempt is given the target first, and with `passes_receiver` its instance.
     """
 
     cdef list bound_earlier
     cdef PyMethodDef* definition
 
-    def __init__(self, target, handler, bint passes_callee=False, bound_earlier=()):
+    def __init__(
+        self,
+        target,
+        handler,
+        bint passes_callee=False,
+        bound_earlier=(),
+        bint passes_receiver=False,
+    ):
         receiver = None
         if type(target) is FunctionType:
             raise UnexpectedModuleError(f"the interpreter runs {target!r} itself")
@@ -181,7 +188,7 @@ cdef class CallHook(FieldHook):
                 target,
                 receiver,
                 handler,
-                INSTANCE if receiver is None else leader,
+                INSTANCE if receiver is None or passes_receiver else leader,
             )
         elif PyCFunction_Check(callee) or (self.field and self.field[0]):
             if PyCFunction_Check(callee):

@@ -23,6 +23,7 @@ class CallHook(FieldHook):
         handler: Interceptor | Shortcut,
         passes_callee: bool = False,
         bound_earlier: Iterable[object] = (),
+        passes_receiver: bool = False,
     ) -> None: ...
 
 @final

@@ -203,7 +203,9 @@ cdef inline PyObject* serve(
         leader = leader_of(caught, callee, instance)
         test = (<Interceptor>caught.interceptor).sizing
         is_large = 0
-        if leader:
+        if test.is_large_call:
+            is_large = <int>test.is_large_call(test, args, count, names)
+        elif leader:
             is_large = <int>test.is_large(test, leader, args, total)
         elif count:
             is_large = <int>test.is_large(test, args[0], args + 1, total - 1)
@@ -270,6 +272,7 @@ cdef class FieldHook:
         self.caught.next = self.site.catches
         self.site.catches = self.caught
         self.site.wants_tiny_calls |= interceptor.size_test is ANY_SIZE
+        self.site.wants_tiny_calls |= interceptor.sizing.is_large_call != NULL
         return 0
 
     cdef void follow(self, int _change) noexcept:

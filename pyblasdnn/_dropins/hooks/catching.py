@@ -69,6 +69,19 @@ def calls(*targets: str) -> list[Catcher]:
     return [catcher(*target.split(":")) for target in targets]
 
 
+def specialised(target: str, signature: str) -> list[Catcher]:
+    """Catch the form of a fused Cython function that its callers choose by this signature."""
+    module, path = target.split(":")
+
+    def hooks_in(found: ModuleType, interceptor: Callable[[], Interceptor]) -> list[Hook]:
+        forms = _attribute(found, f"{path}.__signatures__")
+        if signature not in forms:
+            raise versions.UnexpectedModuleError(f"{path} has no form for {signature}")
+        return [CallHook(forms[signature], interceptor())]
+
+    return [Catcher(module, hooks_in)]
+
+
 def each_of(module: str, is_wanted: Callable[[str, Any], bool]) -> list[Catcher]:
     """Catch many callables with one attempt, which is given the callee first."""
 
@@ -77,6 +90,16 @@ def each_of(module: str, is_wanted: Callable[[str, Any], bool]) -> list[Catcher]
         return [CallHook(each, interceptor(), True) for each in wanted.values()]
 
     return [Catcher(module, hooks_in)]
+
+
+def method_of_each(method: str, *ufuncs: str) -> list[Catcher]:
+    """Catch one method of several of NumPy's ufuncs with one attempt, which is given the ufunc."""
+
+    def hooks_in(numpy: ModuleType, interceptor: Callable[[], Interceptor]) -> list[Hook]:
+        methods = [_attribute(numpy, f"{name}.{method}") for name in ufuncs]
+        return [CallHook(each, interceptor(), passes_receiver=True) for each in methods]
+
+    return [Catcher("numpy", hooks_in)]
 
 
 def inner_loops(

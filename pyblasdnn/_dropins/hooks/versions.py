@@ -14,6 +14,9 @@ TESTED = {"numpy": ((2, 0), (2, 6)), "scipy": ((1, 13), (1, 18))}
 NO_VALUE = vars(np)["_NoValue"]
 
 _NUMPY = np.lib.NumpyVersion(np.__version__)
+UNIQUE_HASHES = _NUMPY >= "2.3.0"  # when only the values are asked for
+INVERSE_OF_ROWS_IS_FLAT = _NUMPY >= "2.0.1"  # in `unique` with an axis
+NAMES_LOOPS_BY_SHAPE = _NUMPY < "2.1.0"  # as in svd_m and svd_n
 DOT_WARNS = _NUMPY >= "2.3.0"  # of floating-point errors
 ACCEPTS_ELLIPSIS = _NUMPY >= "2.3.0"  # as `out`, with which a ufunc gives an array
 CUTS_RUNS_BY_ROWS = _NUMPY >= "2.3.0"  # the iterator's buffers hold whole rows
