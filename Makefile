@@ -106,6 +106,7 @@ fuzz:
 	.venvs/test/bin/python tests/differential.py $(CASES)
 	.venvs/test/bin/python tests/expressions.py $(CASES)
 	.venvs/test/bin/python tests/small_expressions.py $$((10 * $(CASES)))
+	.venvs/test/bin/python tests/elementary.py $$((1000 * $(CASES)))
 
 sanitize:
 	$(call build,sanitize,".[test]",$(SANITIZED))

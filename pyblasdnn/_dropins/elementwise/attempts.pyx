@@ -15,6 +15,7 @@ cdef Tuned min_elementwise_condition_items = tuned.min_elementwise_condition_ite
 cdef Tuned min_elementwise_items = tuned.min_elementwise_items
 cdef Tuned min_elementwise_iterated_items = tuned.min_elementwise_iterated_items
 cdef Tuned min_elementwise_nanoseconds = tuned.min_elementwise_nanoseconds
+cdef Tuned vector_function_gain = tuned.vector_function_gain
 
 include "unbuffered.pxi"
 include "on_team.pxi"

@@ -5,9 +5,9 @@ Extremes share their attempts with the sums, and casts with the copies.
 
 from functools import partial
 
-from pyblasdnn._dropins.elementwise import attempts, ufunc_names
+from pyblasdnn._dropins.elementwise import attempts, ufunc_names, vector_loops
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import each_of
+from pyblasdnn._dropins.hooks.catching import each_of, setting
 from pyblasdnn._dropins.moves import attempts as moves
 from pyblasdnn._dropins.row import Row, Through
 from pyblasdnn._dropins.sums import attempts as sums
@@ -171,6 +171,19 @@ ROWS = [
         attempt=partial(attempts.ufunc_call, COSTLY_COST),
         starts_at=attempts.ufunc_size(COSTLY_COST),
         examples=[Example("np.hypot(a, b)", (60, 50), (50,))],
+    ),
+    Row(
+        name="float64 functions",
+        catches=setting(vector_loops),
+        matches="numpy/_core/src/umath/loops_umath_fp.dispatch.c.src:NPY_CPU_DISPATCH_CURFX",
+        examples=[
+            Example("np.exp(40 * a)", (60, 50), dtypes="d"),
+            Example("np.log(abs(a))", (60, 50), dtypes="d"),
+            Example("np.power(abs(a), b)", (60, 50), (50,), dtypes="d"),
+            Example("np.power(a, 3)", (60, 50), dtypes="d"),
+            Example("np.sin(40 * a)", (60, 50), dtypes="d"),
+            Example("np.cos(a)", (60, 50), dtypes="d"),
+        ],
     ),
     Row(
         name="scipy.special ufuncs",

@@ -19,3 +19,7 @@ min_elementwise_iterated_items = Tuned(12_288, "items, if an operand is strided 
 
 # NumPy's `where` branches on each item, so we gain on one thread too.
 min_elementwise_condition_items = Tuned(4096, "items in the condition")
+
+# Our kernels for exp, log, pow, sin and cos in float64, and how many times as fast they are.
+min_vector_function_items = Tuned(32)
+vector_function_gain = Tuned(2)

@@ -3,6 +3,7 @@
 # Part of attempts.pyx. It uses:
 # - from on_team.pxi: MOST_OPERANDS, run_loop
 # - from sizes.pxi: ufunc_nanoseconds
+# - from tuned.py: vector_function_gain
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
@@ -15,6 +16,9 @@ from pyblasdnn._dropins.common cimport (
 )
 from pyblasdnn._dropins.elementwise.placement cimport (
     EXTREMES, IS_FREE, Placement, placement_of, plain_comparison,
+)
+from pyblasdnn._dropins.elementwise.vector_loops cimport (
+    fastest_loop, has_vector_loop, may_have_vector_loop,
 )
 from pyblasdnn._dropins.hooks.strided_loops cimport (
     BUFFER_ITEMS, BoundLoop, NumpyLoop, numpy_loop, runs_as_usual,
@@ -167,7 +171,8 @@ def ufunc_call(
     dtype=None,
 ):
     """Attempt a call of a ufunc, whose loop takes `cost` nanoseconds for each byte of an item."""
-    if team_size() == 1:
+    cdef bint is_in_vectors = may_have_vector_loop(ufunc)
+    if team_size() == 1 and not is_in_vectors:
         return Declined.ONE_THREAD
     if where is not True or type(subok) is not bool:
         return Declined.ARGUMENTS
@@ -193,6 +198,9 @@ def ufunc_call(
     reason = unfit_loop(loop, operands[:inputs], dtype)
     if reason is not None:
         return reason
+    is_in_vectors = is_in_vectors and has_vector_loop(ufunc, loop)
+    if team_size() == 1 and not is_in_vectors:
+        return Declined.ONE_THREAD
     if not convert_numbers(operands, inputs, loop.dtypes):
         return Declined.SPECIAL_VALUES
     if ufunc is power and loop.dtypes[1].kind == "i":
@@ -202,9 +210,12 @@ def ufunc_call(
 
     cast_small_inputs(operands, inputs, loop.dtypes)
     cdef double nanoseconds = ufunc_nanoseconds(cost, entries_of(<PyObject*>arguments), inputs)
+    if is_in_vectors:
+        nanoseconds /= vector_function_gain.value
     cdef Placement placement = placement_of(ufunc, loop.dtypes[0])
     cdef int flags = 0
-    reason = run_loop(loop.bound, operands, inputs, loop.dtypes, placement, nanoseconds, &flags)
+    cdef BoundLoop bound = fastest_loop(ufunc, loop)
+    reason = run_loop(bound, operands, inputs, loop.dtypes, placement, nanoseconds, &flags)
     if reason is not None:
         return reason
     if flags and loop.reports_flags:
@@ -213,6 +224,9 @@ def ufunc_call(
     result = as_results(operands[inputs:], outputs, out is Ellipsis)
     if not open_traces:
         return result
+    if is_in_vectors:
+        reason = "in vectors, with NumPy's own loop for values near a tie"
+        return taken(result, "elementary", reason, loop.dtypes[0], ufunc.__name__)
     reason = "NumPy's own loop, shared out"
     return taken(result, "numpy_loop_on_team", reason, loop.dtypes[0], ufunc.__name__)
 

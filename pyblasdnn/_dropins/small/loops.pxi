@@ -11,6 +11,7 @@ from cpython.ref cimport Py_INCREF
 from pyblasdnn._dropins.elementwise.placement cimport (
     COMPARISONS, EXTREMES, Placement, placement_of, plain_comparison,
 )
+from pyblasdnn._dropins.elementwise.vector_loops cimport fastest_loop
 from pyblasdnn._dropins.hooks.strided_loops cimport (
     BoundLoop, NumpyLoop, loop_count, loop_types, loops_of, numpy_loop,
 )
@@ -110,7 +111,7 @@ cdef class Table:
         if self.ufunc is power and is_integral(loop.kinds[0]):
             return loop  # a negative exponent raises from inside it
         loop.owner = found
-        loop.bound = found.bound
+        loop.bound = fastest_loop(self.ufunc, found)
         loop.placement = placement_of(self.ufunc, found.dtypes[0])
         loop.name = self.ufunc.__name__.encode()
         loop.listed = listing_of(self.ufunc, loop.kinds, self.inputs)
