@@ -14,6 +14,7 @@ PARTS = (
     "fft",
     "sparse",
     "distances",
+    "random",
     "small",
     "memory",
     "pools",

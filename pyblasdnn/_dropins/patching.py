@@ -86,8 +86,8 @@ def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = Non
     ----------
     only : iterable of str, optional
         The parts to turn on, among "products", "sums", "moves", "elementwise", "linalg",
-        "indexing", "sorting", "filters", "fft", "sparse", "distances", "small", "memory" and
-        "pools". By default, all are.
+        "indexing", "sorting", "filters", "fft", "sparse", "distances", "random", "small",
+        "memory" and "pools". By default, all are.
     skip : iterable of str, optional
         The parts to leave off.
 

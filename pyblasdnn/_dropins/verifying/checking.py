@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from threading import active_count
 from typing import Any
 
 from pyblasdnn._dropins.bound_numpy import np
@@ -19,7 +20,7 @@ from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.switch import Switch
 from pyblasdnn._dropins.verifying import promise
-from pyblasdnn._dropins.verifying.copies import copied, leaves_of
+from pyblasdnn._dropins.verifying.copies import copied, leaves_of, state_of
 from pyblasdnn._dropins.verifying.overhearing import overheard
 from pyblasdnn._runtime.stacks import activity_of, outside_us
 from pyblasdnn._runtime.tracing import Record, current_thread, listening, untraced
@@ -41,6 +42,12 @@ def _log(path: str, **entry: object) -> None:
         open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as file,
     ):
         file.write(json.dumps(entry).encode() + b"\n")
+
+
+def _outcome_of(result: Any, arguments: Any) -> list[Any]:
+    """List all that a call may have written: its results, its arguments and their states."""
+    states = [state_of(each) for each in leaves_of(arguments)]
+    return list(leaves_of((result, arguments, states)))
 
 
 class Check:
@@ -131,9 +138,8 @@ class Check:
             raise
         except Exception as error:
             return f"the original raises {error!r}"
-        ours, theirs = (
-            list(leaves_of(each)) for each in ((result, self.given), (expected, self.copies))
-        )
+        ours = _outcome_of(result, self.given)
+        theirs = _outcome_of(expected, self.copies)
         if len(ours) != len(theirs):
             return "gave another number of results"
         for pair in zip(ours, theirs, strict=True):
@@ -181,6 +187,8 @@ def _check(
     leaves = list(leaves_of((arguments, keywords)))
     if not all(map(_is_plain, leaves)):
         return None
+    if _ROWS[op].part == "random" and (state_of(arguments[0]) is None or active_count() > 1):
+        return None  # another thread may draw between the copy and the call
     if op in _WITH_LOOPS and any(
         type(x) is not np.ndarray and hasattr(x, "__array_ufunc__") for x in leaves
     ):

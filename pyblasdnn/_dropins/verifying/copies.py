@@ -1,6 +1,8 @@
 """Copies of a call's arrays, with the strides, alignment and overlaps that results depend on."""
 
+import sys
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from numpy import ndarray
@@ -33,8 +35,18 @@ def _copy_together(arrays: list[ndarray], low: int, high: int) -> Iterator[tuple
         yield id(x), copy
 
 
+def state_of(value: Any) -> Any:
+    """Return the state of a Generator or a RandomState, and None for any other value."""
+    random: Any = sys.modules.get("numpy.random")
+    if type(value) is getattr(random, "Generator", None):
+        return value.bit_generator.state
+    if type(value) is getattr(random, "RandomState", None):
+        return value.get_state(legacy=False)
+    return None
+
+
 def copied(value: Any) -> Any:
-    """Copy each array in a value, and the lists, tuples and dicts that hold them."""
+    """Copy each array and generator in a value, and the lists, tuples and dicts that hold them."""
     arrays = {id(x): x for x in leaves_of(value) if type(x) is np.ndarray and x.size}
     groups: list[tuple[list[ndarray], int, int]] = []
     for (low, high), x in sorted(
@@ -50,10 +62,10 @@ def copied(value: Any) -> Any:
     def replaced(each: Any) -> Any:
         if type(each) is dict:
             return {name: replaced(item) for name, item in each.items()}
-        return (
-            type(each)(map(replaced, each))
-            if type(each) in (list, tuple)
-            else copies.get(id(each), each)
-        )
+        if type(each) in (list, tuple):
+            return type(each)(map(replaced, each))
+        if state_of(each) is not None:
+            return deepcopy(each)
+        return copies.get(id(each), each)
 
     return replaced(value)

@@ -1,0 +1,1 @@
+"""Random draws and shuffles, with NumPy's values and its final state."""

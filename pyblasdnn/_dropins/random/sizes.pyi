@@ -1,0 +1,3 @@
+from pyblasdnn._dropins.interceptor import SizeTest
+
+def draws_size(place: int) -> SizeTest: ...
