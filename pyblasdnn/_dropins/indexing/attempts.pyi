@@ -4,6 +4,7 @@ from pyblasdnn._dropins.interceptor import SizeTest
 
 READ_SIZE: SizeTest
 WRITE_SIZE: SizeTest
+SCATTER_SIZE: SizeTest
 TAKE_SIZE: SizeTest
 NONZERO_SIZE: SizeTest
 

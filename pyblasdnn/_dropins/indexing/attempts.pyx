@@ -27,6 +27,7 @@ cdef Tuned min_dropin_gathered_bytes = tuned.min_dropin_gathered_bytes
 cdef Tuned min_dropin_gathered_items = tuned.min_dropin_gathered_items
 cdef Tuned min_dropin_gathered_rows = tuned.min_dropin_gathered_rows
 cdef Tuned min_dropin_mask_items = tuned.min_dropin_mask_items
+cdef Tuned min_dropin_scattered_items = tuned.min_dropin_scattered_items
 cdef Tuned min_dropin_taken_indices = tuned.min_dropin_taken_indices
 cdef Tuned min_parallel_work = engine_tuned.min_parallel_work
 cdef Tuned piece_bytes = engine_tuned.piece_bytes

@@ -1,7 +1,7 @@
 """The rows for subscripts, masks, counts and searches."""
 
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import calls
+from pyblasdnn._dropins.hooks.catching import calls, method_of_each
 from pyblasdnn._dropins.indexing import attempts, tuned
 from pyblasdnn._dropins.interceptor import Items
 from pyblasdnn._dropins.row import Row, Through
@@ -99,6 +99,20 @@ ROWS = [
         starts_at=Items(argument=0, at_least=tuned.min_dropin_interpolated_keys),
         examples=[Example("np.interp(a, np.sort(b[0]), b[1])", (40, 70), (40, 70), dtypes="df")],
         proves_bits=True,
+    ),
+    Row(
+        name="ufunc.at",
+        catches=method_of_each("at", "add", "subtract", "multiply", "maximum", "minimum"),
+        matches="numpy/_core/src/umath/ufunc_object.c:ufunc_at",
+        attempt="indexing.scatters:at",
+        starts_at=attempts.SCATTER_SIZE,
+        examples=[
+            Example(f"np.add.at(a, {INDICES}, b.T)", (40, 9), (9, 70), dtypes="dflB"),
+            Example(f"np.subtract.at(a, {INDICES}, b[:, 0])", (40, 9), (9, 70), dtypes="dfl"),
+            Example(f"np.multiply.at(a, {INDICES}, b.T)", (40, 9), (9, 70), dtypes="dfl"),
+            Example(f"np.maximum.at(a, {INDICES}, b.T)", (40, 9), (9, 70), dtypes="dfl"),
+            Example(f"np.minimum.at(a, {INDICES}, b.T)", (40, 9), (9, 70), dtypes="dfl"),
+        ],
     ),
     Row(
         name="take_along_axis",

@@ -197,3 +197,16 @@ READ_SIZE = size_test(
 WRITE_SIZE = size_test(is_large_write, [min_dropin_mask_items, min_dropin_assigned_bytes])
 TAKE_SIZE = size_test(is_large_take, [min_dropin_taken_indices, min_dropin_gathered_bytes])
 NONZERO_SIZE = size_test(is_lone_condition, [min_dropin_mask_items])
+
+
+cdef bint has_many_rows(
+    const Sizing* _sizing, PyObject* _ufunc, PyObject** rest, Py_ssize_t count
+) noexcept:
+    """The size test of `ufunc.at`. NumPy is quick on the single items of a vector."""
+    if count < 3 or items_in(rest[0]) == 0 or rank_of(rest[0]) != 2:
+        return False
+    cdef double items = <double>items_in(rest[1]) * length_along(rest[0], 1)
+    return items >= max(min_dropin_scattered_items.value, 1)
+
+
+SCATTER_SIZE = size_test(has_many_rows, [min_dropin_scattered_items])

@@ -24,3 +24,5 @@ min_dropin_easy_key_threads = Tuned(3)
 # Seeing that a table is in order takes as long as NumPy's search for one key in this many of its
 # items.
 table_items_a_key = Tuned(8)
+
+min_dropin_scattered_items = Tuned(8192, "items, in rows of two or more")

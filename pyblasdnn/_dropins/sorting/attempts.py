@@ -24,7 +24,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.networks import selection_network
 from pyblasdnn._dropins.python_tasks import on_team
-from pyblasdnn._dropins.sorting import groups, networks, selection, sizes, tuned
+from pyblasdnn._dropins.sorting import groups, networks, selection, sets, sizes, tuned
 from pyblasdnn._dropins.sorting.disposable import is_disposable
 from pyblasdnn._engine import tuned as engine_tuned
 from pyblasdnn._runtime.team import get_num_threads
@@ -196,11 +196,14 @@ def partition(
 def argsort(
     self: Any, /, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None
 ) -> Any:
-    """Find the order of each line, by NumPy's routine on the team."""
+    """Find the order of each line: the stable one of a vector, or NumPy's own on the team."""
     a = array(self, NUMBERS)
-    require(a.ndim > 1 and axis is not None, Declined.NO_FASTER)
+    require(axis is not None, Declined.NO_FASTER)
     options = _sort_options(kind, order, stable)
     axis = _axis(a, axis)
+    if a.ndim == 1:
+        require(_is_stable(kind, stable), Declined.NO_FASTER)
+        return sets.stable_order([array(a, sets.REALS)])
     result = empty(a.shape, np.dtype(np.intp))
     _share(lambda lines: lines.argsort(**options), a, axis, result, _is_stable(kind, stable))
     return taken(result, *SHARED, a.dtype)

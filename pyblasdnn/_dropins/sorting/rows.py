@@ -3,7 +3,7 @@
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.interceptor import Items
 from pyblasdnn._dropins.row import Row, Through
-from pyblasdnn._dropins.sorting import sizes, tuned
+from pyblasdnn._dropins.sorting import set_sizes, sizes, tuned
 
 WITH_NANS = "np.where(a > 2.9, np.nan, a)"
 
@@ -25,8 +25,9 @@ ROWS = [
         catches="numpy:ndarray.argsort",
         matches="numpy/_core/src/multiarray/item_selection.c:PyArray_ArgSort",
         attempt="sorting.attempts:argsort",
-        starts_at=Items(argument=0, at_least=tuned.min_dropin_argsort_items),
+        starts_at=set_sizes.ARGSORT_SIZE,
         examples=[
+            Example("np.argsort(a, kind='stable')", (3000,), dtypes="fdli"),
             Example("np.argsort(a, axis=0)", (12, 620), dtypes="fdlB"),
             Example("np.argsort(a, axis=1)", (12, 620), dtypes="fdlB"),
         ],
@@ -52,6 +53,37 @@ ROWS = [
         examples=[
             Example("np.argpartition(a, [3, -2], axis=0)", (12, 620), dtypes="fdlB"),
             Example("np.argpartition(a, [3, -2], axis=1)", (12, 620), dtypes="fdlB"),
+        ],
+    ),
+    Row(
+        name="lexsort",
+        catches="numpy:lexsort",
+        matches="numpy/_core/src/multiarray/item_selection.c:PyArray_LexSort",
+        attempt="sorting.sets:lexsort",
+        starts_at=set_sizes.LEXSORT_SIZE,
+        examples=[Example("np.lexsort((a, b // 2))", (3000,), (3000,), dtypes="fdlB")],
+    ),
+    Row(
+        name="unique",
+        catches="numpy:unique",
+        matches="numpy/lib/_arraysetops_impl.py:unique",
+        attempt="sorting.sets:unique",
+        starts_at=set_sizes.UNIQUE_SIZE,
+        examples=[
+            Example("np.unique(a, True, True, True)", (40, 70), dtypes="lB"),
+            Example("np.unique(a**7, True, True, True)", (40, 70), dtypes="li"),
+            Example("np.unique(a // 2, True, False, True, axis=0)", (900, 3), dtypes="dflB"),
+        ],
+    ),
+    Row(
+        name="isin",
+        catches="numpy:isin",
+        matches="numpy/lib/_arraysetops_impl.py:_isin",
+        attempt="sorting.sets:isin",
+        starts_at=set_sizes.ISIN_SIZE,
+        examples=[
+            Example("np.isin(a, b)", (40, 70), (30,), dtypes="lB"),
+            Example("np.isin(a**7, b**7, invert=True)", (40, 70), (30,), dtypes="li"),
         ],
     ),
     Row(

@@ -14,6 +14,7 @@ from numpy cimport ndarray
 from pyblasdnn._backends.native.indexing cimport PACKING, Masked
 from pyblasdnn._backends.native.kernels cimport copy_matrix, ordering, simd
 from pyblasdnn._backends.native.order cimport FALLS, RISES, Tally, ordered_as
+from pyblasdnn._dropins.sorting.numpy_sort cimport Sort, sorter_of
 from pyblasdnn._engine.geometry cimport threads_for, threads_within_memory
 from pyblasdnn._engine.lines cimport Group, Lines, for_each_group, lines_along
 from pyblasdnn._engine.tuning cimport Tuned
@@ -32,14 +33,6 @@ cdef Tuned longest_ranked_by_sort = tuned.longest_ranked_by_sort
 cdef Tuned min_dropin_selected_items_a_team = tuned.min_dropin_selected_items_a_team
 cdef Tuned sorted_group_bytes = tuned.sorted_group_bytes
 
-
-cdef extern from "numpy/arrayobject.h":
-    """
-    #define sorter_of(descr) ((void *)PyDataType_GetArrFuncs(descr)->sort[NPY_QUICKSORT])
-    """
-    void* sorter_of(cnp.dtype)
-
-ctypedef int (*Sort)(void* items, Py_ssize_t n, void* array) noexcept nogil
 
 cdef enum:
     BLOCK = 2048  # items that stay in L1 between their marking and their collection
@@ -253,7 +246,7 @@ def put_ranks(ndarray a not None, int axis, tuple ranks not None):
     cdef Status status
     job.source = view_of(a)
     job.kind = ordered_as(job.source.kind)
-    job.sort = <Sort>sorter_of(dtype_of(job.kind))
+    job.sort = sorter_of(dtype_of(job.kind))
     job.length = a.shape[axis]
     job.step = a.strides[axis]
     job.is_staged = job.kind != job.source.kind or job.step != job.source.itemsize

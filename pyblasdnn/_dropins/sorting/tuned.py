@@ -30,3 +30,15 @@ sorted_group_bytes = Tuned(512 << 10)
 # The fewest items that repay a second thread in NumPy's routine, and in our selection.
 min_dropin_sorted_items_a_team = Tuned(50_000)
 min_dropin_selected_items_a_team = Tuned(25_000)
+
+min_dropin_ordered_items = Tuned(8192, "items, in one line for a stable sort")
+min_dropin_set_items = Tuned(8192, "items")
+min_dropin_members = Tuned(32, "members")
+
+# Of 32 sampled pairs, so many rise and so many fall in data that counts as shuffled. At 0, no size
+# test of a set or a stable sort looks at the data.
+min_dropin_sampled_signs = Tuned(4)
+min_dropin_keys_a_team = Tuned(30_000)
+
+# Of 8 bytes each. Beyond the last level of cache, a sort is quicker.
+most_table_entries = Tuned(1 << 21)

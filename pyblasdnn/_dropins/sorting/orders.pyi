@@ -1,0 +1,6 @@
+from numpy.typing import NDArray
+
+from pyblasdnn._dropins.sorting.keys import Keys
+
+def stable_order(keys: Keys) -> NDArray: ...
+def groups_by_order(keys: Keys, wants_inverse: bool) -> tuple[NDArray, NDArray | None, NDArray]: ...

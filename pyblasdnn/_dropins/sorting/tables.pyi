@@ -1,0 +1,6 @@
+from numpy.typing import NDArray
+
+from pyblasdnn._dropins.sorting.keys import Keys
+
+def groups_by_table(keys: Keys, wants_inverse: bool) -> tuple[NDArray, NDArray | None, NDArray]: ...
+def find_members(items: NDArray, members: NDArray, result: NDArray, invert: bool) -> None: ...
