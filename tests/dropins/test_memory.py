@@ -105,6 +105,14 @@ PEAK = """
         "import scipy.fft; scipy.fft.fft(np.ones((64, 100_003), complex))",
         "from scipy.sparse import csr_array; i = np.arange(50_000);"
         "csr_array((i + 1.0, (i % 5000, i // 500)), (2_000_000, 100)) @ np.ones((100, 32))",
+        "g = np.random.default_rng(0); g.normal(size=20_000_000), g.permutation(5_000_000)",
+        "i = np.random.default_rng(0).integers(2**21, size=8_000_000); np.unique(i);"
+        "np.isin(i, i[:500_000] << 9)",
+        "i = np.random.default_rng(0).integers(2**40, size=(2, 1_500_000)); np.lexsort(i)",
+        "from scipy.spatial import KDTree; x = np.random.default_rng(0).random((1_000_000, 2));"
+        "KDTree(x[:20_000]).query(x, 3)",
+        "from scipy.sparse import coo_array; i = np.arange(8_000_000, dtype='i4');"
+        "coo_array((i, (i % 1_000_000, i))).tocsr()",
     ],
     ids=[
         "growing",
@@ -125,6 +133,11 @@ PEAK = """
         "prime_fft",
         "scipys_prime_fft",
         "empty_rows",
+        "draws",
+        "sets",
+        "lexsort",
+        "tree_queries",
+        "coo_to_csr",
     ],
 )
 def test_the_peak_stays_near_the_plain_programs(program):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import fft, ndimage, signal, sparse
+from scipy import fft, ndimage, signal, sparse, spatial, stats
 from scipy.spatial import distance
 
 import pyblasdnn as pb
@@ -10,6 +10,7 @@ from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._engine import tuning
 from support import failed_proofs, threads, values
 
+RNG = np.random.default_rng(0)
 SOS = signal.butter(2, 0.2, output="sos")
 
 
@@ -24,6 +25,19 @@ def sparse_times(form, terms, *cols):
         (x(terms), (np.arange(terms) // 10, np.arange(terms) % 10)), (rows, 10)
     )
     return matrix.asformat(form) @ x(10, *cols)
+
+
+def to_csr(terms):
+    places = np.arange(terms)
+    return sparse.coo_array((x(terms), (places % 100, terms - places))).tocsr()
+
+
+def density(points, places):
+    return stats.gaussian_kde(x(points))(x(places))
+
+
+def scatter(rows):
+    np.add.at(x(9, 3), np.arange(rows) % 9, x(rows, 3))
 
 
 def assign_to_slice(n):
@@ -152,6 +166,29 @@ CLAIMS = {
     ],
     "min_dropin_distance_work": [("cdist", lambda n: distance.cdist(x(n, 6), x(100, 6)), 90, 110)],
     "min_dropin_distance_points": [("cdist", lambda n: distance.cdist(x(n, 6), x(9000, 6)), 7, 8)],
+    "min_dropin_queries": [
+        ("KDTree.query", lambda n: spatial.KDTree(x(9000, 2)).query(x(n, 2)), 1023, 1024)
+    ],
+    "min_dropin_density_pairs": [("gaussian_kde", lambda n: density(n, 100), 499, 500)],
+    "min_dropin_density_places": [("gaussian_kde", lambda n: density(9000, n), 15, 16)],
+    "min_dropin_converted_terms": [
+        ("sparse.coo_tocsr", to_csr, 199_999, 200_000),
+        ("sparse.csr_sort_indices", to_csr, 199_999, 200_000),
+    ],
+    "min_dropin_scattered_items": [("ufunc.at", scatter, 2730, 2731)],
+    "min_dropin_ordered_items": [
+        ("argsort", lambda n: x(n).argsort(kind="stable"), 8191, 8192),
+        ("lexsort", lambda n: np.lexsort((x(n), x(n))), 8191, 8192),
+    ],
+    "min_dropin_set_items": [
+        ("unique", lambda n: np.unique(x(n, dtype="u1")), 8191, 8192),
+        ("isin", lambda n: np.isin(x(n, dtype="i8"), x(99, dtype="i8")), 8191, 8192),
+    ],
+    "min_dropin_members": [
+        ("isin", lambda n: np.isin(np.arange(9000), 10**6 * np.arange(n)), 31, 32)
+    ],
+    "min_dropin_draws": [("Generator.random", lambda n: RNG.random(n), 2047, 2048)],
+    "min_dropin_shuffled_items": [("Generator.shuffle", lambda n: RNG.permutation(n), 511, 512)],
 }
 
 

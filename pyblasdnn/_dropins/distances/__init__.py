@@ -1,1 +1,1 @@
-"""`cdist` and `pdist`."""
+"""`cdist` and `pdist`, k-d trees and density estimates."""

@@ -1,10 +1,11 @@
 """Runs the distances between two sets of points on the team."""
 
 cimport numpy as cnp
+from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
 from numpy cimport ndarray
 
-from pyblasdnn._backends.native.distances cimport DISTANCE_ROWS, Metric
+from pyblasdnn._backends.native.distances cimport COSINE, DISTANCE_ROWS, Metric
 from pyblasdnn._backends.native.kernels cimport STRIP_BYTES, copy_matrix, simd
 from pyblasdnn._engine.geometry cimport threads_for
 from pyblasdnn._engine.tuning cimport Tuned
@@ -40,6 +41,8 @@ cdef struct Job:
     Metric metric
     bint is_condensed  # only the pairs above the diagonal, row after row
     double* target
+    const double* norms_a  # for COSINE
+    const double* norms_b
 
 
 cdef void stage_columns(
@@ -65,7 +68,12 @@ cdef inline void store_row(
     if job.is_condensed:
         start -= (i + 1) * (i + 2) // 2
         skipped = max(0, i + 1 - left)
-    memcpy(job.target + start + skipped, distances + skipped, (cols - skipped) * sizeof(double))
+    cdef double* target = job.target + start + skipped
+    if job.metric == COSINE:
+        norms = job.norms_b + left + skipped
+        simd.distances.cosines(target, distances + skipped, job.norms_a[i], norms, cols - skipped)
+    else:
+        memcpy(target, distances + skipped, (cols - skipped) * sizeof(double))
 
 
 cdef Status measure_tile(void* shared, Py_ssize_t index) noexcept nogil:
@@ -118,6 +126,25 @@ cdef inline Matrix points_in(ndarray x) noexcept:
     return matrix_at(x.data, x.strides[0], x.strides[1], kind_of(x))
 
 
+cdef ndarray norms_of(ndarray points):
+    """The length of each dense row of float64. Its squares are added as metrics.cpp adds products.
+    """
+    cdef ndarray norms = cnp.PyArray_EMPTY(1, points.shape, cnp.NPY_DOUBLE, False)
+    cdef const double* row = <double*>points.data
+    cdef Py_ssize_t depth = points.shape[1]
+    cdef double even, odd, last
+    cdef Py_ssize_t i, j
+    for i in range(points.shape[0]):
+        even = odd = 0
+        for j in range(0, depth - 1, 2):
+            even += row[j] * row[j]
+            odd += row[j + 1] * row[j + 1]
+        last = row[depth - 1] if depth % 2 else 0
+        (<double*>norms.data)[i] = sqrt(even + odd + last * last)
+        row += depth
+    return norms
+
+
 cdef void choose_tiles(Job* job, int threads) noexcept:
     """Set a task's columns so that they stay in cache, and its rows so that threads have several.
     """
@@ -142,6 +169,12 @@ def measure(ndarray a not None, ndarray b not None, ndarray target not None, Met
     job.metric = metric
     job.is_condensed = target.ndim == 1
     job.target = <double*>target.data
+    cdef ndarray norms_a, norms_b
+    if metric == COSINE:
+        norms_a = norms_of(a)
+        norms_b = norms_a if b is a else norms_of(b)
+        job.norms_a = <double*>norms_a.data
+        job.norms_b = <double*>norms_b.data
     cdef double work = 6.0 * cnp.PyArray_SIZE(target) * (job.depth + 8)
     cdef int threads = threads_for(work, min_parallel_work.value)
     choose_tiles(&job, threads)

@@ -4,7 +4,7 @@ Our kernel factors real matrices, one to each lane of a vector. NumPy's own loop
 and those that the kernel leaves, on the team. NumPy has already cast float32 to float64.
 """
 
-from libc.math cimport fabs, log
+from libc.math cimport ceil, fabs, isfinite, log, sqrt
 from posix.dlfcn cimport RTLD_LAZY, dlopen
 
 import os
@@ -39,7 +39,9 @@ cdef Tuned threaded_factoring_side = tuned.threaded_factoring_side
 
 
 cdef enum Routine:
-    INV, SOLVE_MATRIX, SOLVE_VECTOR, DET, SLOGDET, CHOLESKY_LOWER, CHOLESKY_UPPER, EIGH, EIGVALSH
+    INV, SOLVE_MATRIX, SOLVE_VECTOR, DET, SLOGDET, CHOLESKY_LOWER, CHOLESKY_UPPER
+    # Only NumPy's loop does these, so they keep its bits. From SVD on, matrices need not be square.
+    EIGH, EIGVALSH, SVD, SINGULAR_VALUES, REFLECTORS, REDUCED_Q, COMPLETE_Q
 
 cdef enum:
     MOST_IN_LAPACK = 32  # OpenBLAS has buffers for 64 threads, and its other callers need some
@@ -48,9 +50,10 @@ cdef enum:
 
 # In the order of Routine.
 cdef const char** NAMES = [
-    "inv", "solve", "solve", "det", "slogdet", "cholesky", "cholesky", "eigh", "eigvalsh"
+    "inv", "solve", "solve", "det", "slogdet", "cholesky", "cholesky", "eigh", "eigvalsh", "svd",
+    "svd", "qr", "qr", "qr",
 ]
-cdef int[9] OPERANDS = [2, 3, 3, 2, 3, 2, 2, 3, 2]
+cdef int[14] OPERANDS = [2, 3, 3, 2, 3, 2, 2, 3, 2, 4, 2, 2, 3, 3]
 
 cdef struct Job:
     const LoopCall* loop
@@ -67,11 +70,12 @@ find_local_count(&local_count, dlopen(os.fsencode(_umath_linalg.__file__), RTLD_
 
 cdef int call_original(const LoopCall* loop, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
     """Run NumPy's loop on some of the stack. Its flags report a singular matrix."""
-    cdef char* data[3]
-    cdef Py_ssize_t[3] sizes = [count, loop.sizes[1], 0]
+    cdef char* data[4]
+    cdef Py_ssize_t[4] sizes = [count, loop.sizes[1], 0, 0]
     cdef int i
-    if loop.variant == SOLVE_MATRIX:
+    if loop.variant == SOLVE_MATRIX or loop.variant >= SVD:
         sizes[2] = loop.sizes[2]
+    sizes[3] = min(sizes[1], sizes[2])
     for i in range(OPERANDS[loop.variant]):
         data[i] = loop.data[i] + first * loop.steps[i]
     take_flags()
@@ -180,7 +184,7 @@ cdef bint describe_systems(Systems* systems, const LoopCall* loop) noexcept nogi
     elif loop.variant == DET or loop.variant == SLOGDET:
         systems.factoring = DETERMINANT
         systems.result = stack_at(loop, 1, 0, 0)
-    elif loop.variant == EIGH or loop.variant == EIGVALSH:
+    elif loop.variant >= EIGH:
         return False
     else:
         systems.result = stack_at(loop, 1, core[2], core[3])
@@ -192,17 +196,37 @@ cdef bint describe_systems(Systems* systems, const LoopCall* loop) noexcept nogi
     return 0 < systems.cols <= MOST_RIGHT_SIDES
 
 
+cdef inline Py_ssize_t side_of(const LoopCall* loop) noexcept nogil:
+    """The side of a matrix, or of a square one with as many items."""
+    if loop.variant < SVD or loop.variant == COMPLETE_Q:
+        return loop.sizes[1]
+    return <Py_ssize_t>ceil(sqrt(<double>loop.sizes[1] * loop.sizes[2]))
+
+
+cdef bint are_finite(const LoopCall* loop) noexcept nogil:
+    """Whether every item of a stack of m x n matrices is. LAPACK's SVD complains aloud if not."""
+    cdef const Py_ssize_t* core = loop.steps + OPERANDS[loop.variant]
+    cdef Py_ssize_t matrix, i, j
+    cdef const double* item
+    for matrix in range(loop.sizes[0]):
+        for i in range(loop.sizes[1]):
+            for j in range(loop.sizes[2]):
+                item = <double*>(loop.data[0] + matrix * loop.steps[0] + i * core[0] + j * core[1])
+                if not isfinite(item[0]) or (loop.kind != KIND_F64 and not isfinite(item[1])):
+                    return False
+    return True
+
+
 cdef bint would_round_differently(const LoopCall* loop) noexcept nogil:
-    """Whether holding LAPACK to one thread might change the bits of eigenvalues, which we promise.
-    """
+    """Whether holding LAPACK to one thread might change bits that we promise."""
     cdef bint is_held = local_count.exchange != NULL or local_count.set != NULL
-    return is_held and loop.variant in (EIGH, EIGVALSH) and loop.sizes[1] > serial_eigh_side.value
+    return is_held and loop.variant >= EIGH and side_of(loop) > serial_eigh_side.value
 
 
 cdef inline double estimated_nanoseconds(const LoopCall* loop, bint is_ours) noexcept nogil:
     """Roughly what the stack takes on one thread, in our kernel or in NumPy's loop."""
     cdef Py_ssize_t count = loop.sizes[0]
-    cdef Py_ssize_t side = loop.sizes[1]
+    cdef Py_ssize_t side = side_of(loop)
     if is_ours:
         return count * (10 + side * side * (2 + side / 8.0))
     return count * (300 + 25.0 * side * side)
@@ -210,12 +234,14 @@ cdef inline double estimated_nanoseconds(const LoopCall* loop, bint is_ours) noe
 
 cdef const char* reason_to_decline(const LoopCall* loop, bint is_ours, int threads) noexcept nogil:
     """Return the name of a `Declined`, or NULL."""
-    if loop.sizes[1] > threaded_factoring_side.value:
+    if side_of(loop) > threaded_factoring_side.value:
         return "NO_FASTER"
     if loop.variant == SOLVE_MATRIX and loop.sizes[2] > MOST_RIGHT_SIDES:
         return "NO_FASTER"
     if would_round_differently(loop):
         return "LIBRARY_THREADS"
+    if threads > 1 and loop.variant in (SVD, SINGULAR_VALUES) and not are_finite(loop):
+        return "SPECIAL_VALUES"
     if is_ours or threads > 1:
         return NULL
     if estimated_nanoseconds(loop, False) < min_linalg_nanoseconds.value:
@@ -249,7 +275,7 @@ cdef void run_stack(Job* job, bint is_ours, int threads, Call* call) noexcept no
 cdef void serve_linalg(const LoopCall* loop) noexcept nogil:
     """Stand in for an inner loop of numpy.linalg."""
     cdef Py_ssize_t count = loop.sizes[0]
-    cdef Py_ssize_t side = loop.sizes[1]
+    cdef Py_ssize_t side = side_of(loop)
     cdef bint repeats_result = loop.steps[OPERANDS[loop.variant] - 1] == 0
     if count < max(2, min_linalg_count.value) or side == 0 or repeats_result:
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
@@ -285,3 +311,8 @@ CHOLESKY_LOWER_LOOP = loop_server(serve_linalg, CHOLESKY_LOWER)
 CHOLESKY_UPPER_LOOP = loop_server(serve_linalg, CHOLESKY_UPPER)
 EIGH_LOOP = loop_server(serve_linalg, EIGH)
 EIGVALSH_LOOP = loop_server(serve_linalg, EIGVALSH)
+SVD_LOOP = loop_server(serve_linalg, SVD)
+SINGULAR_VALUES_LOOP = loop_server(serve_linalg, SINGULAR_VALUES)
+REFLECTORS_LOOP = loop_server(serve_linalg, REFLECTORS)
+REDUCED_Q_LOOP = loop_server(serve_linalg, REDUCED_Q)
+COMPLETE_Q_LOOP = loop_server(serve_linalg, COMPLETE_Q)

@@ -1,11 +1,20 @@
 """The rows for stacks of small matrices in `numpy.linalg`."""
 
 from pyblasdnn._dropins.examples import Example
-from pyblasdnn._dropins.hooks.catching import inner_loops
+from pyblasdnn._dropins.hooks.catching import Catcher, inner_loops
+from pyblasdnn._dropins.hooks.inner_loops import LoopServer
+from pyblasdnn._dropins.hooks.versions import NAMES_LOOPS_BY_SHAPE
 from pyblasdnn._dropins.linalg import attempts, tuned
 from pyblasdnn._dropins.row import Row
 
 DEFINITE = "a + a.mT + 20 * np.eye(3, dtype=a.dtype)"
+
+
+def _of_any_shape(name: str, server: LoopServer) -> list[Catcher]:
+    """Catch a ufunc. NumPy 2.0 has one for wide matrices and one for tall, named at the `{}`."""
+    infixes = ["_m", "_n"] if NAMES_LOOPS_BY_SHAPE else [""]
+    targets = [f"numpy.linalg._umath_linalg:{name.format(infix)}" for infix in infixes]
+    return [inner_loops(target, "dD", server) for target in targets]
 
 
 ROWS = [
@@ -84,5 +93,34 @@ ROWS = [
         matches="numpy/linalg/umath_linalg.cpp:eigh_wrapper",
         also_needs=[tuned.min_linalg_count],
         examples=[Example("np.linalg.eigvalsh(a)", (50, 3, 3))],
+    ),
+    Row(
+        name="linalg.svd",
+        catches=[
+            *_of_any_shape("svd{}", attempts.SINGULAR_VALUES_LOOP),
+            *_of_any_shape("svd{}_s", attempts.SVD_LOOP),
+            *_of_any_shape("svd{}_f", attempts.SVD_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:svd_wrapper",
+        also_needs=[tuned.min_linalg_count],
+        examples=[
+            Example("np.linalg.svd(a)", (50, 3, 5), dtypes="dfD"),
+            Example("np.linalg.svd(a, full_matrices=False)", (50, 5, 3), dtypes="dfD"),
+            Example("np.linalg.svd(a, compute_uv=False)", (50, 5, 3), dtypes="dfD"),
+        ],
+    ),
+    Row(
+        name="linalg.qr",
+        catches=[
+            *_of_any_shape("qr_r_raw{}", attempts.REFLECTORS_LOOP),
+            inner_loops("numpy.linalg._umath_linalg:qr_reduced", "dD", attempts.REDUCED_Q_LOOP),
+            inner_loops("numpy.linalg._umath_linalg:qr_complete", "dD", attempts.COMPLETE_Q_LOOP),
+        ],
+        matches="numpy/linalg/umath_linalg.cpp:qr_r_raw",
+        also_needs=[tuned.min_linalg_count],
+        examples=[
+            Example("np.linalg.qr(a)", (50, 3, 5), dtypes="dfD"),
+            Example("np.linalg.qr(a, 'complete')", (50, 5, 3), dtypes="dfD"),
+        ],
     ),
 ]

@@ -1,4 +1,4 @@
-"""The rows for products of a sparse matrix and a dense one."""
+"""The rows for products of a sparse matrix and a dense one, and for COO to CSR."""
 
 from typing import Any
 
@@ -6,6 +6,9 @@ from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.interceptor import Items
 from pyblasdnn._dropins.row import Row
 from pyblasdnn._dropins.sparse import tuned
+
+# With repeated coordinates, out of order.
+SCATTERED = "scipy.sparse.coo_array((a, (abs(b * 9).astype(int) % 7, abs(c * 9).astype(int))))"
 
 
 def _has_wide_rows(_rows: Any, _depth: Any, cols: Any, *arrays: Any) -> bool:
@@ -50,5 +53,21 @@ ROWS = [
             Example("scipy.sparse.csc_array(np.triu(a)) @ b", (9, 12), (12, 39), dtypes="dfDF")
         ],
         proves_bits=True,
+    ),
+    Row(
+        name="sparse.coo_tocsr",
+        catches="scipy.sparse._sparsetools:coo_tocsr",
+        matches="scipy/sparse/sparsetools/coo.h:coo_tocsr",
+        attempt="sparse.formats:coo_tocsr",
+        starts_at=Items(argument=5, at_least=tuned.min_dropin_converted_terms),
+        examples=[Example(f"{SCATTERED}.tocsr().data", (900,), (900,), (900,), dtypes="dflD")],
+    ),
+    Row(
+        name="sparse.csr_sort_indices",
+        catches="scipy.sparse._sparsetools:csr_sort_indices",
+        matches="scipy/sparse/sparsetools/csr.h:csr_sort_indices",
+        attempt="sparse.formats:csr_sort_indices",
+        starts_at=Items(argument=3, at_least=tuned.min_dropin_converted_terms),
+        examples=[Example(f"{SCATTERED}.tocsc().data", (900,), (900,), (900,), dtypes="dflD")],
     ),
 ]

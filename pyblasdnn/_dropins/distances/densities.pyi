@@ -1,0 +1,3 @@
+from typing import Any
+
+def estimate(points: Any, values: Any, xi: Any, cho_cov: Any, dtype: Any, /) -> Any: ...
