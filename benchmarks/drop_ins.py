@@ -20,6 +20,8 @@ import pyblasdnn
 from pyblasdnn._cli.bench.processes import Worker, race
 from pyblasdnn._cli.bench.timing import seconds_per_call
 from pyblasdnn._cli.text import end_progress, show_progress
+from pyblasdnn._dropins.interceptor import bypassing
+from pyblasdnn._runtime.team import use_default_threads
 
 IMAGE, BYTES, VOLUME, CHANNELS, LINE = (
     (900, 1100),
@@ -35,6 +37,7 @@ MODULES = {
     "sparse": "scipy.sparse",
 }
 MODULES |= {"distance": "scipy.spatial.distance", "np": "numpy"}
+MODULES |= {"spatial": "scipy.spatial", "stats": "scipy.stats", "pyblasdnn": "pyblasdnn"}
 
 
 class Case(NamedTuple):
@@ -62,6 +65,12 @@ BAND = (
     "p, q = signal.butter(4, 0.2)"
 )
 RAIN = "a[:] = np.where(b > 1.28, abs(a), 0)"
+LEGACY = "old = np.random.RandomState(0)"
+# Its covariance is a large product, which may round differently under the patch.
+DENSITY = "d = bypassing(stats.gaussian_kde, a.T)"
+ONE_THREAD = "pyblasdnn.set_num_threads(1)"
+WIDE = "i, j = rng.integers(2**62, size=(2, len(a)))"
+COO = "m = sparse.coo_array((a, rng.integers(len(a) // 10, size=(2, len(a)), dtype='i4')))"
 FAMILIES = {
     "Linear filters": [
         Case("ndimage.gaussian_filter(a, 2)", IMAGE, "f4", "", "cv2.GaussianBlur(a, (17, 17), 2)"),
@@ -249,6 +258,51 @@ FAMILIES = {
         Case("np.roll(a, -1, 1)", (128, 128), "f8"),
         Case("np.roll(a[:, :, 3], 1, 1)", (100, 400, 9), "f8"),
     ],
+    "Random draws": [
+        Case("rng.random(a.shape)", LINE, "f8"),
+        Case("rng.uniform(-1, 1, a.shape)", (100_000,), "f8"),
+        Case("rng.standard_normal(a.shape)", LINE, "f8"),
+        Case("rng.standard_normal(a.shape, 'f4')", LINE, "f4"),
+        Case("rng.normal(5, 2, a.shape)", (100_000,), "f8"),
+        Case("rng.integers(1000, size=a.shape)", LINE, "f8"),
+        Case("rng.integers(3 << 40, size=a.shape)", (100_000,), "f8"),
+        Case("rng.permutation(a.size)", LINE, "f8"),
+        Case("old.rand(a.size)", LINE, "f8", LEGACY),
+        Case("old.randn(a.size)", (100_000,), "f8", LEGACY),
+        Case("old.randint(600, size=a.shape)", LINE, "f8", LEGACY),
+        Case("old.permutation(a.size)", (100_000,), "f8", LEGACY),
+    ],
+    "Sets, stable sorts and ufunc.at": [
+        Case("np.unique(i)", LINE, "f8", _indices(1000, 10**6)),
+        Case("np.unique(i)", LINE, "f8", WIDE),
+        Case("np.unique(i, True, True, True)", LINE, "f8", _indices(50_000, 10**6)),
+        Case("np.unique(i, return_inverse=True)", (300_000,), "f8", WIDE),
+        Case("np.unique(a, axis=0)", (100_000, 3), "u1"),
+        Case("np.isin(i, j[:50_000])", (300_000,), "f8", WIDE),
+        Case("np.isin(i, i[:2000])", LINE, "f8", _indices(50_000, 10**6)),
+        Case("np.argsort(a, kind='stable')", LINE, "f8"),
+        Case("np.lexsort((a, i))", (300_000,), "f8", _indices(1000, 300_000)),
+        Case("np.add.at(a, i, b)", (100_000, 3), "f8", _indices(100_000, 100_000)),
+        Case("np.add.at(a, i, b)", (20_000, 64), "f4", _indices(5000, 20_000)),
+    ],
+    "float64 functions, on one thread": [
+        Case("np.exp(a)", (100_000,), "f8", ONE_THREAD),
+        Case("np.log(c)", (100_000,), "f8", f"c = abs(a); {ONE_THREAD}"),
+        Case("c**1.5", (100_000,), "f8", f"c = abs(a); {ONE_THREAD}"),
+        Case("np.sin(c)", (100_000,), "f8", f"c = 3 * a; {ONE_THREAD}"),
+        Case("np.cos(a)", (100_000,), "f8", ONE_THREAD),
+    ],
+    "Trees, densities, cosines, SVD and CSR": [
+        Case("t.query(b)", (100_000, 3), "f8", "t = spatial.KDTree(a)"),
+        Case("t.query(b, 8)", (20_000, 2), "f8", "t = spatial.KDTree(a)"),
+        Case("d(b.T)", (2000, 2), "f8", DENSITY),
+        Case("distance.cdist(a, b, 'cosine')", (1000, 64), "f8"),
+        Case("distance.pdist(a, 'correlation')", (1500, 30), "f8"),
+        Case("m.tocsr().data", LINE, "f8", COO),
+        Case("np.linalg.svd(a)", (5000, 3, 3), "f8"),
+        Case("np.linalg.svd(a, False)", (200, 40, 20), "f8"),
+        Case("np.linalg.qr(a)", (1000, 16, 16), "f8"),
+    ],
     "Calls of 2 MB": [
         Case("np.sort(a)", (500, 500), "f8"),
         Case("np.sort(a)", (250_000,), "f8"),
@@ -343,16 +397,17 @@ class Server:
                 case,
                 self.modules | {name: _random(rng, case.shape, case.dtype) for name in "ab"},
             )
-            self.names |= {"rng": rng, "setitem": setitem}
+            self.names |= {"rng": rng, "setitem": setitem, "bypassing": bypassing}
+            use_default_threads()  # which the last case may have set
             exec(case.setup, self.names)
         if wanted == "seconds":
             return seconds_per_call(case.opencv if self.name == "opencv" else case.call, self.names)
         if wanted == "seconds beside a thread":
             return _seconds_beside_a_busy_thread(Timer(case.call, globals=self.names))
         result = eval(case.call, self.names)
-        return hashlib.sha1(
-            np.asarray(self.names["a"] if result is None else result).tobytes()
-        ).hexdigest()
+        results = self.names["a"] if result is None else result
+        arrays = results if isinstance(results, tuple) else [results]
+        return hashlib.sha1(b"".join(np.asarray(x).tobytes() for x in arrays)).hexdigest()
 
 
 def measure(pattern: str, rounds: int) -> Iterator[dict[str, Any]]:

@@ -42,9 +42,9 @@ FLOORS = {
     name: target for name, target in FAMILIES.items() if name.startswith(("Linear", "Integer"))
 }
 FLOORS["Conv with relu"] = 0.9
-JOB_MEANS = {"library_jobs": 1.6, "field_jobs": 1.9}
-JOB_MEDIANS = {"field_jobs": 1.6}
-# Geometric means over the original. With AVX2 alone, two thirds of a large call's target above 2.
+JOB_MEANS = {"library_jobs": 1.6, "field_jobs": 2.2}
+JOB_MEDIANS = {"field_jobs": 1.8}
+# Geometric means over the original.
 DROP_INS = {
     "Linear filters": 7,
     "Rank filters and morphology": 15,
@@ -60,8 +60,24 @@ DROP_INS = {
     "Operators and ufuncs on up to 100 items": 2.5,
     "Reductions, norms and dots on up to 100 items": 5,
     "Slices and roll, from 1,500 to 65,000 items": 2,
+    "Random draws": 3,
+    "Sets, stable sorts and ufunc.at": 6,
+    "float64 functions, on one thread": 2,
+    "Trees, densities, cosines, SVD and CSR": 2.5,
     "Calls of 2 MB": 1,
     "Data on which the original is quick": 1,
+}
+# With AVX2 alone, the target of each of these is two thirds as high.
+TARGETED_AT_AVX512 = {
+    "Linear filters",
+    "Rank filters and morphology",
+    "Warps",
+    "Signal filters",
+    "Distances",
+    "Indexing and searching",
+    "Sorting and medians",
+    "Scans and other reductions",
+    "Arithmetic on slices",
 }
 DROP_IN_FLOOR = 0.9
 
@@ -151,7 +167,7 @@ def _memory_row(name: str, plain: int, patched: int) -> list[str]:
 def _drop_in_row(cases: list[Case]) -> list[str]:
     name, gains = cases[0]["family"], [case["ratios"]["plain"] for case in cases]
     target = DROP_INS[name]
-    if target > 2 and "avx512" not in LEVELS and not name.endswith("100 items"):
+    if name in TARGETED_AT_AVX512 and "avx512" not in LEVELS:
         target *= 2 / 3
     peers = [case["ratios"]["opencv"] for case in cases if "opencv" in case["ratios"]]
     is_met = geometric_mean(gains) >= target and min(gains) >= DROP_IN_FLOOR
