@@ -29,8 +29,7 @@ def _measure(callee: Any, x: ndarray, y: ndarray, shape: tuple[int, ...], w: Any
     require(dense(out, "d", is_written=True).shape == shape, Declined.OUT)
     require_apart(out, x, y)
     native.measure(x, y, out, METRICS.index(metric))
-    # The routines for cosines only write their last argument.
-    result = None if metric == "cosine" else out
+    result = 0.0 if metric == "cosine" else out  # as SciPy's routine for cosines returns
     return taken(result, "distances", "each lane takes a pair of points", x.dtype)
 
 
