@@ -92,9 +92,10 @@ def check_example(row, example):
         for turn in range(ROUNDS):
             # The first calls run the proof, which takes many times as long.
             count += interrupt(run, seconds * (6 if turn < ROUNDS // 3 else 1))
-            if row.part == "linalg" or row.name == "nanmedian" or "filtfilt" in str(example):
+            is_in_part = row.part in ("linalg", "random")
+            if is_in_part or row.name == "nanmedian" or "filtfilt" in str(example):
                 # NumPy enters `errstate` in these, and may stay there with or without us.
-                # filtfilt calls np.linalg.solve for its initial state.
+                # It does so to seed a generator, and filtfilt calls np.linalg.solve.
                 np.seterr(**before[0])
             assert state() == before, example
         with pb.trace() as calls:

@@ -74,6 +74,7 @@ def csr_matvec(
     rows: Any, depth: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
 ) -> Any:
     """Multiply a CSR matrix by a vector. SciPy too writes every row of this result."""
+    require_gain(get_num_threads() > 1, Declined.ONE_THREAD)
     matrix = Compressed(False, rows, depth, starts, indices, values)
     _check(matrix, 1, x, y)
     return _multiply(matrix, 1, x, y)
