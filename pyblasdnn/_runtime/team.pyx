@@ -64,8 +64,8 @@ cdef const char** OPENMP_NAMES = [
 ]
 
 
-cdef int openmp_setting(name, int otherwise) except -1:
-    """Read one of OpenMP's variables. Of a list, the first is for the outermost level."""
+cdef int count_in(name, int otherwise) except -1:
+    """Read a variable that holds a count. Of a list, the first is for OpenMP's outermost level."""
     word = os.environ.get(name, "").partition(",")[0].strip()
     if word.isdecimal():
         return min(int(word), MAX_THREADS)
@@ -73,9 +73,11 @@ cdef int openmp_setting(name, int otherwise) except -1:
 
 
 cdef int machine_cpus = os.cpu_count() or 1
-cdef int quota = cpu_quota() or MAX_THREADS
-cdef int most_threads = openmp_setting("OMP_THREAD_LIMIT", 0) or MAX_THREADS
-if openmp_setting("OMP_MAX_ACTIVE_LEVELS", 1) == 0:
+cdef int quota = min(
+    cpu_quota() or MAX_THREADS, count_in("SLURM_CPUS_PER_TASK", 0) or MAX_THREADS
+)
+cdef int most_threads = count_in("OMP_THREAD_LIMIT", 0) or MAX_THREADS
+if count_in("OMP_MAX_ACTIVE_LEVELS", 1) == 0:
     most_threads = 1
 cdef int chosen_threads = 0
 cdef pthread_key_t affinity_key
@@ -154,7 +156,7 @@ def get_num_threads():
     """Return the number of threads that a large call uses.
 
     Until `set_num_threads` is called, this is OpenMP's count, lowered by a limit on NumPy's BLAS,
-    by CPU affinity and by a container's quota.
+    by CPU affinity, by a container's quota and by ``SLURM_CPUS_PER_TASK``.
 
     Returns
     -------
@@ -227,7 +229,7 @@ if limits == NULL:
 limited_threads = <GetThreads>dlsym(limits, "omp_get_max_threads")
 cdef StartLimits start_limits = <StartLimits>dlsym(limits, "start_limits")
 if (
-    start_limits(openmp_setting("OMP_NUM_THREADS", 0) or machine_cpus)
+    start_limits(count_in("OMP_NUM_THREADS", 0) or machine_cpus)
     or pthread_key_create(&affinity_key, NULL)
     or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker)
 ):
