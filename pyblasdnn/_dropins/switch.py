@@ -31,15 +31,25 @@ class Switch:
         self._interceptor = self._interceptor or self.row.interceptor(package, self._fail)
         return self._interceptor
 
+    def _suits_version_of(self, package: str) -> bool:
+        """Whether the package and NumPy are tested, or this row has passed `pyblasdnn check`."""
+        untested = [name for name in ("numpy", package) if not versions.is_tested(name)]
+        if not untested:
+            return True
+        passed = versions.rows_allowed(package)
+        if passed is None:
+            versions.warn_once_of(untested[0])
+        elif self.row.name not in passed:
+            self._fail("it has not passed `pyblasdnn check`")
+        return self.row.name in (passed or ())
+
     def _arrive(self, catcher: Catcher, module: ModuleType) -> None:
         """Install the hooks in a module that is now loaded, if we know its version."""
         package = catcher.module.partition(".")[0]
         if self.failure or not is_main_interpreter():
             return
-        for needed in () if catcher.is_public else ("numpy", package):
-            if not versions.is_tested(needed):
-                versions.warn_once_of(needed)
-                return
+        if not catcher.is_public and not self._suits_version_of(package):
+            return
         try:
             # An import that is interrupted, and then tried again, makes another module.
             if (catcher, module) not in self._hooks:

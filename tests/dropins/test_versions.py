@@ -68,7 +68,9 @@ for _ in range(2):
     # SciPy has a warning of its own for a NumPy that is too new.
     said = python("-W", action, "-W", "ignore::UserWarning", "-c", code).stderr
     assert re.fullmatch(
-        rf"pyblasdnn.* {package} \d.99.0 is untested, so .* knows .*\n", said, re.IGNORECASE
+        rf"pyblasdnn.* {package} \d.99.0 is untested, so .* `pyblasdnn check` .*\n",
+        said,
+        re.IGNORECASE,
     )
 
 

@@ -29,6 +29,7 @@ class Catcher(NamedTuple):
     hooks_in: Callable[[ModuleType, Callable[[], Interceptor]], Iterable[Hook]]
     is_public: bool = False  # it then serves on any version
     loops_of: str = ""  # the attribute, if it is the inner loops that are caught
+    is_setting: bool = False  # it then catches no call
 
 
 def _attribute(module: ModuleType, path: str, is_outermost: bool = False) -> Any:
@@ -144,4 +145,4 @@ def shortcut_for_each(
 
 def setting(hook: Hook) -> list[Catcher]:
     """Install a hook that catches no call, such as an allocator."""
-    return [Catcher("numpy", lambda *_: [hook])]
+    return [Catcher("numpy", lambda *_: [hook], is_setting=True)]

@@ -11,6 +11,7 @@ import numpy as np
 from pyblasdnn._importing import import_module
 
 TESTED = {"numpy": ((2, 0), (2, 6)), "scipy": ((1, 13), (1, 18))}
+_is_trial = False
 NO_VALUE = vars(np)["_NoValue"]
 
 _NUMPY = np.lib.NumpyVersion(np.__version__)
@@ -48,7 +49,24 @@ def is_tested(package: str) -> bool:
     """
     version, (oldest, newest) = version_of(package) or "0.0", TESTED[package]
     major, minor, *_ = version.split(".")
-    return oldest <= (int(major), int(minor)) <= newest and "dev" not in version
+    return _is_trial or (oldest <= (int(major), int(minor)) <= newest and "dev" not in version)
+
+
+def assume_tested() -> None:
+    """Count the installed versions as tested, in the process in which `check` tries them."""
+    global _is_trial
+    _is_trial = True
+
+
+def rows_allowed(package: str) -> frozenset[str] | None:
+    """The rows that `pyblasdnn check` has passed on the loaded versions, if it has been run."""
+    # Only now, since reading a record needs modules that a program on a tested version never sees.
+    return import_module("pyblasdnn._dropins.hooks.qualified").rows_passed(package)
+
+
+def is_known(package: str) -> bool:
+    """Whether the version that is loaded is tested, or has been checked here."""
+    return is_tested(package) or rows_allowed(package) is not None
 
 
 def left_off(package: str) -> str:
@@ -63,7 +81,7 @@ def left_off(package: str) -> str:
 def warn_once_of(package: str) -> None:
     """Warn that this package's version is untested."""
     oldest, newest = (f"{major}.{minor}" for major, minor in TESTED[package])
-    advice = f"This pyblasdnn knows {oldest} to {newest}; a later one may know yours."
+    advice = f"This pyblasdnn knows {oldest} to {newest}; run `pyblasdnn check` to try yours."
     message = f"{left_off(package)}. {advice}"
     try:
         warnings.warn_explicit(message, UntestedVersionWarning, "pyblasdnn", 0)

@@ -1,0 +1,1 @@
+"""`pyblasdnn check`."""
