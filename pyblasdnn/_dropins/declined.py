@@ -65,11 +65,9 @@ ADVICE = {
     Declined.LAYOUT: "keep the operands in C order",
     Declined.OUT: "leave it out",
     Declined.ONE_THREAD: "see get_num_threads()",
-    Declined.NO_FASTER: "nothing to do",
     Declined.CONVERSIONS: "pass arrays of the routine's dtype",
     Declined.SPECIAL_VALUES: "remove such values first",
     Declined.NOT_THREAD_SAFE: "use floats, or the default error state",
-    Declined.NO_MEMORY: "work on smaller pieces",
     Declined.PEAK: "work on shorter lines",
     Declined.BIT_GENERATOR: "use np.random.default_rng()",
 }

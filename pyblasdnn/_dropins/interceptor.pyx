@@ -20,7 +20,7 @@ from numpy._core import _multiarray_umath
 from pyblasdnn._runtime.posix cimport (
     pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific, this_thread,
 )
-from pyblasdnn._runtime.tracing cimport record, start_time
+from pyblasdnn._runtime.tracing cimport enter_our_code, leave_our_code, record, start_time
 
 from pyblasdnn._dropins.declined import Declined, Declining
 
@@ -83,6 +83,43 @@ cdef object call_in_role(Role wanted, function, tuple arguments, dict keywords):
 def bypassing(function, /, *arguments, **keywords):
     """Call a function as if there were no patch."""
     return call_in_role(BYPASSED, function, arguments, keywords)
+
+
+@cython.final
+cdef class Unpatched:
+    """The context of `unpatched`. No signal handler can come between its two steps."""
+
+    cdef dict found  # by thread, the roles to go back to
+
+    def __cinit__(self):
+        self.found = {}
+
+    def __enter__(self):
+        self.found.setdefault(this_thread(), []).append(role())
+        swap_role(BYPASSED)
+
+    def __exit__(self, _type, _error, _traceback):
+        swap_role(self.found[this_thread()].pop())
+
+
+def unpatched():
+    """Send this thread's calls to NumPy and SciPy themselves, inside a ``with`` block.
+
+    Other threads stay patched. Freed buffers are still kept.
+
+    Returns
+    -------
+    context manager
+        Blocks may nest, and each must end on the thread that it began on.
+
+    Examples
+    --------
+    >>> with pyblasdnn.patch(), pyblasdnn.trace() as calls, pyblasdnn.unpatched():
+    ...     c = np.ones((100, 100)) @ np.ones((100, 100))
+    >>> calls
+    []
+    """
+    return Unpatched()
 
 
 def unverified(function, /, *arguments, **keywords):
@@ -226,10 +263,13 @@ cdef class Interceptor:
     cdef object run_attempt(self, PyObject** args, Py_ssize_t count, PyObject* keywords):
         """Return the attempt's result, which is recorded if a trace is open, or a `Declined`."""
         cdef double started = start_time()
+        cdef unsigned char* mark = enter_our_code()
         try:
             outcome = PyObject_Vectorcall(self.attempt, args, count, keywords)
         except declining_type as declining:
             return declining.args[0]
+        finally:
+            leave_our_code(mark)
         if type(outcome) is Taken:
             return recorded(outcome, self.name, started)
         return outcome

@@ -54,7 +54,7 @@ cdef double total = 0
 cdef double peak = 0
 cdef double growth = 0
 cdef double last_checked = 0
-cdef double[2] reused = [0, 0]  # bytes, in small and in large buffers
+cdef size_t reused = 0  # bytes
 
 
 cdef inline double allowance() noexcept nogil:
@@ -182,6 +182,7 @@ cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
     """Allocate a block, from the cache if one fits.
     A cached block is resized, so that its size is known again when it is freed.
     """
+    global reused
     cdef Buffer found = Buffer(NULL, NULL, 0, 0, 0)
     cdef size_t capacity = capacity_for(size)
     cdef int index
@@ -190,7 +191,7 @@ cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
         index = closest_fit(family, capacity)
         if index >= 0:
             found = remove_at(index)
-            reused[size >= LARGE_BYTES] += size
+            reused += size
         pthread_mutex_unlock(&lock)
     if found.memory == NULL:
         return take_new_buffer(family, size)
@@ -274,8 +275,8 @@ def cached_bytes():
 
 
 def reused_bytes():
-    """Return the bytes reused so far, below 4 MB and from there on, where pages may be huge."""
-    return int(reused[0]), int(reused[1])
+    """Return the bytes reused so far."""
+    return reused
 
 
 def assume_memory_is_short(bint assumed):

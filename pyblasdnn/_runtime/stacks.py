@@ -4,6 +4,7 @@ import ast
 import linecache
 import os
 import sysconfig
+from functools import lru_cache
 from itertools import islice
 from types import CodeType, FrameType
 from typing import NamedTuple
@@ -11,20 +12,26 @@ from typing import NamedTuple
 import pyblasdnn
 
 OURS = os.path.dirname(pyblasdnn.__file__) + os.sep
+NOTEBOOK = os.path.join(OURS, "_cli", "notebook.py")
 STANDARD = (sysconfig.get_path("stdlib") + os.sep, "<frozen ")
 INSTALLED = f"-packages{os.sep}"
 LONGEST_TEXT = 44
+KEPT_PLACES = 4096
 
 
 class Place(NamedTuple):
+    """An instruction. Code objects with the same text are equal, so the file is a field too."""
+
+    file: str
     code: CodeType
-    offset: int  # of the instruction
+    offset: int
 
     @property
     def positions(self) -> tuple[int | None, ...]:
         return next(islice(self.code.co_positions(), max(0, self.offset) // 2, None))
 
     @property
+    @lru_cache(KEPT_PLACES)  # noqa: B019
     def site(self) -> str:
         path = (
             self.code.co_filename.rpartition(INSTALLED)[2]
@@ -34,6 +41,7 @@ class Place(NamedTuple):
         return f"{path}:{self.positions[0] or self.code.co_firstlineno}"
 
     @property
+    @lru_cache(KEPT_PLACES)  # noqa: B019
     def text(self) -> str:
         """The function that it calls, or else the expression. It is empty if there is no source."""
         first, last, start, stop = self.positions
@@ -56,13 +64,28 @@ class Place(NamedTuple):
         return source if len(source) <= LONGEST_TEXT else "..." + source[3 - LONGEST_TEXT :]
 
 
+def place_of(frame: FrameType) -> Place:
+    return Place(frame.f_code.co_filename, frame.f_code, frame.f_lasti)
+
+
 def outside_us(frame: FrameType | None) -> FrameType | None:
-    while frame and frame.f_code.co_filename.startswith(OURS):
+    """Return the frame that called into pyblasdnn, or this one if none did.
+
+    A notebook's cell is called by us in its turn, and counts as outside.
+    """
+    found = frame
+    while frame and frame.f_code.co_filename != NOTEBOOK:
+        if frame.f_code.co_filename.startswith(OURS):
+            found = frame.f_back
         frame = frame.f_back
-    return frame
+    return found
 
 
-def _is_library(file: str) -> bool:
+def _is_library(frame: FrameType) -> bool:
+    """Whether a frame is not the program's own. A library may make code from a string."""
+    file = frame.f_code.co_filename
+    if file == "<string>":
+        return frame.f_globals.get("__name__") != "__main__"
     return INSTALLED in file or file.startswith((OURS, *STANDARD))
 
 
@@ -85,14 +108,14 @@ class Activity(NamedTuple):
 
 
 def activity_of(frame: FrameType) -> Activity:
-    innermost = Place(frame.f_code, frame.f_lasti)
+    innermost = place_of(frame)
     own, function, is_importing = None, "", False
     each: FrameType | None = frame
     while each:
         file = each.f_code.co_filename
         is_importing = is_importing or file.startswith("<frozen importlib")
-        if not own and not _is_library(file):
-            own = Place(each.f_code, each.f_lasti)
+        if not own and not _is_library(each):
+            own = place_of(each)
         elif not own and not function and not file.startswith(OURS):
             function = _public_name(each)
         each = each.f_back

@@ -32,8 +32,8 @@ cdef cython.pymutex lock
 cdef int weight_in_tally(double seconds) noexcept:
     """How many calls this one stands for in the tally, or 0 if it is left out."""
     global brief_calls
-    if tally is None:
-        return 0
+    if tally is None or inside_our_code[place_of(this_thread())]:
+        return 0  # what an attempt calls is part of its own time
     if seconds >= BRIEF_SECONDS:
         return 1
     brief_calls += 1
@@ -44,15 +44,30 @@ cdef int weight_in_tally(double seconds) noexcept:
     return THINNING if scrambled < UINT_MAX // THINNING else 0
 
 
-cdef int hand_out(entry, int weight) except -1:
+cdef int weight_since(double started) noexcept:
+    """The same, for a call that has just ended."""
+    return weight_in_tally(clock() - started if started else 0)
+
+
+cdef int show_operands(op, list operands, result, int weight) except -1:
+    """Let the tally see a call's arguments and its result, which it must not keep."""
+    listener = tally
+    if listener is not None and this_thread() not in untraced_threads:
+        listener.see_operands(op, operands, result, weight)
+    return 0
+
+
+cdef int hand_out(tuple fields, int weight, bint is_attempt) except -1:
     """Give a record to each listener that wants it, and to the tally."""
     if this_thread() in untraced_threads:
         return 0
+    entry = tuple.__new__(Record, fields)  # with no Python frame, which a sampler would see
     for thread, callback in listeners.copy().values():
         if thread is None or thread == this_thread():
             callback(entry)
-    if weight:
-        tally(entry, weight)
+    listener = tally
+    if weight and listener is not None:
+        listener.add(entry, weight, is_attempt)
     return 0
 
 
@@ -61,7 +76,7 @@ cdef int record(op, backend, kernel, copied_bytes, reason, dtype, double started
     cdef double seconds = clock() - started if started else 0
     cdef int weight = weight_in_tally(seconds)
     if weight or full_traces:
-        hand_out(Record(op, backend, kernel, copied_bytes, reason, dtype, seconds), weight)
+        hand_out((op, backend, kernel, copied_bytes, reason, dtype, seconds), weight, True)
     return 0
 
 
@@ -72,12 +87,8 @@ cdef int record_call(op, const Call* call, dtype, double started) except -1:
     if weight or full_traces:
         kernel = call.kernel.decode()
         reason = call.reason.decode()
-        hand_out(
-            Record(
-                op, BACKEND_NAMES[call.backend], kernel, call.copied_bytes, reason, dtype, seconds
-            ),
-            weight,
-        )
+        backend = BACKEND_NAMES[call.backend]
+        hand_out((op, backend, kernel, call.copied_bytes, reason, dtype, seconds), weight, False)
     return 0
 
 
@@ -92,13 +103,14 @@ def current_thread():
     return this_thread()
 
 
-def set_tally(callback):
-    """Set or clear the callback that sums up every thread's calls.
-    It is given each record, or of many brief ones a sample, and how many calls that stands for.
+def set_tally(new):
+    """Set or clear the object that sums up every thread's calls, as the report's `Tally` does.
+
+    It is given each call, or of many brief ones a sample, and how many calls that stands for.
     """
     global tally
     with lock:
-        tally = callback
+        tally = new
         count_traces()
 
 

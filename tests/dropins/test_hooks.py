@@ -220,7 +220,10 @@ def test_a_proof_passes_with_no_trace_open():
     """
     code = """
         from pyblasdnn._runtime.tracing import set_tally
-        set_tally(lambda record, _: print(record.op, record.backend))
+        class Tally:
+            def add(self, record, *_): print(record.op, record.backend)
+            def see_operands(self, *_): pass
+        set_tally(Tally())
         pb.patch(only=["sorting"])
         np.nanquantile(np.ones((300, 100)), 0.9, 0)
     """

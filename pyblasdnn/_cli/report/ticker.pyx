@@ -1,14 +1,18 @@
-"""A thread that calls back at intervals.
+"""A thread that calls back at random moments, and says where another was at each.
 
 It is no thread of Python's, which gevent would replace or a program see.
 """
 
+from libc.math cimport log
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 from posix.time cimport nanosleep, timespec
 
 import sys
 from types import SimpleNamespace
 
 from pyblasdnn._runtime.posix cimport clock, pthread_join, pthread_t, start_quiet_thread
+from pyblasdnn._runtime.tracing cimport THREAD_PLACES, inside_our_code, place_of
 
 
 cdef extern from * nogil:
@@ -22,20 +26,46 @@ cdef extern from * nogil:
     """
     void wake_on_time()
 
+cdef extern from "pyblasdnn/_cli/report/peek.h" nogil:
+    ctypedef struct PyThreadState:
+        unsigned long thread_id
+    void* PyInterpreterState_Get()
+    PyThreadState* PyInterpreterState_ThreadHead(void*)
+    PyThreadState* PyThreadState_Next(PyThreadState*)
+    int peek_at_stack(PyThreadState*, size_t* instructions, int room)
+
+cdef enum:
+    MOST_FRAMES = 256
+
 cdef pthread_t thread
 cdef bint is_running = False
-cdef timespec interval
+cdef double mean_seconds
 cdef object callback
+cdef PyThreadState* watched_state
+cdef unsigned char inside_at_tick[THREAD_PLACES]
+
+
+cdef void sleep_at_random(uint64_t* bits) noexcept nogil:
+    """Sleep for an exponential time. No rhythm of the program's can then bias the samples."""
+    bits[0] = bits[0] * 6364136223846793005ULL + 1442695040888963407ULL
+    cdef timespec pause = timespec(0, 0)
+    pause.tv_nsec = <long>(-1e9 * mean_seconds * log(((bits[0] >> 48) + 1) / 65536.0))
+    nanosleep(&pause, NULL)
 
 
 cdef void keep_ticking() noexcept with gil:
     """With one thread state, since making one maps memory."""
+    cdef size_t instructions[MOST_FRAMES]
+    cdef uint64_t bits = 0
     cdef double due
+    cdef int count
     while is_running:
         with nogil:
-            nanosleep(&interval, NULL)
+            sleep_at_random(&bits)
             due = clock()
-        callback(clock() - due)
+            memcpy(inside_at_tick, inside_our_code, THREAD_PLACES)
+            count = peek_at_stack(watched_state, instructions, MOST_FRAMES)
+        callback(clock() - due, [instructions[i] for i in range(count)])
 
 
 cdef void* tick(void* _argument) noexcept nogil:
@@ -69,14 +99,27 @@ def current_stacks():
     return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
 
 
-def start(on_tick, double seconds):
-    """`on_tick` is given how long it waited for the GIL. The interval is under a second."""
-    global callback, is_running
-    if not is_running:
-        callback = on_tick
-        interval.tv_nsec = <long>(1e9 * seconds)
-        is_running = True
-        is_running = start_quiet_thread(&thread, tick, NULL) == 0
+def was_in_our_code(unsigned long ident):
+    """Whether a thread was inside an attempt or a shortcut at the last tick."""
+    return inside_at_tick[place_of(ident)] != 0
+
+
+def start(on_tick, double seconds, unsigned long watched):
+    """Tick every so many seconds on average, which is under a twentieth.
+
+    `on_tick` is given how long it waited for the GIL, and the addresses of the instructions that
+    the watched thread's frames were at, if those could be read.
+    """
+    global callback, is_running, mean_seconds, watched_state
+    if is_running:
+        return
+    callback = on_tick
+    mean_seconds = seconds
+    watched_state = PyInterpreterState_ThreadHead(PyInterpreterState_Get())
+    while watched_state and watched_state.thread_id != watched:
+        watched_state = PyThreadState_Next(watched_state)
+    is_running = True
+    is_running = start_quiet_thread(&thread, tick, NULL) == 0
 
 
 def stop():

@@ -18,7 +18,9 @@ from pyblasdnn._dropins.interceptor cimport (
 )
 from pyblasdnn._dropins.quick_looks cimport is_list_or_tuple, items_in
 from pyblasdnn._engine.tuning cimport Tuned
-from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
+from pyblasdnn._runtime.tracing cimport (
+    full_traces, open_traces, show_operands, start_time, weight_since,
+)
 
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks import tuned
@@ -113,35 +115,51 @@ cdef object attempt(const Catch* caught, const Arguments* call):
     )
 
 
-cdef int note(
-    const Catch* caught, const Arguments* call, PyObject* reason, double started
-) except -1:
-    """Record a call that went to the original, unless the row keeps no such records."""
-    cdef Interceptor interceptor = <Interceptor>caught.interceptor
+cdef object name_of(const Catch* caught, const Arguments* call):
+    """The call's name in a trace."""
     if caught.leader == CALLEE:
-        name = (<object>call.callee).__name__
-    else:
-        name = interceptor.name
-    if interceptor.notes_declined and <object>reason is not no_copy and role() != BYPASSED:
+        return (<object>call.callee).__name__
+    return (<Interceptor>caught.interceptor).name
+
+
+cdef int note(
+    const Catch* caught, const Arguments* call, PyObject* result, PyObject* reason, double started
+) except -1:
+    """Show the report a call's operands. If there is a reason why the original did it, record that.
+    """
+    if role() == BYPASSED:
+        return 0
+    cdef Interceptor interceptor = <Interceptor>caught.interceptor
+    if reason and interceptor.notes_declined and <object>reason is not no_copy:
+        name = name_of(caught, call)
         interceptor.note_declined(name, <object>reason, call.leader, call.args, call.count, started)
+    cdef int weight = weight_since(started)
+    if weight:
+        operands = [<object>call.args[i] for i in range(call.count)]
+        if call.leader:
+            operands.insert(0, <object>call.leader)
+        show_operands(name_of(caught, call), operands, <object>result, weight)
     return 0
 
 
-# The two above as C sees them. The original's exception then has no frame of ours in its traceback.
+# `attempt` and `note` as C sees them. The original's exception then has no frame of ours in its
+# traceback.
 ctypedef PyObject* (*Attempt)(const Catch*, const Arguments*) noexcept
-ctypedef int (*Note)(const Catch*, const Arguments*, PyObject*, double) noexcept
+ctypedef int (*Note)(const Catch*, const Arguments*, PyObject*, PyObject*, double) noexcept
 
 
 cdef PyObject* intercept(const Catch* caught, const Arguments* call, bint is_tried) noexcept:
     """Run the attempt if the call `is_tried`, and the original unless that took it."""
-    cdef PyObject* outcome = (<Attempt>attempt)(caught, call) if is_tried else <PyObject*>too_small
-    if outcome == NULL or not is_declined(<object>outcome):
-        return outcome
-    if is_tried:
-        Py_XDECREF(outcome)  # the enum keeps it alive
     cdef double started = start_time()
-    cdef PyObject* result = call.original(call.callee, call.given, call.flagged_count, call.names)
-    if result and open_traces and (<Note>note)(caught, call, outcome, started):
+    cdef PyObject* result = (<Attempt>attempt)(caught, call) if is_tried else <PyObject*>too_small
+    cdef PyObject* reason = NULL
+    if result and is_declined(<object>result):
+        reason = result
+        if is_tried:
+            Py_XDECREF(reason)  # the enum keeps it alive
+        started = start_time()
+        result = call.original(call.callee, call.given, call.flagged_count, call.names)
+    if result and open_traces and (<Note>note)(caught, call, result, reason, started):
         Py_XDECREF(result)
         return NULL
     return result

@@ -16,7 +16,7 @@ from pyblasdnn._dropins.interceptor cimport (
     BYPASSED, ORDINARY, PyVectorcall_NARGS, may_take_shortcuts, role, swap_role,
 )
 from pyblasdnn._dropins.quick_looks cimport has_length, is_array, items_in, type_number
-from pyblasdnn._runtime.tracing cimport full_traces
+from pyblasdnn._runtime.tracing cimport enter_our_code, full_traces, leave_our_code
 
 
 cdef enum:
@@ -110,7 +110,9 @@ cdef inline PyObject* take_shortcut(
     if verifier is not None and role() == ORDINARY:
         result = (<RawVerified>verified_shortcut)(shortcut, &call, callee, instance != NULL)
     else:
+        mark = enter_our_code()
         result = (<RawRun>(<Shortcut>shortcut).run)(<PyObject*>(<Shortcut>shortcut).detail, &call)
+        leave_our_code(mark)
     if result != <PyObject*>NotImplemented:
         if counts_shortcuts:
             shortcuts_taken += 1

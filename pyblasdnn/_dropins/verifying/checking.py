@@ -11,17 +11,16 @@ from threading import active_count
 from typing import Any
 
 from pyblasdnn._dropins.bound_numpy import np
-from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.calls import set_verifier
-from pyblasdnn._dropins.hooks.catching import each_of
-from pyblasdnn._dropins.interceptor import unverified
+from pyblasdnn._dropins.interceptor import ANY_SIZE, unverified
+from pyblasdnn._dropins.parts import PARTS
 from pyblasdnn._dropins.products.tuned import min_dropin_matrices, min_dropin_work
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Row
-from pyblasdnn._dropins.switch import Switch
 from pyblasdnn._dropins.verifying import promise
 from pyblasdnn._dropins.verifying.copies import copied, leaves_of, state_of
 from pyblasdnn._dropins.verifying.overhearing import overheard
+from pyblasdnn._dropins.whole_calls import hook_whole_calls
 from pyblasdnn._runtime.stacks import activity_of, outside_us
 from pyblasdnn._runtime.tracing import Record, current_thread, listening, untraced
 
@@ -215,22 +214,17 @@ def _is_tiny_product(arguments: list[Any]) -> bool:
     )
 
 
-def _pass_on(_ufunc: object, /, *_arguments: object) -> Declined:
-    return Declined.NO_COPY
-
-
-def _is_named(wanted: str) -> Callable[[str, Any], bool]:
-    return lambda name, _: name == wanted
-
-
-def verify_calls(path: str, parts: list[str]) -> None:
-    """Check every call of these parts from now on. Call it before the patch.
+def start_verifying(path: str, parts: list[str] | None) -> Callable[[], None]:
+    """Check every call of these parts, or of all, until the function that it returns is called.
 
     Inner loops are checked by their ufunc's whole call, which gets a hook for that.
     """
-    for row in ROWS:
-        for catcher in row.catchers():
-            if catcher.loops_of and row.part in parts:
-                ufunc = each_of(catcher.module, _is_named(catcher.loops_of))
-                Switch(Row(name=row.op, catches=ufunc, examples=[], attempt=_pass_on)).turn_on()
+    switches = hook_whole_calls(PARTS if parts is None else parts, ANY_SIZE)
     set_verifier(partial(_check, path))
+
+    def stop() -> None:
+        set_verifier(None)
+        for switch in switches:
+            switch.turn_off()
+
+    return stop
