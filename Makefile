@@ -20,7 +20,7 @@ NEWEST = numpy scipy pytest pytest-xdist hypothesis
 THREAD_TESTS = tests/runtime
 # The formatters are pinned, since each release may lay code out differently.
 STYLE_TOOLS = ruff==0.17.8 clang-format==23.1.8 cython-lint
-PYTHON_FOLDERS = pyblasdnn tests benchmarks examples tools
+PYTHON_FOLDERS = _pyblasdnn_startup.py pyblasdnn tests benchmarks examples tools
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp')
 
 # -P keeps the source tree, which has no compiled modules, off sys.path.
@@ -58,6 +58,7 @@ bench:
 bench-full:
 	$(call build,bench,".[bench$(comma)jobs$(comma)minilm$(comma)resnet]" $(WITH))
 	.venvs/bench/bin/python benchmarks/run.py --charts docs $(ARGS)
+	.venvs/bench/bin/python benchmarks/report_accuracy.py
 	set -e; for seed in $(SEEDS); do .venvs/bench/bin/python benchmarks/sweep.py $$seed 800; done
 
 lint: lint-style lint-types

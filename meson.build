@@ -43,4 +43,5 @@ numpy = declare_dependency(
 )
 system_libraries = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
 
+py.install_sources('_pyblasdnn_startup.py')
 subdir('pyblasdnn')

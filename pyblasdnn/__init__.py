@@ -33,6 +33,7 @@ __all__ = [
     "split",
     "trace",
     "transpose",
+    "unpatched",
 ]
 
 _SUBMODULES = ("blas", "nn", "numpy")
@@ -63,7 +64,7 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: object) -> None:
-    """``%load_ext pyblasdnn`` patches NumPy until ``%unload_ext pyblasdnn``."""
+    """``%load_ext pyblasdnn`` patches NumPy until ``%unload_ext``, and adds ``%%pyblasdnn``."""
     _import_module("pyblasdnn._cli.notebook").switch_on(shell)
 
 

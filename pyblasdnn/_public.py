@@ -1,6 +1,7 @@
 """The functions and classes that `pyblasdnn` exports."""
 
 from pyblasdnn._config import show_config
+from pyblasdnn._dropins.interceptor import unpatched
 from pyblasdnn._dropins.namespace import drop_in
 from pyblasdnn._dropins.patching import patch
 from pyblasdnn._ops.additions import axpy, rowwise_add, sum
@@ -33,6 +34,7 @@ __all__ = [
     "sum",
     "trace",
     "transpose",
+    "unpatched",
 ]
 
 # Pickles then name the public place, and survive a move of the private modules.

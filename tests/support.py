@@ -41,6 +41,13 @@ BACKENDS = [*MOVERS, "blas"]
 WRITEABLE_LAYOUTS = ["C", "F", "padded", "stepped", "reversed", "permuted", "unaligned", "swapped"]
 LAYOUTS = [*WRITEABLE_LAYOUTS, "readonly"]
 GUARD = 0xA5
+IS_PATCHED = """
+def is_patched(_=None):
+    import numpy as np, pyblasdnn
+    with pyblasdnn.trace() as calls:
+        np.eye(30) @ np.eye(30)
+    return bool(calls), pyblasdnn.get_num_threads()
+"""
 # Those that keep small calls from us, and our small calls from the team.
 PATCH_THRESHOLDS = (
     "min_dropin",
@@ -232,6 +239,20 @@ def script(code, *, first="", **environment):
     """The output of `code` in a fresh process, with `np` and `pb` imported after `first`."""
     header = f"{first}\nimport numpy as np, pyblasdnn as pb\n"
     return python("-c", header + textwrap.dedent(code), **environment).stdout
+
+
+def command(*arguments, cwd=None, input=None, **environment):
+    """Run the `pyblasdnn` command."""
+    program = shutil.which("pyblasdnn", path=sysconfig.get_path("scripts"))
+    return subprocess.run(
+        [program, *map(str, arguments)],
+        input=input,
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | environment,
+        timeout=300,
+    )
 
 
 def plain_and_patched(*arguments, **options):

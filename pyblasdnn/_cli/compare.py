@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from statistics import median
 from tempfile import TemporaryFile
 from time import perf_counter
@@ -91,12 +92,16 @@ def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
     """Return the gain, its spread, and the verdict on the output."""
     gains = [before.seconds / after.seconds for before, after in zip(plain, patched, strict=True)]
     gain, least, most = median(gains), min(gains), max(gains)
-    margin = LEAST_CLEAR_GAIN if len(gains) >= LEAST_TELLING_ROUNDS else LEAST_CLEAR_GAIN**4
+    is_clear = not least <= 1 <= most and not 1 / LEAST_CLEAR_GAIN < gain < LEAST_CLEAR_GAIN
+    if len(gains) < LEAST_TELLING_ROUNDS:
+        # The rounds must then agree well, or the difference be large.
+        do_agree = len(gains) > 2 and min(abs(least - 1), abs(most - 1)) > 2 * (most - least)
+        is_clear &= do_agree or not LEAST_CLEAR_GAIN**-4 < gain < LEAST_CLEAR_GAIN**4
     matched, output = _judge_output(plain, patched)
     return {
         "gain": gain,
         "spread": [least, most],
-        "is_noise": least <= 1 <= most or 1 / margin < gain < margin,
+        "is_noise": not is_clear,
         "output_matched": matched,
         "output": output,
     }
@@ -104,15 +109,13 @@ def _summary(plain: list[Run], patched: list[Run]) -> dict[str, Any]:
 
 def _describe(results: dict[str, Any]) -> str:
     """Return the table that the command prints."""
-    rows = [
-        (
-            side,
-            f"{median(results[side]['seconds']):.2f} s, "
-            f"CPU time {median(results[side]['cpu_seconds']):.2f} s, "
-            f"peak memory {max(results[side]['peak_bytes']) / 1e6:.0f} MB",
-        )
-        for side in ("plain", "patched")
-    ]
+    rows = []
+    for side in ("plain", "patched"):
+        runs = results[side]
+        text = f"{median(runs['seconds']):.2f} s, CPU time {median(runs['cpu_seconds']):.2f} s"
+        if max(runs["peak_bytes"]):
+            text += f", peak memory {max(runs['peak_bytes']) / 1e6:.0f} MB"
+        rows.append((side, text))
     least, most = results["spread"]
     rounds = len(results["plain"]["seconds"])
     noun = "rounds" if rounds > 1 else "round"
@@ -124,9 +127,8 @@ def _describe(results: dict[str, Any]) -> str:
     return "\n".join(columns([*rows, ("gain", gain), ("output", results["output"])], "<<"))
 
 
-def compare(program: Program, rounds: int, json_path: str | None) -> int:
-    """Time the program both ways, and return the exit status, which is 1 if a run failed."""
-    environments = {"plain": program.plain_environment(), "patched": program.patched_environment()}
+def in_turns(run_once: Callable[[str], Run], rounds: int) -> dict[str, Any]:
+    """Run the sides "plain" and "patched" in turns, print the outcome, and return it."""
     runs: dict[str, list[Run]] = {"plain": [], "patched": []}
     turns = []
     for index in range(rounds):
@@ -135,17 +137,13 @@ def compare(program: Program, rounds: int, json_path: str | None) -> int:
     failure = None
     for done, side in enumerate(turns, 1):
         show_progress(done, len(turns), side)
-        run = _run_once(program.command, environments[side])
+        run = run_once(side)
         runs[side].append(run)
         if run.status:
             failure = f"the {side} run failed with status {run.status}"
             break
     end_progress()
-    results: dict[str, Any] = {
-        "program": program.words,
-        "parts": sorted(program.parts),
-        "failure": failure,
-    }
+    results: dict[str, Any] = {"failure": failure}
     for side, each in runs.items():
         results[side] = {
             name: [getattr(run, name) for run in each]
@@ -157,7 +155,15 @@ def compare(program: Program, rounds: int, json_path: str | None) -> int:
     else:
         results |= _summary(runs["plain"], runs["patched"])
         print(_describe(results))
+    return results
+
+
+def compare(program: Program, rounds: int, json_path: str | None) -> int:
+    """Time the program both ways, and return the exit status, which is 1 if a run failed."""
+    environments = {"plain": program.plain_environment(), "patched": program.patched_environment()}
+    results = in_turns(lambda side: _run_once(program.command, environments[side]), rounds)
     if json_path:
         with open(json_path, "w") as file:
-            json.dump(results, file, indent=1)
-    return 1 if failure else 0
+            about = {"program": program.words, "parts": sorted(program.parts)}
+            json.dump(about | results, file, indent=1)
+    return 1 if results["failure"] else 0

@@ -1,20 +1,12 @@
-"""`pyblasdnn run --verify` waits for the program, and sums up the log of all its processes."""
+"""Sums up the log of the calls that `--verify` has checked."""
 
 import json
-import os
-import signal
-import sys
 from collections import Counter
 from collections.abc import Iterable
-from tempfile import NamedTemporaryFile
 from textwrap import fill
 
-from pyblasdnn._cli.run import Program, run
 
-MISMATCH_STATUS = 3
-
-
-def _summary(log: Iterable[str]) -> tuple[str, bool]:
+def summary_of(log: Iterable[str]) -> tuple[str, bool]:
     """Return the text that sums up a log, and whether any call mismatched."""
     checked: Counter[str] = Counter()
     mismatches: Counter[str] = Counter()
@@ -44,23 +36,3 @@ def _summary(log: Iterable[str]) -> tuple[str, bool]:
         repeats = f" ({count:,} calls)" if count > 1 else ""
         lines.append(f"MISMATCH at {call}: {examples[call]}{repeats}")
     return "\n".join(lines), bool(mismatches)
-
-
-def verify(program: Program, with_report: bool) -> int:
-    """Run the program, and return its exit status, or 3 if that is 0 after a mismatch."""
-    with NamedTemporaryFile("r", prefix="pyblasdnn-") as log:
-        os.environ["PYBLASDNN_VERIFY"] = log.name
-        child = os.fork()
-        if not child:
-            run(program, with_report)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the program too
-        for passed_on in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(passed_on, lambda number, _: os.kill(child, number))
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        text, has_mismatch = _summary(log)
-    print(text, file=sys.stderr)
-    if status < 0:
-        return 128 - status  # as a shell reports a signal
-    if status == 0 and has_mismatch:
-        return MISMATCH_STATUS
-    return status

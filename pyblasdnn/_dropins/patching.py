@@ -2,9 +2,11 @@
 
 import os
 from _thread import RLock
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
+from pyblasdnn._dropins.environment import is_switched_off, share_with_workers
 from pyblasdnn._dropins.hooks import versions
 from pyblasdnn._dropins.interceptor import is_main_interpreter
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
@@ -34,6 +36,24 @@ def _follow_handles() -> None:
             switch.turn_on()
         elif switch.row.part not in wanted and switch.is_on is not False:
             switch.turn_off()
+    share_with_workers(
+        {part for each in tuple(_active) if each._has_workers for part in each._parts}
+    )
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """Undo every live handle for a while, in every thread."""
+    held = set(_active)
+    try:
+        with _lock:
+            _active.difference_update(held)
+            _follow_handles()
+        yield
+    finally:
+        with _lock:
+            _active.update(held)
+            _follow_handles()
 
 
 def parts_on() -> list[str]:
@@ -46,12 +66,14 @@ def limitations() -> str:
     """Say what the patch leaves off in this process, or return an empty string."""
     if not is_main_interpreter():
         return "the patch stays off in a sub-interpreter"
-    if not versions.is_tested("numpy"):
+    if is_switched_off():
+        return "PYBLASDNN=0 keeps the patch off"
+    if not versions.is_known("numpy"):
         return versions.left_off("numpy")
     notes = [
         f"{switch.row.name} is off: {switch.failure}" for switch in _switches if switch.failure
     ]
-    if versions.version_of("scipy") and not versions.is_tested("scipy"):
+    if versions.version_of("scipy") and not versions.is_known("scipy"):
         notes.append(versions.left_off("scipy"))
     return "; ".join(notes)
 
@@ -59,8 +81,9 @@ def limitations() -> str:
 class Patch:
     """One hold on some parts of the patch, each of which lasts until every hold on it is undone."""
 
-    def __init__(self, parts: set[str]) -> None:
+    def __init__(self, parts: set[str], has_workers: bool) -> None:
         self._parts = parts
+        self._has_workers = has_workers
 
     def undo(self) -> None:
         """Give up this hold. A second call does nothing."""
@@ -79,8 +102,12 @@ class Patch:
         self.undo()
 
 
-def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = None) -> Patch:
+def patch(
+    *, only: Iterable[str] | None = None, skip: Iterable[str] | None = None, workers: bool = False
+) -> Patch:
     """Make NumPy and SciPy faster, in every thread and under every name, from now on.
+
+    With ``PYBLASDNN=0`` in the environment, this does nothing.
 
     Parameters
     ----------
@@ -90,6 +117,9 @@ def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = Non
         "memory" and "pools". By default, all are.
     skip : iterable of str, optional
         The parts to leave off.
+    workers : bool, optional
+        Whether Python processes that start meanwhile are patched too, such as those of
+        multiprocessing and joblib. This sets ``PYTHONPATH`` and ``PYBLASDNN_PARTS`` until `undo`.
 
     Returns
     -------
@@ -108,7 +138,8 @@ def patch(*, only: Iterable[str] | None = None, skip: Iterable[str] | None = Non
     >>> calls[0].backend
     'native'
     """
-    handle = Patch(chosen_parts(only, skip))
+    parts = chosen_parts(only, skip)
+    handle = Patch(set() if is_switched_off() else parts, workers)
     try:
         with _lock:
             _active.add(handle)

@@ -1,42 +1,19 @@
-"""The `pyblasdnn` command, and the IPython extension."""
+"""`pyblasdnn run` and `compare`."""
 
 import importlib.metadata
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-import sysconfig
 import textwrap
 import venv
 
 import pytest
 
-from support import needs, python, script
+from support import IS_PATCHED, command, needs, python
 
 pytestmark = pytest.mark.slow
-
-
-IS_PATCHED = """
-def is_patched(_=None):
-    import numpy as np, pyblasdnn
-    with pyblasdnn.trace() as calls:
-        np.eye(30) @ np.eye(30)
-    return bool(calls), pyblasdnn.get_num_threads()
-"""
-
-
-def command(*arguments, cwd=None, **environment):
-    program = shutil.which("pyblasdnn", path=sysconfig.get_path("scripts"))
-    return subprocess.run(
-        [program, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        cwd=cwd,
-        env=os.environ | environment,
-        timeout=300,
-    )
 
 
 @pytest.mark.parametrize(
@@ -151,7 +128,7 @@ def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
     ],
 )
 def test_compare(tmp_path, code, status, printed):
-    code = f"import os; patched = 'PYBLASDNN_PARTS' in os.environ; {code}"
+    code = f"import os; patched = 'sums' in os.environ['PYBLASDNN_PARTS']; {code}"
     done = command("compare", "--rounds", 2, "--json", tmp_path / "saved.json", "-c", code)
     saved = json.loads((tmp_path / "saved.json").read_text())
     assert done.returncode == status == bool(saved["failure"])
@@ -187,7 +164,14 @@ def test_a_program_in_place_of_a_command_gets_a_suggestion(program):
 
 
 @pytest.mark.parametrize(
-    ("patched", "is_noise"), [([1.0, 2.1, 1.0], True), ([1.99] * 5, True), ([1.0, 1.1, 1.2], False)]
+    ("patched", "is_noise"),
+    [
+        ([1.0, 2.1, 1.0], True),
+        ([1.99] * 5, True),
+        ([1.0, 1.1, 1.2], False),
+        ([2.22, 2.2, 2.17], False),
+        ([2.3, 2.1, 2.02], True),
+    ],
 )
 def test_compare_tells_a_gain_from_noise(patched, is_noise):
     from pyblasdnn._cli.compare import Run, _summary
@@ -203,7 +187,8 @@ def test_compare_tells_a_gain_from_noise(patched, is_noise):
     "arguments",
     [
         "",
-        "run",
+        "compare",
+        "run no-such-command",
         "run missing.py",
         "run -m",
         "run --only nonsense -c 1",
@@ -219,49 +204,6 @@ def test_a_bad_command_gets_one_line_and_status_2(arguments):
     assert done.stderr.startswith("pyblasdnn: error: ")
 
 
-CELLS = [
-    IS_PATCHED,
-    "%load_ext pyblasdnn",
-    "print(is_patched()[0])",
-    "%unload_ext pyblasdnn",
-    "print(is_patched()[0])",
-]
-
-
-@needs("IPython")
-def test_the_extension_holds_across_cells_in_ipython(tmp_path):
-    code = f"""
-        from IPython.core.interactiveshell import InteractiveShell
-        for cell in {CELLS}:
-            InteractiveShell.instance().run_cell(cell).raise_error()
-    """
-    assert script(code, IPYTHONDIR=str(tmp_path)).split() == ["True", "False"]
-
-
-@needs("ipykernel")
-def test_the_extension_holds_across_cells_in_a_jupyter_kernel(tmp_path):
-    cached = (
-        "import numpy, pyblasdnn; numpy.ones(10**6); "
-        "print(pyblasdnn._runtime.buffers.cached_bytes() > 0)"
-    )
-    code = f"""
-        from jupyter_client.manager import start_new_kernel
-        manager, client = start_new_kernel(kernel_name="python3", cwd={str(tmp_path)!r})
-        try:
-            for cell in {[*CELLS[:3], cached, *CELLS[3:], cached]}:
-                assert client.execute_interactive(cell, timeout=120)["content"]["status"] == "ok"
-        finally:
-            manager.shutdown_kernel(now=True)
-    """
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    assert script(code, IPYTHONDIR=str(tmp_path), PATH=path).split() == [
-        "True",
-        "True",
-        "False",
-        "False",
-    ]
-
-
 @pytest.mark.slow
 def test_run_keeps_the_path_that_python_would_make(tmp_path):
     (tmp_path / "app.py").write_text("import sys; print(sys.path)")
@@ -271,3 +213,29 @@ def test_run_keeps_the_path_that_python_would_make(tmp_path):
     )
     assert ours == plain
     assert str(tmp_path / "lib") in ours
+
+
+@pytest.mark.parametrize(
+    "words", ["pytest -qs test_it.py", "python -u test_it.py", "./job.sh", "job.sh", "script"]
+)
+def test_run_takes_any_command(tmp_path, words):
+    code = f"{IS_PATCHED}print('patched', is_patched()[0])\ndef test_it(): pass\n"
+    (tmp_path / "test_it.py").write_text(code)
+    (tmp_path / "script").write_text(f"#!/nowhere/python\n{code}")
+    (tmp_path / "job.sh").write_text(f"#!/bin/sh\n{sys.executable} test_it.py\n")
+    for name in ("script", "job.sh"):
+        (tmp_path / name).chmod(0o755)
+    done = command("run", *words.split(), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "patched True" in done.stdout
+
+
+def test_run_alone_is_python_itself(tmp_path):
+    done = command("run", input=f"{IS_PATCHED}print(is_patched()[0])", cwd=tmp_path)
+    assert done.stdout == "True\n"
+
+
+def test_the_plain_side_is_plain_when_compare_itself_is_patched(tmp_path):
+    code = f"{IS_PATCHED}print(is_patched()[0])"
+    done = command("run", "pyblasdnn", "compare", "--rounds=1", "-c", code, cwd=tmp_path)
+    assert "differs: 'False' became 'True'" in done.stdout

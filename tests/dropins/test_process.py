@@ -262,6 +262,7 @@ def test_the_patch_imports_no_module_that_a_program_might_have_its_own_of():
     added = {name.partition(".")[0] for name in set(patched.split()) - set(plain.split())}
     assert {name for name in added if "cython" not in name} - set(sys.builtin_module_names) <= {
         "pyblasdnn",
+        "_pyblasdnn_startup",
         "sitecustomize",
     }
 

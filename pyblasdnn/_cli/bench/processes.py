@@ -9,12 +9,16 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import Any
 
+from pyblasdnn._dropins.environment import without_patch
+
 # With these set, NumPy runs older kernels, and the ratios would flatter us.
 UNFAIR_SETTINGS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in UNFAIR_SETTINGS}
+    """Return the environment of a process that is timed, which patches only if it asks to."""
+    plain = without_patch(os.environ)
+    return {name: value for name, value in plain.items() if name not in UNFAIR_SETTINGS}
 
 
 def _command(module: str, statement: str, first: str) -> list[str]:
