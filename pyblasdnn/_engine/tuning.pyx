@@ -17,6 +17,7 @@ MEASURED_ON = {"baseline": "no CPU", "avx2": "AMD Zen 3", "avx512": "Intel Skyla
 
 cdef str level = LEVELS[-1]
 cdef dict overrides = {}  # by name
+cdef dict known = {}  # what `numbers` found, unless one has been made since
 
 
 @cython.final
@@ -30,10 +31,13 @@ cdef class Tuned:
         self.by_level = dict.fromkeys(MEASURED_ON, usual) | others
         self.value = self.by_level[level]
         self.meaning = meaning
+        known.clear()
 
 
 def numbers():
     """Return the tuned numbers of every folder that has been imported, by name."""
+    if known:
+        return dict(known)
     found = {}
     for module_name, module in list(sys.modules.items()):
         if module_name.startswith("pyblasdnn.") and module_name.endswith(".tuned"):
@@ -41,6 +45,7 @@ def numbers():
                 if isinstance(each, Tuned):
                     assert name not in found
                     found[name] = each
+    known.update(found)
     return found
 
 
