@@ -13,7 +13,7 @@ CHANGES = """
     from numpy.lib import _arraysetops_impl as sets
     def unique1d(*arguments, original=sets._unique1d, **keywords):
         *others, last = original(*arguments, **keywords)
-        return (*others, last + 1)
+        return (*others, last + (len(others) == 3))
     sets._unique1d = unique1d
     sets._isin = sets._in1d = lambda *_, **__: os._exit(9)
 """
