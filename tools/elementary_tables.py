@@ -3,6 +3,7 @@
 The build runs this. Each value is computed to 60 digits, and split into doubles whose sum it is.
 """
 
+import struct
 from collections.abc import Iterable, Iterator
 from decimal import Decimal, getcontext
 from itertools import count
@@ -62,6 +63,16 @@ def log_inverses() -> Iterator[Decimal]:
         start += width
 
 
+def log_rows() -> Iterator[tuple[float, float]]:
+    """Yield the two parts of each -log(c). The second's last 20 bits are the first 20 of c."""
+    for inverse in log_inverses():
+        high, low = split(-inverse.ln(), LOG_GRAIN)
+        low_bits, inverse_bits = struct.unpack("2Q", struct.pack("2d", low, inverse))
+        assert inverse_bits % 2**44 == 0
+        (both,) = struct.unpack("d", struct.pack("Q", low_bits >> 20 << 20 | inverse_bits >> 44))
+        yield high, both
+
+
 def table(name: str, rows: Iterable[Iterable[float]]) -> str:
     """Define an array of pairs of doubles."""
     lines = ["    {" + ", ".join(value.hex() for value in row) + "}," for row in rows]
@@ -75,7 +86,6 @@ def constant(name: str, parts: tuple[float, float]) -> str:
 
 
 if __name__ == "__main__":
-    inverses = list(log_inverses())
     # A quarter turn more, in which a cosine is looked up.
     angles = [2 * PI * j / SINE_STEPS for j in range(SINE_STEPS + SINE_STEPS // 4)]
     print("// Written by tools/elementary_tables.py.\n#pragma once")
@@ -83,6 +93,5 @@ if __name__ == "__main__":
     print(constant("EXP_STEP", split(LN2 / EXP_STEPS)))
     print(constant("SINE_STEP", split(2 * PI / SINE_STEPS)))
     print(table("POWERS_OF_TWO", exp_rows()))
-    print(table("INVERSES", ([float(inverse), 0.0] for inverse in inverses)))
-    print(table("LOGS", (split(-inverse.ln(), LOG_GRAIN) for inverse in inverses)))
+    print(table("LOGS", log_rows()))
     print(table("SINES", (split(sine(angle)) for angle in angles)))

@@ -24,7 +24,6 @@ kernel_files = {
   'exact': [
     'distances/densities',
     'distances/metrics',
-    'elementary/functions',
     'filters/recurrences',
     'filters/stencils',
     'filters/warps',
@@ -37,10 +36,17 @@ kernel_files = {
     'scan/accumulations',
     'sparse/products',
   ],
+  # The same, and long chains of arithmetic, which GCC interleaves only if it is asked to.
+  'interleaved': ['elementary/functions'],
 }
 rounding_args = {
   'fused': ['-ffp-contract=fast'],
   'exact': ['-ffp-contract=off', '-fno-trapping-math'],
+}
+rounding_args += {
+  'interleaved': rounding_args['exact'] + meson.get_compiler('cpp').get_supported_arguments(
+    '-fschedule-insns', '-fsched-pressure',
+  ),
 }
 
 configure_file(
@@ -84,7 +90,7 @@ kernel_args += meson.get_compiler('cpp').get_supported_arguments(
 
 declarations = []
 calls = []
-foreach file : kernel_files['fused'] + kernel_files['exact']
+foreach file : kernel_files['fused'] + kernel_files['exact'] + kernel_files['interleaved']
   declarations += 'void install_@0@(Kernels &table);'.format(file.underscorify())
   calls += 'install_@0@(table);'.format(file.underscorify())
 endforeach

@@ -128,10 +128,11 @@ cdef int run_block(
     # The doubtful arguments move to the front of their rooms, and their results replace x.
     cdef int i
     for i in range(count):
-        room_y[i] = y[doubtful[i]]
         room_x[i] = x[doubtful[i]]
     cdef Operands left = Operands(dense_run(room_x), dense_run(room_x), dense_run(room_x))
     if function == POW:
+        for i in range(count):
+            room_y[i] = y[doubtful[i]]
         left.y = dense_run(room_y)
     call_numpy(loop, function, left, count)
     for i in range(count):

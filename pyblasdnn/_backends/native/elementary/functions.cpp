@@ -142,7 +142,7 @@ INLINE Outcome exp_of(Doubles x, Doubles)
     return {values, (plain.is_sure & is_plain) | vanishes, vanishes};
 }
 
-// log(x) to 66 bits, for a positive normal x. With x = 2^k z, and c from the table of inverses, it
+// log(x) to 66 bits, for a positive normal x. With x = 2^k z, and c near 1 / z from a table, it
 // is k ln(2) - log(c) + log(1 + r), where r = z c - 1 is exact.
 INLINE Wide wide_log(Doubles x)
 {
@@ -153,8 +153,10 @@ INLINE Wide wide_log(Doubles x)
     const Doubles z = (Doubles)((UnsignedLongs)x + bias - (field << 52));
     const Doubles k = (Doubles)(field | bit_cast<uint64_t>(ROUNDER)) - (ROUNDER + 1024);
     const Longs rows = (Longs)(shifted >> 45) & 127;
-    const Doubles r = fused(z, look_up(INVERSES, rows).high, -1.0);
-    const Wide coarse = look_up(LOGS, rows);
+    // One look-up gives both -log(c) and c, which rides in the last 20 bits.
+    const auto [log_high, both] = look_up(LOGS, rows);
+    const Wide coarse = {log_high, (Doubles)((Longs)both & ~0xfffff)};
+    const Doubles r = fused(z, (Doubles)((UnsignedLongs)both << 44), -1.0);
 
     const Wide linear = exact_sum(fused(k, LN2_HIGH, coarse.high), r);
     const Wide quadratic = wide_fused(-0.5 * r, r, linear.high);
@@ -255,13 +257,28 @@ static int compute(double *results, const double *x, const double *y, int n, uin
     for (int first = 0; first < n; first += 64) {
         const int length = least(64, n - first);
         uint64_t sure = 0;
-        for_each_vector(LANES<double>, length, [&](ptrdiff_t at, int count) INLINED {
+        auto outcome_at = [&](int at, int count) INLINED {
             const Doubles second = HAS_Y ? load_lanes(y + first + at, count, ones) : ones;
-            const Outcome outcome = FUNCTION(load_lanes(x + first + at, count, ones), second);
+            return FUNCTION(load_lanes(x + first + at, count, ones), second);
+        };
+        auto keep = [&](const Outcome &outcome, int at, int count) INLINED {
             store_lanes(results + first + at, count, outcome.values);
             sure |= uint64_t(bits_of(outcome.is_sure)) << at;
             has_error |= outcome.has_error;
-        });
+        };
+        // Two vectors at a time, since each is one long chain of steps that wait for each other.
+        constexpr int WIDTH = LANES<double>;
+        int at = 0;
+        for (; at + 2 * WIDTH <= length; at += 2 * WIDTH) {
+            const Outcome left = outcome_at(at, WIDTH);
+            const Outcome right = outcome_at(at + WIDTH, WIDTH);
+            keep(left, at, WIDTH);
+            keep(right, at + WIDTH, WIDTH);
+        }
+        for (; at < length; at += WIDTH) {
+            const int count = least(WIDTH, length - at);
+            keep(outcome_at(at, count), at, count);
+        }
         doubts[first / 64] = ~sure & (~UINT64_C(0) >> (64 - length));
     }
     if (any_lane(has_error)) {
