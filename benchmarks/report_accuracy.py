@@ -1,6 +1,7 @@
 """The report's shares beside py-spy's, on each field and everyday job: report_accuracy.py [REGEX].
 
-Both watch the same run. py-spy reads native stacks, so it too can tell which time is in our code.
+Both watch the same run. Only native stacks tell py-spy which time is in our code. It reads those
+too slowly for the other shares, so they get a run of their own.
 """
 
 import os
@@ -60,12 +61,12 @@ def shares_by_report(folder: str) -> Counter[str]:
     return shares
 
 
-def differences(module: str, job: str) -> list[float]:
-    """Return how many points apart the two are: in our code, in imports, and at the worst line."""
+def differences(module: str, job: str, options: list[str]) -> dict[str, float]:
+    """Return how many points apart each share is, with these options of py-spy's."""
     with TemporaryDirectory() as folder:
         stacks = Path(folder, "stacks")
         spy = Path(sys.executable).with_name("py-spy")
-        command = [spy, "record", "--native", "--idle", "--rate=60", "--format=raw", "-o", stacks]
+        command = [spy, "record", *options, "--idle", "--format=raw", "-o", stacks]
         subprocess.run(
             [*command, "--", sys.executable, "-c", PROGRAM.format(module=module, job=job)],
             cwd=Path(__file__).parent,
@@ -74,8 +75,15 @@ def differences(module: str, job: str) -> list[float]:
         )
         theirs = shares_by_py_spy(stacks.read_text(), module)
         ours = shares_by_report(folder)
-    points = {name: 100 * abs(ours[name] - theirs[name]) for name in ours | theirs}
-    return [points.pop(TAKEN, 0), points.pop(IMPORTS), max(points.values())]
+    return {name: 100 * abs(ours[name] - theirs[name]) for name in ours | theirs}
+
+
+def points_apart(module: str, job: str) -> list[float]:
+    """Return the differences in our code, in imports, and at the worst line."""
+    taken = differences(module, job, ["--native", "--rate=150"]).get(TAKEN, 0)
+    points = differences(module, job, ["--rate=200"])
+    points.pop(TAKEN, None)
+    return [taken, points.pop(IMPORTS), max(points.values())]
 
 
 if __name__ == "__main__":
@@ -86,7 +94,7 @@ if __name__ == "__main__":
     rows = [["Points apart", "Taken", "Imports", "Worst line", ""]]
     for done, (module, job) in enumerate(jobs, 1):
         show_progress(done, len(jobs), job)
-        points = differences(module, job)
+        points = points_apart(module, job)
         verdict = "met" if max(points) <= MOST_POINTS else "MISSED"
         rows.append([job, *(f"{each:.1f}" for each in points), verdict])
     end_progress()

@@ -104,7 +104,7 @@ class Sampler:
         return abs(self._clocks[1] - cpu) < LEAST_BUSY_SHARE * (self._clocks[0] - wall)
 
     def _sample(self, waited: float, addresses: list[int]) -> None:
-        """Count a tick, and the wait for the GIL that followed it."""
+        """Count a tick, and the time that it had to wait for a core and for the GIL."""
         stacks = ticker.current_stacks()
         if self._main in stacks:
             self._code.learn(stacks[self._main])

@@ -45,12 +45,17 @@ cdef PyThreadState* watched_state
 cdef unsigned char inside_at_tick[THREAD_PLACES]
 
 
-cdef void sleep_at_random(uint64_t* bits) noexcept nogil:
-    """Sleep for an exponential time. No rhythm of the program's can then bias the samples."""
+cdef double sleep_at_random(uint64_t* bits) noexcept nogil:
+    """Sleep for an exponential time, so that no rhythm of the program's can bias the samples.
+
+    Returns when the sleep was due to end. Where every core is busy, it ends later.
+    """
     bits[0] = bits[0] * 6364136223846793005ULL + 1442695040888963407ULL
     cdef timespec pause = timespec(0, 0)
     pause.tv_nsec = <long>(-1e9 * mean_seconds * log(((bits[0] >> 48) + 1) / 65536.0))
+    cdef double due = clock() + 1e-9 * pause.tv_nsec
     nanosleep(&pause, NULL)
+    return due
 
 
 cdef void keep_ticking() noexcept with gil:
@@ -61,8 +66,7 @@ cdef void keep_ticking() noexcept with gil:
     cdef int count
     while is_running:
         with nogil:
-            sleep_at_random(&bits)
-            due = clock()
+            due = sleep_at_random(&bits)
             memcpy(inside_at_tick, inside_our_code, THREAD_PLACES)
             count = peek_at_stack(watched_state, instructions, MOST_FRAMES)
         callback(clock() - due, [instructions[i] for i in range(count)])
@@ -107,8 +111,8 @@ def was_in_our_code(unsigned long ident):
 def start(on_tick, double seconds, unsigned long watched):
     """Tick every so many seconds on average, which is under a twentieth.
 
-    `on_tick` is given how long it waited for the GIL, and the addresses of the instructions that
-    the watched thread's frames were at, if those could be read.
+    `on_tick` is given how long it waited for a core and the GIL, and the addresses of the
+    instructions that the watched thread's frames were at, if those could be read.
     """
     global callback, is_running, mean_seconds, watched_state
     if is_running:
