@@ -22,6 +22,7 @@ from pyblasdnn._dropins.common cimport is_plain_target, new_array
 from pyblasdnn._dropins.elementwise.vector_loops cimport kernel_like_libm
 from pyblasdnn._dropins.interceptor cimport taken
 from pyblasdnn._engine.tuning cimport Tuned
+from pyblasdnn._ops.options cimport release_gil_for_bytes, retake_gil
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -189,7 +190,7 @@ cdef object draw_integers(
 
 
 cdef object shuffle_rows(Source source, x):
-    """Shuffle an array along its first axis."""
+    """Shuffle an array along its first axis. As in NumPy, a RandomState keeps the GIL."""
     if source is None:
         return Declined.BIT_GENERATOR
     if not is_plain_target(x):
@@ -205,8 +206,9 @@ cdef object shuffle_rows(Source source, x):
     with source.lock:
         if not source.read(&stream):
             return Declined.BIT_GENERATOR
-        with nogil:
-            simd.random.shuffle(rows.data, rows.shape[0], rows.strides[0], row_bytes, &stream)
+        state = release_gil_for_bytes(0 if source.spare else cnp.PyArray_NBYTES(rows))
+        simd.random.shuffle(rows.data, rows.shape[0], rows.strides[0], row_bytes, &stream)
+        retake_gil(state)
         source.write(&stream)
     return taken(None, "shuffle", "partners are drawn in blocks, and prefetched", rows.dtype)
 

@@ -13,7 +13,6 @@ from pyblasdnn._backends.native.kernels cimport ordering
 from pyblasdnn._dropins.common cimport give_errors
 from pyblasdnn._dropins.elementwise.placement cimport MATTERS, MATTERS_FOR_NANS
 from pyblasdnn._dropins.hooks.shortcut cimport SmallCall, shortcut
-from pyblasdnn._dropins.hooks.strided_loops cimport BoundLoop
 from pyblasdnn._dropins.quick_looks cimport entries_of, length_of
 from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps, same_view
 from pyblasdnn._ops.options cimport retake_gil
@@ -23,6 +22,10 @@ from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._dropins.bound_numpy import np
 
 cdef tuple only_out = ("out",)
+
+
+cdef enum:
+    PLAIN_ITEMS_AS_ONE = 16
 
 
 cdef bint may_hold_nans(const Operand* operand) noexcept:
@@ -153,7 +156,7 @@ cdef object run_elementwise(Loop loop, Operand* operands, int inputs, PyObject* 
     cdef bint reports_flags = loop.owner.reports_flags
     if reports_flags:
         take_flags()
-    run_operands(&loop.bound, operands, inputs, &extent, &walk)
+    run_operands(loop, operands, inputs, &extent, &walk)
     cdef int flags = take_flags() if reports_flags else 0
     if flags:
         if not may_warn:
@@ -165,7 +168,7 @@ cdef object run_elementwise(Loop loop, Operand* operands, int inputs, PyObject* 
 
 
 cdef inline void run_operands(
-    const BoundLoop* loop,
+    Loop loop,
     const Operand* operands,
     int inputs,
     const Extent* extent,
@@ -180,11 +183,13 @@ cdef inline void run_operands(
         strides[i] = step_of(&operands[i])
     if extent.ndim == 0:
         strides[inputs] = operands[inputs].view.itemsize  # as NumPy gives a new 0-d result
-    state = release_gil_as_numpy(extent.items)
+    # Plain arithmetic on a few thousand items is over before another thread could use the GIL.
+    cdef bint is_plain = loop.placement != MATTERS
+    state = release_gil_as_numpy(extent.items // PLAIN_ITEMS_AS_ONE if is_plain else extent.items)
     if extent.is_one_run:
-        run_once(loop, data, extent.items, strides)
+        run_once(&loop.bound, data, extent.items, strides)
     else:
-        run_walk(loop, walk, 0, data)
+        run_walk(&loop.bound, walk, 0, data)
     retake_gil(state)
 
 
