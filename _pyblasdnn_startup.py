@@ -31,7 +31,8 @@ class _PatchOnImport:
         self.main_thread = get_ident()
         self.is_waiting = True
         # Found before the program's folder, which may be our source tree, joins the path.
-        specs = (finder.find_spec("pyblasdnn", None) for finder in sys.meta_path)
+        finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+        specs = (finder.find_spec("pyblasdnn", None) for finder in finders)
         self.package = next(filter(None, specs), None)
         self.finder = sys.modules["_frozen_importlib_external"].PathFinder
         self.original = vars(self.finder)["find_spec"]

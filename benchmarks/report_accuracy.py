@@ -81,7 +81,7 @@ def differences(module: str, job: str, options: list[str]) -> dict[str, float]:
 def points_apart(module: str, job: str) -> list[float]:
     """Return the differences in our code, in imports, and at the worst line."""
     taken = differences(module, job, ["--native", "--rate=150"]).get(TAKEN, 0)
-    points = differences(module, job, ["--rate=200"])
+    points = differences(module, job, ["--nonblocking", "--rate=300"])
     points.pop(TAKEN, None)
     return [taken, points.pop(IMPORTS), max(points.values())]
 

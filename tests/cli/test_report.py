@@ -85,7 +85,7 @@ def test_workers_are_in_it(tmp_path, method):
         f"    with multiprocessing.get_context({method!r}).Pool(2) as pool: pool.map(work, [0, 1])"
     )
     said = report(tmp_path, code).stderr
-    assert re.search(r"of work in [34] processes", said)
+    assert re.search(r"of work in [23] processes", said)
     assert next(reversed(shares(said, "Top lines taken"))) == "work.py:4"
 
 

@@ -103,8 +103,9 @@ class Sampler:
         self._clocks = perf_counter(), process_time() - thread_time()
         return abs(self._clocks[1] - cpu) < LEAST_BUSY_SHARE * (self._clocks[0] - wall)
 
-    def _sample(self, waited: float, addresses: list[int]) -> None:
-        """Count a tick, and the time that it had to wait for a core and for the GIL."""
+    def _sample(self, seconds: float, addresses: list[int]) -> None:
+        """Count a tick, which stands for so many seconds."""
+        self._switch_after(self._usual_switch)  # so that the program does not interrupt this
         stacks = ticker.current_stacks()
         if self._main in stacks:
             self._code.learn(stacks[self._main])
@@ -122,7 +123,7 @@ class Sampler:
                 continue  # the report's own work
             else:
                 doing = Doing.NOTHING if is_idle else Doing.OTHER_CODE
-            weight = (INTERVAL_SECONDS + waited) / len(chosen)
+            weight = seconds / len(chosen)
             self.weights[activity_of(frames[ident]), doing] += weight
         # Threads that compete for the GIL would be slowed by quick turns.
         self._switch_after(self._usual_switch if len(frames) > 1 else SWITCH_SECONDS)

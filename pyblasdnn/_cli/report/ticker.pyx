@@ -62,14 +62,21 @@ cdef void keep_ticking() noexcept with gil:
     """With one thread state, since making one maps memory."""
     cdef size_t instructions[MOST_FRAMES]
     cdef uint64_t bits = 0
-    cdef double due
+    cdef double due, called, stalled
     cdef int count
     while is_running:
         with nogil:
             due = sleep_at_random(&bits)
             memcpy(inside_at_tick, inside_our_code, THREAD_PLACES)
             count = peek_at_stack(watched_state, instructions, MOST_FRAMES)
-        callback(clock() - due, [instructions[i] for i in range(count)])
+        called = clock()
+        callback(mean_seconds + called - due, [instructions[i] for i in range(count)])
+        # The program may have taken the GIL meanwhile for a long call, which has only just ended.
+        while is_running and clock() - called > mean_seconds:
+            stalled = clock() - called
+            called += stalled
+            memcpy(inside_at_tick, inside_our_code, THREAD_PLACES)
+            callback(stalled, [])
 
 
 cdef void* tick(void* _argument) noexcept nogil:
@@ -111,8 +118,8 @@ def was_in_our_code(unsigned long ident):
 def start(on_tick, double seconds, unsigned long watched):
     """Tick every so many seconds on average, which is under a twentieth.
 
-    `on_tick` is given how long it waited for a core and the GIL, and the addresses of the
-    instructions that the watched thread's frames were at, if those could be read.
+    `on_tick` is given the seconds that the tick stands for, with its waits for a core and for the
+    GIL. It also gets the addresses of the watched thread's instructions, if those could be read.
     """
     global callback, is_running, mean_seconds, watched_state
     if is_running:
