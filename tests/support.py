@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_info
 
 import pyblasdnn
 from pyblasdnn._backends.onednn import library
+from pyblasdnn._cli.check import trial
 from pyblasdnn._dropins import patching
 from pyblasdnn._engine import tuning
 from pyblasdnn._runtime import team
@@ -48,16 +49,7 @@ def is_patched(_=None):
         np.eye(30) @ np.eye(30)
     return bool(calls), pyblasdnn.get_num_threads()
 """
-# Those that keep small calls from us, and our small calls from the team.
-PATCH_THRESHOLDS = (
-    "min_dropin",
-    "min_elementwise",
-    "min_linalg",
-    "min_parallel",
-    "min_checked",
-    "min_sym",
-    "min_split",
-)
+PATCH_THRESHOLDS = trial.THRESHOLDS
 
 
 def values(shape, dtype, seed=0):
