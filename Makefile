@@ -2,7 +2,7 @@
 unexport PYTHONDONTWRITEBYTECODE  # with which every build step and subprocess would compile its imports anew
 PYTHON ?= python3
 CASES ?= 100000
-SEEDS ?= 7101 7102
+SEEDS ?= 8101 8102
 BUILD_TOOLS = meson-python ninja Cython numpy scipy "patchelf; sys_platform == 'linux'" \
   "onednn-devel-cpu-gomp==2023.2.0; sys_platform == 'linux' and platform_machine == 'x86_64'"
 comma := ,
