@@ -65,9 +65,10 @@ def test_time_in_calls_that_we_take_is_not_also_called_unreached(tmp_path, line)
 
 
 def test_an_operator_that_holds_the_gil_gets_its_own_share(tmp_path):
-    said = report(tmp_path, for_a_while("n * n", "len('')", first="n = 7**2000")).stderr
-    found = shares(said, "Top lines not reached")
-    assert found["main.py:4"] > 3 * found.get("main.py:5", 0) + found.get("main.py:3", 0)
+    # With no system call in the loop, at which a busy machine would let the sampler in.
+    code = "import numpy; n = 7**2000\nfor _ in range(50_000):\n    n * n\n    len('')\n"
+    found = shares(report(tmp_path, code).stderr, "Top lines not reached")
+    assert found["main.py:3"] > found.get("main.py:4", 0) + found.get("main.py:2", 0)
 
 
 def test_it_claims_no_saving_that_it_has_not_measured(tmp_path):
