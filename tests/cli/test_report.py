@@ -3,6 +3,7 @@
 import re
 import threading
 import weakref
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -33,9 +34,28 @@ def headline(text):
 
 
 def shares(text, title):
-    """A table's shares, by the first words of its rows."""
+    """A table's shares, added up by the first words of its rows."""
     table = text.partition(f"{title}\n")[2].partition("\n\n")[0]
-    return {name: float(share) for share, name in re.findall(r"([\d.]+)%  (\S+)", table)[::-1]}
+    found = Counter()
+    for share, name in re.findall(r"([\d.]+)%  (\S+)", table):
+        found[name] += float(share)
+    return found
+
+
+@pytest.mark.parametrize(
+    "line", ["np.random.standard_normal(4_000_000)", "np.resize(x, 6_000_000)"]
+)
+def test_time_in_calls_that_we_take_is_not_also_called_unreached(tmp_path, line):
+    said = report(tmp_path, for_a_while(line, first="x = np.ones(500_000)")).stderr
+    taken = shares(said, "Top lines taken")["main.py:4"]
+    assert abs(headline(said)[0] - taken) < 5
+    assert taken > shares(said, "Top lines not reached")["main.py:4"]
+
+
+def test_time_in_shortcuts_is_taken(tmp_path):
+    code = "import numpy as np; x = np.ones(4000)\nfor _ in range(150_000): x.std()"
+    said = report(tmp_path, code).stderr
+    assert shares(said, "Top lines taken")["main.py:2"] > 10
 
 
 def test_it_gives_shares_sites_shapes_and_reasons(tmp_path):
@@ -50,18 +70,6 @@ def test_it_gives_shares_sites_shapes_and_reasons(tmp_path):
     assert re.search(r"matmul +float64 +700x700, 700x700 .* native", done.stderr)
     assert re.search(r"sum +float128 +700x700 +1 .*main.py:5 +this dtype is not acc", done.stderr)
     assert "<lambda>" not in done.stderr
-
-
-@pytest.mark.parametrize(
-    "line", ["np.random.standard_normal(4_000_000)", "np.resize(x, 6_000_000)", "x[:9].sum()"]
-)
-def test_time_in_calls_that_we_take_is_not_also_called_unreached(tmp_path, line):
-    said = report(
-        tmp_path, for_a_while("; ".join([line] * 20), first="x = np.ones(500_000)")
-    ).stderr
-    taken = shares(said, "Top lines taken")["main.py:4"]
-    assert abs(headline(said)[0] - taken) < 5
-    assert taken > shares(said, "Top lines not reached").get("main.py:4", 0) / 4
 
 
 def test_an_operator_that_holds_the_gil_gets_its_own_share(tmp_path):
@@ -87,7 +95,7 @@ def test_workers_are_in_it(tmp_path, method):
     )
     said = report(tmp_path, code).stderr
     assert re.search(r"of work in [23] processes", said)
-    assert next(reversed(shares(said, "Top lines taken"))) == "work.py:4"
+    assert next(iter(shares(said, "Top lines taken"))) == "work.py:4"
 
 
 def test_it_points_out_float32_that_becomes_float64(tmp_path):
