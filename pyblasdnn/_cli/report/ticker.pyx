@@ -29,6 +29,8 @@ cdef extern from * nogil:
 cdef extern from "pyblasdnn/_cli/report/peek.h" nogil:
     ctypedef struct PyThreadState:
         unsigned long thread_id
+    bint PyGC_Disable()
+    bint PyGC_Enable()
     void* PyInterpreterState_Get()
     PyThreadState* PyInterpreterState_ThreadHead(void*)
     PyThreadState* PyThreadState_Next(PyThreadState*)
@@ -107,7 +109,13 @@ def current_stacks():
     A real frame would keep its arrays alive after its function had returned, and so change the
     program's memory.
     """
-    return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
+    # A collection could run a finaliser, and so let go of the GIL while we hold the real frames.
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
+    finally:
+        if was_collecting:
+            PyGC_Enable()
 
 
 def was_in_our_code(unsigned long ident):
