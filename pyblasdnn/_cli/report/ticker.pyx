@@ -36,6 +36,12 @@ cdef extern from "pyblasdnn/_cli/report/peek.h" nogil:
     PyThreadState* PyThreadState_Next(PyThreadState*)
     int peek_at_stack(PyThreadState*, size_t* instructions, int room)
 
+cdef extern from "Python.h":
+    """
+    #define code_of(frame) ((PyObject *)PyFrame_GetCode((PyFrameObject *)(frame)))
+    """
+    object code_of(object)
+
 cdef enum:
     MOST_FRAMES = 256
 
@@ -91,8 +97,10 @@ cdef object copy_of_stack(frame):
     """The places in a stack, without its variables."""
     innermost = inner = None
     while frame is not None:
+        # Reading `f_code` would run audit hooks, and Python code may let go of the GIL.
+        code = code_of(frame)
         copy = SimpleNamespace(
-            f_code=frame.f_code, f_lasti=frame.f_lasti, f_globals=frame.f_globals, f_back=None
+            f_code=code, f_lasti=frame.f_lasti, f_globals=frame.f_globals, f_back=None
         )
         if inner is None:
             innermost = copy
