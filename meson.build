@@ -14,9 +14,12 @@ project(
   ],
 )
 
-assert(host_machine.endian() == 'little', 'only little-endian CPUs are supported')
-
 cc = meson.get_compiler('c')
+assert(host_machine.endian() == 'little', 'only little-endian CPUs are supported')
+# The kernels use GCC's vectors. On Windows, GCC itself does not align them on the stack.
+compilers = host_machine.system() == 'windows' ? ['clang'] : ['clang', 'gcc']
+assert(cc.get_id() in compilers, 'this needs ' + ' or '.join(compilers) + ': see docs/building.md')
+
 py = import('python').find_installation(pure: false)
 project_root = include_directories('.')
 
@@ -32,16 +35,20 @@ add_project_arguments('-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', language: '
 add_project_arguments('-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION', language: 'c')
 # Where the CPU can fuse a multiply and an add, a compiler would change the bits that we imitate.
 add_project_arguments('-ffp-contract=off', language: 'c')
+if cc.get_id() == 'clang'
+  # Clang would compute both sides of a branch, and so raise flags that NumPy takes for errors.
+  add_project_arguments('-ffp-exception-behavior=maytrap', language: 'c')
+  add_project_arguments('-Wno-unused-function', language: 'c')  # Cython's
+endif
 if get_option('invariants')
   add_project_arguments('-DCHECKS_INVARIANTS=1', language: ['c', 'cpp'])
 endif
 
-numpy = declare_dependency(
-  compile_args: '-I' + run_command(
-    py, '-c', 'import numpy; print(numpy.get_include())', check: true,
-  ).stdout().strip(),
+# NumPy's headers differ from system to system, so a cross file names those of its target.
+numpy_headers = meson.get_external_property(
+  'numpy-include-dir',
+  run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true).stdout().strip(),
 )
-system_libraries = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
-
+numpy = declare_dependency(compile_args: '-I' + numpy_headers)
 py.install_sources('_pyblasdnn_startup.py')
 subdir('pyblasdnn')

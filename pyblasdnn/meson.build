@@ -1,5 +1,6 @@
 fs = import('fs')
 
+subdir('_system')
 subdir('_backends/native')
 subdir('_backends/onednn')
 
@@ -20,9 +21,14 @@ endforeach
 binding_args = ['-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-tree-slp-vectorize']
 binding_args += cc.get_supported_arguments('--param=sra-max-scalarization-size-Ospeed=256')
 
+limits_suffix = host_machine.system() == 'windows' ? 'dll' : 'so'
 extras = {
   '_backends/native/kernels.pyx': [vector_kernels],
-  '_runtime/team.pyx': [declare_dependency(sources: '_runtime/pool.c')],
+  '_runtime/team.pyx': [
+    declare_dependency(
+      sources: '_runtime/pool.c', compile_args: f'-DLIMITS_LIBRARY="vcomp_pyblasdnn.@limits_suffix@"',
+    ),
+  ],
 }
 foreach source : run_command(find, '*.pyx', check: true).stdout().split()
   if fs.stem(source) not in ['library', 'absent']  # of which oneDNN's folder has built one
@@ -45,7 +51,8 @@ shared_module(
   'vcomp_pyblasdnn',
   '_runtime/thread_limit.c',
   name_prefix: '',
-  name_suffix: 'so',
+  name_suffix: limits_suffix,
+  include_directories: project_root,
   dependencies: system_libraries,
   install: true,
   install_dir: py.get_install_dir() / 'pyblasdnn/_runtime',

@@ -5,4 +5,4 @@ from pathlib import Path
 
 package = Path(__file__).parent.parent / "pyblasdnn"
 for pattern in sys.argv[1:]:
-    print(*sorted(path.relative_to(package) for path in package.rglob(pattern)))
+    print(*sorted(path.relative_to(package).as_posix() for path in package.rglob(pattern)))

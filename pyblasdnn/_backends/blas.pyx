@@ -9,7 +9,6 @@ from libc.limits cimport INT_MAX
 from libc.stdint cimport int64_t
 from libc.stdlib cimport malloc
 from libc.string cimport memset
-from posix.dlfcn cimport RTLD_LAZY, dlopen
 
 import os
 import sys
@@ -24,8 +23,10 @@ from pyblasdnn._runtime.operands cimport (
     KIND_C64, KIND_F32, OK, Block, Blocking, Kind, Matrix, Scalar, Status, equals, is_complex,
     items_of, part_kind, size_of, transposed,
 )
-from pyblasdnn._runtime.resources cimport can_start_threads, has_room, is_address_space_limited
 from pyblasdnn._runtime.team cimport team_size
+from pyblasdnn._system.libraries cimport library_of
+from pyblasdnn._system.memory cimport has_room, is_address_space_limited
+from pyblasdnn._system.resources cimport can_start_threads
 
 from pyblasdnn._importing import import_module
 
@@ -215,17 +216,13 @@ cdef void axpy(
     leave_blas(found)
 
 
-cdef bint find_thread_controls(path) except -1:
-    """Find how to hold the BLAS of SciPy's module at this path to one thread.
-
-    False if we cannot.
-    """
-    # A lookup through SciPy's module finds the BLAS that it links, and not NumPy's.
-    cdef void* module = dlopen(os.fsencode(path), RTLD_LAZY)
-    if find_local_count(&local_count, module):
+cdef bint find_thread_controls(module) except -1:
+    """Find how to hold the BLAS of one of SciPy's modules to one thread. False if we cannot."""
+    cdef void* library = library_of(module)
+    if find_local_count(&local_count, library):
         return True
-    cdef void* getter = find_openblas_function(module, "get_num_threads")
-    cdef void* setter = find_openblas_function(module, "set_num_threads")
+    cdef void* getter = find_openblas_function(library, "get_num_threads")
+    cdef void* setter = find_openblas_function(library, "set_num_threads")
     if getter and setter:
         control_scipy_blas(<GetThreads>getter, <SetThreads>setter)
     return getter != NULL and setter != NULL
@@ -271,7 +268,7 @@ cdef bint load() except -1:
         gemvs[index] = <Gemv>routine(module, letter + "gemv")
         syrks[index] = <Syrk>routine(module, letter + "syrk")
         axpys[index] = <Axpy>routine(module, letter + "axpy")
-    runs_on_our_team = find_thread_controls(module.__file__)
+    runs_on_our_team = find_thread_controls(module)
     is_loaded = True
     return True
 

@@ -1,17 +1,18 @@
 """The thread controls of the BLAS that a module links."""
 
-from posix.dlfcn cimport dlsym
-
 from pyblasdnn._runtime.library_guard cimport GetThreads, SetThreads
+from pyblasdnn._system.libraries cimport find_function
 
 
 cdef enum:
     OWN_THREADS = 1
     OPENMP_THREADS = 2
 
+ctypedef int (*ExchangeThreads)(int) noexcept nogil
+
 # For a library whose count belongs to each calling thread: MKL's one function, or OpenMP's two.
 cdef struct LocalCount:
-    int (*exchange)(int) noexcept nogil
+    ExchangeThreads exchange
     GetThreads get
     SetThreads set
 
@@ -21,7 +22,7 @@ cdef inline void* find_openblas_function(void* library, str name) except? NULL:
     cdef void* found = NULL
     for pattern in ("scipy_openblas_{}", "scipy_openblas_{}64_", "openblas_{}", "openblas_{}64_"):
         if found == NULL:
-            found = dlsym(library, pattern.format(name).encode())
+            found = find_function(library, pattern.format(name).encode())
     return found
 
 
@@ -33,10 +34,10 @@ cdef inline int openblas_threading(void* library) except -1:
 
 cdef inline bint find_local_count(LocalCount* count, void* library) except -1:
     """Find a library's functions for the calling thread's count. False if it has none."""
-    count.exchange = <int (*)(int) noexcept nogil>dlsym(library, "MKL_Set_Num_Threads_Local")
+    count.exchange = <ExchangeThreads>find_function(library, "MKL_Set_Num_Threads_Local")
     if openblas_threading(library) == OPENMP_THREADS:
-        count.get = <GetThreads>dlsym(library, "omp_get_max_threads")
-        count.set = <SetThreads>dlsym(library, "omp_set_num_threads")
+        count.get = <GetThreads>find_function(library, "omp_get_max_threads")
+        count.set = <SetThreads>find_function(library, "omp_set_num_threads")
     return count.exchange != NULL or count.set != NULL
 
 

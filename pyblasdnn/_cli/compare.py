@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from pyblasdnn._cli.run import Program
 from pyblasdnn._cli.text import columns, end_progress, show_progress
+from pyblasdnn._system.processes import run_and_measure
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))(?:[eE][-+]?\d+)?)")
 _WORD = re.compile(r"\w+|\S")
@@ -41,23 +41,13 @@ def _run_once(command: list[str], environment: dict[str, str]) -> Run:
         TemporaryFile("w+", errors="replace") as errors,
     ):
         started = perf_counter()
-        with subprocess.Popen(
+        status, cpu_seconds, peak_bytes = run_and_measure(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment
-        ) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = perf_counter() - started
-            child.returncode = os.waitstatus_to_exitcode(status)
+        )
+        seconds = perf_counter() - started
         output.seek(0)
         errors.seek(0)
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(
-            seconds,
-            usage.ru_utime + usage.ru_stime,
-            peak_bytes,
-            child.returncode,
-            output.read(),
-            errors.read(),
-        )
+        return Run(seconds, cpu_seconds, peak_bytes, status, output.read(), errors.read())
 
 
 def _agrees(first: str, second: str) -> bool:
@@ -112,7 +102,9 @@ def _describe(results: dict[str, Any]) -> str:
     rows = []
     for side in ("plain", "patched"):
         runs = results[side]
-        text = f"{median(runs['seconds']):.2f} s, CPU time {median(runs['cpu_seconds']):.2f} s"
+        text = f"{median(runs['seconds']):.2f} s"
+        if max(runs["cpu_seconds"]):
+            text += f", CPU time {median(runs['cpu_seconds']):.2f} s"
         if max(runs["peak_bytes"]):
             text += f", peak memory {max(runs['peak_bytes']) / 1e6:.0f} MB"
         rows.append((side, text))

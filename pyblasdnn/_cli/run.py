@@ -7,12 +7,14 @@ import os
 import sys
 
 from pyblasdnn._dropins.environment import patching_variables, without_patch
+from pyblasdnn._system.processes import become, is_executable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
 PYTHON_SUFFIXES = (".py", ".pyc", ".pyw", ".pyz", ".zip")
+BATCH_SUFFIXES = (".bat", ".cmd")  # commands in text, with no first line that says so
 
 
 def _interpreter_options() -> list[str]:
@@ -28,22 +30,29 @@ def _interpreter_options() -> list[str]:
     return options
 
 
+def _is_inside_a_file(path: str) -> bool:
+    """Whether a path goes on through a file, as into a zip file."""
+    while not os.path.exists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return os.path.isfile(path)
+
+
 def _is_for_python(path: str) -> bool:
     """Whether a path is Python's to run: a script, a package, or something in a zip file."""
+    if os.path.isdir(path):
+        return any(name.startswith("__main__.py") for name in os.listdir(path))
     try:
         with open(path, "rb") as file:
             first_line = file.readline(256)
-    except IsADirectoryError:
-        return any(name.startswith("__main__.py") for name in os.listdir(path))
     except FileNotFoundError:
-        return False
+        return _is_inside_a_file(path)
     except OSError:
         return True  # it may be inside a zip file, and else Python says what is wrong
-    if path.endswith(PYTHON_SUFFIXES) or not os.access(path, os.X_OK):
+    if path.endswith(PYTHON_SUFFIXES) or not is_executable(path):
         return True
     if first_line.startswith(b"#!"):
         return b"python" in first_line
-    return b"\0" not in first_line
+    return b"\0" not in first_line and not path.lower().endswith(BATCH_SUFFIXES)
 
 
 def _command_for(words: list[str]) -> list[str]:
@@ -51,9 +60,11 @@ def _command_for(words: list[str]) -> list[str]:
     if not words or words[0].startswith("-") or _is_for_python(words[0]):
         return [sys.executable, *_interpreter_options(), *words]
     from shutil import which
+    from sysconfig import get_path
 
     # This environment's commands come first, even if it is not activated.
-    folders = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path(), os.curdir])
+    ours = [os.path.dirname(sys.executable), get_path("scripts")]
+    folders = os.pathsep.join([*ours, *os.get_exec_path(), os.curdir])
     found = which(words[0], path=folders)
     if found is None:
         raise ValueError(f"cannot run {words[0]}: no such file or command")
@@ -88,4 +99,4 @@ class Program:
 
 def run(program: Program) -> "NoReturn":
     """Replace this process by the program, under the patch."""
-    os.execve(program.command[0], program.command, program.patched_environment())
+    become(program.command, program.patched_environment())

@@ -1,7 +1,5 @@
 """`pyblasdnn run --report` and `--verify` wait for the program, and sum up all its processes."""
 
-import signal
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,18 +8,9 @@ from pyblasdnn._cli.report.profile import read_profiles
 from pyblasdnn._cli.report.report import report_on
 from pyblasdnn._cli.run import Program
 from pyblasdnn._cli.verify import summary_of
+from pyblasdnn._system.processes import run_in_our_place
 
 MISMATCH_STATUS = 3
-
-
-def _run_to_its_end(command: list[str], environment: dict[str, str]) -> int:
-    """Run a command as if it were this process, and return its status as a shell would."""
-    child = subprocess.Popen(command, env=environment, close_fds=False)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the program too
-    for passed_on in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(passed_on, lambda number, _: child.send_signal(number))
-    status = child.wait()
-    return 128 - status if status < 0 else status
 
 
 def supervise(program: Program, reports: bool, verifies: bool) -> int:
@@ -35,7 +24,7 @@ def supervise(program: Program, reports: bool, verifies: bool) -> int:
             environment["PYBLASDNN_REPORT"] = folder
         if verifies:
             environment["PYBLASDNN_VERIFY"] = str(log)
-        status = _run_to_its_end(program.command, environment)
+        status = run_in_our_place(program.command, environment)
         if reports:
             print(report_on(read_profiles(folder)), file=sys.stderr)
         text, has_mismatch = summary_of(log.read_text().splitlines())

@@ -10,6 +10,7 @@ from pyblasdnn._dropins.common import why_unfit
 from pyblasdnn._dropins.declined import Declined, Declining
 from pyblasdnn._dropins.floats import floats_in
 from pyblasdnn._dropins.interceptor import is_proving
+from pyblasdnn._dropins.type_codes import REALS
 from pyblasdnn._runtime.python_threads import is_another_thread_busy
 
 MODEST = 1e15  # no sum of products of two such numbers overflows, even in float32
@@ -35,7 +36,7 @@ def require_idle_threads() -> None:
     require_gain(not is_another_thread_busy(), Declined.BUSY_THREAD)
 
 
-def array(x: Any, codes: str = "?bBhHiIlLfd", is_written: bool = False) -> ndarray:
+def array(x: Any, codes: str = REALS, is_written: bool = False) -> ndarray:
     """Return x if it is a plain array with one of these type codes, and has items and axes."""
     if reason := why_unfit(x, is_written):
         raise Declining(reason)

@@ -4,6 +4,7 @@ from numpy cimport dtype, ndarray
 
 from pyblasdnn._runtime.operands cimport View
 
+cdef bint is_twin_integer(int number) noexcept
 cdef object unfit_operand(x)
 cdef bint can_move(ndarray x) except -1
 cdef bint is_plain_target(out) noexcept

@@ -16,7 +16,7 @@ from pyblasdnn._ops.arrays cimport (
 from pyblasdnn._runtime.operands cimport (
     KIND_BF16, KIND_F32, KIND_F64, KIND_OTHER, Kind, View, invariant, part_kind,
 )
-from pyblasdnn._runtime.posix cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+from pyblasdnn._system.floats cimport FLAG_DIVIDE, FLAG_INVALID, FLAG_OVERFLOW, FLAG_UNDERFLOW
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -45,15 +45,24 @@ cnp.import_array()
 cnp.import_ufunc()
 
 
+cdef bint is_twin_integer(int number) noexcept:
+    """Whether a type number is that of an integer type which type_codes.py leaves to NumPy."""
+    cdef bint has_usual_name = (
+        number == cnp.NPY_INT32
+        or number == cnp.NPY_UINT32
+        or number == cnp.NPY_INT64
+        or number == cnp.NPY_UINT64
+    )
+    return cnp.NPY_INT <= number <= cnp.NPY_ULONGLONG and not has_usual_name
+
+
 cdef object unfit_operand(x):
     """Why this is not a plain array of built-in numbers, or None."""
     if not PyArray_CheckExact(x):
         return Declined.NOT_NDARRAY
     cdef int number = cnp.PyArray_TYPE(x)
-    # NumPy keeps long long apart from an equal long, and passes metadata on.
-    cdef bint is_rare = (
-        number == cnp.NPY_LONGLONG or number == cnp.NPY_ULONGLONG or number > cnp.NPY_FLOAT16
-    )
+    cdef bint is_rare = is_twin_integer(number) or number > cnp.NPY_FLOAT16
+    # NumPy passes metadata on.
     if is_rare or kind_of_number(number) == KIND_OTHER or PyDataType_METADATA((<ndarray>x).descr):
         return Declined.DTYPE
     return None if is_aligned_native(x) else Declined.UNALIGNED
@@ -198,13 +207,13 @@ cdef bint broadcast_strides(
 cdef int give_errors(const char* name, int flags) except -1:
     """Warn or raise for floating-point flags, as `np.errstate` says."""
     cdef int errors = 0
-    if flags & FE_DIVBYZERO:
+    if flags & FLAG_DIVIDE:
         errors |= NPY_FPE_DIVIDEBYZERO
-    if flags & FE_OVERFLOW:
+    if flags & FLAG_OVERFLOW:
         errors |= NPY_FPE_OVERFLOW
-    if flags & FE_INVALID:
+    if flags & FLAG_INVALID:
         errors |= NPY_FPE_INVALID
-    if flags & FE_UNDERFLOW:
+    if flags & FLAG_UNDERFLOW:
         errors |= NPY_FPE_UNDERFLOW
     return PyUFunc_GiveFloatingpointErrors(name, errors)
 

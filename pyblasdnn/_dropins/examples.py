@@ -6,7 +6,10 @@ from operator import setitem
 from typing import Any
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.type_codes import INT32, INT64, UINT32, UINT64
 from pyblasdnn._importing import import_module
+
+_BY_SIZE = str.maketrans("iIlL", INT32 + UINT32 + INT64 + UINT64)
 
 
 def _values(shape: tuple[int, ...], code: str, seed: int) -> Any:
@@ -28,11 +31,13 @@ class Example:
     """A call that reaches a row.
 
     `call` is an expression in `np`, `scipy`, `setitem` and the operands a, b and c. Those have the
-    given shapes, and each of the dtypes in turn.
+    given shapes, and each of the dtypes in turn, of which "i" is int32 and "l" is int64.
     """
 
     def __init__(self, call: str, *shapes: tuple[int, ...], dtypes: str = "fd") -> None:
-        self.call, self.shapes, self.dtypes = call, shapes, dtypes
+        self.call = call
+        self.shapes = shapes
+        self.dtypes = dtypes.translate(_BY_SIZE)
 
     def __repr__(self) -> str:
         return self.call

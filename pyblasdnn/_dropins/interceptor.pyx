@@ -10,17 +10,17 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.string cimport memcpy
-from posix.unistd cimport getpid
 
 from functools import partial
 from sys import intern
 
 from numpy._core import _multiarray_umath
 
-from pyblasdnn._runtime.posix cimport (
-    pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific, this_thread,
-)
 from pyblasdnn._runtime.tracing cimport enter_our_code, leave_our_code, record, start_time
+from pyblasdnn._system.floats cimport has_default_float_mode
+from pyblasdnn._system.threads cimport (
+    ThreadKey, create_key, set_thread_value, this_process, this_thread, thread_value,
+)
 
 from pyblasdnn._dropins.declined import Declined, Declining
 
@@ -42,9 +42,6 @@ cdef extern from "Python.h":
     void* PyInterpreterState_Main()
     int __sync_add_and_fetch(int*, int)
 
-cdef extern from "pyblasdnn/_runtime/float_mode.h":
-    bint has_default_float_mode()
-
 cdef enum:
     MOST_METHOD_ARGUMENTS = 15
     MANY_ITEMS = 1 << 15
@@ -55,20 +52,20 @@ cdef object rare_arguments = Declined.ARGUMENTS
 # Until NumPy 2.2.
 cdef object get_promotion_state = getattr(_multiarray_umath, "_get_promotion_state", None)
 cdef int proofs_running = 0
-cdef pthread_key_t role_key
-if pthread_key_create(&role_key, NULL):
+cdef ThreadKey role_key
+if create_key(&role_key, NULL):
     raise OSError("no thread-local key is left for pyblasdnn's hooks")
 
 
 cdef Role role() noexcept nogil:
     """What hooks do with this thread's calls."""
-    return <Role><size_t>pthread_getspecific(role_key)
+    return <Role><size_t>thread_value(role_key)
 
 
 cdef Role swap_role(Role new) noexcept nogil:
     """Give this thread a role, and return the one that it had."""
     cdef Role found = role()
-    pthread_setspecific(role_key, <void*><size_t>new)
+    set_thread_value(role_key, <void*><size_t>new)
     return found
 
 
@@ -206,13 +203,13 @@ cdef class Interceptor:
         """Whether this thread is to run the proof now."""
         with cython.critical_section(self):
             # A child of a fork does not have the thread that was proving.
-            if self.proving_thread and self.proving_process == getpid():
+            if self.proving_thread and self.proving_process == this_process():
                 return False
             if self.calls_before_proof:
                 self.calls_before_proof -= 1
                 return False
             self.proving_thread = this_thread()
-            self.proving_process = getpid()
+            self.proving_process = this_process()
         return True
 
     cdef bint is_proven(self) except -1:

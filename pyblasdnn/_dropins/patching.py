@@ -1,6 +1,5 @@
 """The counted, reversible patch of NumPy."""
 
-import os
 from _thread import RLock
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,14 +11,15 @@ from pyblasdnn._dropins.interceptor import is_main_interpreter
 from pyblasdnn._dropins.parts import PARTS, chosen_parts
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.switch import Switch
+from pyblasdnn._system.forks import register_at_fork
 
 _lock = RLock()
 _active: set["Patch"] = set()
 _switches = [Switch(row) for row in ROWS]
-os.register_at_fork(
+register_at_fork(
     before=_lock.acquire,
     after_in_parent=_lock.release,
-    after_in_child=_lock._at_fork_reinit,  # type: ignore[attr-defined]
+    after_in_child=lambda: _lock._at_fork_reinit(),  # type: ignore[attr-defined]
 )
 
 

@@ -23,7 +23,7 @@ cdef extern from "pyblasdnn/_dropins/quick_looks.h":
     bint has_length(PyObject*)
 
     const char* ascii_text(PyObject*)  # NULL for anything else
-    long as_long "PyLong_AsLongAndOverflow"(PyObject*, int* overflow)
+    long long as_long "PyLong_AsLongLongAndOverflow"(PyObject*, int* overflow)
     Py_ssize_t items_sliced(PyObject* entry, Py_ssize_t length)
 
     # For a list or a tuple.
@@ -50,7 +50,7 @@ cdef inline int axis_among(
     """
     cdef int overflow = 0
     cdef int rank = rank_of(array)
-    cdef long axis = usual
+    cdef long long axis = usual
     if place < count:
         if not is_int(rest[place]):
             return -1

@@ -7,8 +7,8 @@ from pyblasdnn._dropins.interceptor cimport (
     Interceptor, PyObject_Vectorcall, PyVectorcall_NARGS, SizeTest, Sizing, is_declined,
     keyword_count,
 )
-from pyblasdnn._runtime.posix cimport clock
 from pyblasdnn._runtime.tracing cimport open_traces
+from pyblasdnn._system.clocks cimport clock
 
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.interceptor import ANY_SIZE

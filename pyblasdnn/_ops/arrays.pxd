@@ -7,7 +7,7 @@ from numpy cimport (
 
 from pyblasdnn._runtime cimport buffers
 from pyblasdnn._runtime.operands cimport Call, Kind, View, view_at
-from pyblasdnn._runtime.posix cimport this_thread
+from pyblasdnn._system.threads cimport this_thread
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -8,18 +8,14 @@ the peak.
 from libc.string cimport memmove
 
 from pyblasdnn._runtime.chores cimport TRIM_BUFFERS, start_chore
-from pyblasdnn._runtime.posix cimport (
-    clock, pthread_atfork, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t,
-    pthread_mutex_trylock, pthread_mutex_unlock,
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.memory cimport (
+    CLEARS_PAGES_LAZILY, clear_pages, drop_pages, is_address_space_limited, peak_resident_bytes,
 )
-from pyblasdnn._runtime.resources cimport (
-    is_address_space_limited, is_memory_short, peak_resident_bytes,
+from pyblasdnn._system.resources cimport is_memory_short
+from pyblasdnn._system.threads cimport (
+    Lock, acquire_lock, at_fork, init_lock, release_lock, try_lock,
 )
-
-
-cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
-    bint drop_pages(void* start, size_t size)
-    void* clear_pages(void* start, size_t size)
 
 
 cdef enum:
@@ -42,7 +38,7 @@ cdef struct Buffer:
     double freed_at
 
 cdef unsigned long overwriting_thread = 0
-cdef pthread_mutex_t lock
+cdef Lock lock
 cdef Buffer cache[CAPACITY]  # the most recent last
 cdef int count = 0
 cdef bint is_reusing = False
@@ -100,7 +96,7 @@ cdef double watch() noexcept nogil:
     uses.
     """
     global is_watched, peak
-    if pthread_mutex_trylock(&lock):
+    if not try_lock(&lock):
         return WATCH_SECONDS
     cdef double delay = 0
     cdef double now = clock()
@@ -117,7 +113,7 @@ cdef double watch() noexcept nogil:
         else:
             delay = SHORTAGE_SECONDS
     is_watched = delay != 0
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     return delay
 
 
@@ -153,7 +149,7 @@ cdef int closest_fit(const Allocator* family, size_t capacity) noexcept nogil:
 cdef void make_way_for(size_t size) noexcept nogil:
     """Shrink the cache by as much as the process is about to grow, down to its allowance."""
     global growth, has_grown
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     has_grown = True
     growth += size
     # An address space that is limited is better left to whoever needs it next.
@@ -164,7 +160,7 @@ cdef void make_way_for(size_t size) noexcept nogil:
         evict_oldest(True)
     if total <= allowance():
         growth = 0
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
 cdef void* take_new_buffer(const Allocator* family, size_t size) noexcept nogil:
@@ -187,12 +183,12 @@ cdef void* take_buffer(const Allocator* family, size_t size) noexcept nogil:
     cdef size_t capacity = capacity_for(size)
     cdef int index
     if count and size >= LEAST_REUSED_BYTES:
-        pthread_mutex_lock(&lock)
+        acquire_lock(&lock)
         index = closest_fit(family, capacity)
         if index >= 0:
             found = remove_at(index)
             reused += size
-        pthread_mutex_unlock(&lock)
+        release_lock(&lock)
     if found.memory == NULL:
         return take_new_buffer(family, size)
     if capacity > found.capacity:
@@ -209,7 +205,7 @@ cdef void* take_zeros(const Allocator* family, size_t size) noexcept nogil:
     calloc would touch those in a hole that our cache keeps in its heap.
     """
     cdef void* memory
-    if size >= ALWAYS_FRESH_BYTES:
+    if size >= ALWAYS_FRESH_BYTES or not CLEARS_PAGES_LAZILY:
         make_way_for(size)
         memory = family.allocate_zeros(family.context, size, 1)
         if memory == NULL and empty_cache():
@@ -233,7 +229,7 @@ cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexce
         family.release(family.context, memory, size)
         return
     cdef double now = clock()
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     if count == CAPACITY:
         evict_oldest(False)  # nothing has grown, and malloc will use it again
     cache[count] = Buffer(family, memory, size, capacity_for(size), now)
@@ -252,15 +248,15 @@ cdef void give_buffer(const Allocator* family, void* memory, size_t size) noexce
         if not is_watched:
             is_watched = True
             start_chore(TRIM_BUFFERS, watch)
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
 cdef bint empty_cache() noexcept nogil:
     """Free every cached block, and return whether there were any."""
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     cdef bint held = count > 0
     shrink_to(0)
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     return held
 
 
@@ -289,14 +285,14 @@ def assume_memory_is_short(bint assumed):
 cdef void before_fork() noexcept nogil:
     """Empty the cache, since pages that a child shares would fault again anyway."""
     global is_watched
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     shrink_to(0)
     is_watched = False
 
 
 cdef void after_fork() noexcept nogil:
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
-pthread_mutex_init(&lock, NULL)
-pthread_atfork(before_fork, after_fork, after_fork)
+init_lock(&lock)
+at_fork(before_fork, after_fork, after_fork)

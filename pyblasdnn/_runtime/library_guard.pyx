@@ -6,10 +6,10 @@ the process's exit, which destroys the libraries' state.
 """
 
 from pyblasdnn._runtime.chores cimport RETURN_BLAS_COUNT, start_chore
-from pyblasdnn._runtime.posix cimport (
-    clock, pthread_atfork, pthread_cond_broadcast, pthread_cond_init, pthread_cond_t,
-    pthread_cond_wait, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t,
-    pthread_mutex_trylock, pthread_mutex_unlock,
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.threads cimport (
+    Condition, Lock, acquire_lock, at_fork, await_condition, init_condition, init_lock, notify_all,
+    release_lock, try_lock,
 )
 
 
@@ -27,8 +27,8 @@ cdef enum:
 cdef double CHECK_SECONDS = 0.001
 cdef double LINGER_SECONDS = 0.02
 
-cdef pthread_mutex_t lock
-cdef pthread_cond_t changed
+cdef Lock lock
+cdef Condition changed
 cdef int inside = 0
 cdef int inside_blas = 0
 cdef int closers = 0
@@ -69,9 +69,9 @@ cdef int numpy_blas_threads() noexcept nogil:
         return 0
     if get_numpy_threads != get_scipy_threads:
         return get_numpy_threads()
-    pthread_mutex_lock(&lock)  # they share one library, and our hold is no limit of the user's
+    acquire_lock(&lock)  # they share one library, and our hold is no limit of the user's
     cdef int count = held_count or get_numpy_threads()
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     return count
 
 
@@ -95,9 +95,9 @@ cdef void settle_owed_count() noexcept nogil:
 
 cdef double return_count() noexcept nogil:
     """The chore that settles an owed count."""
-    if pthread_mutex_trylock(&lock) == 0:
+    if try_lock(&lock):
         settle_owed_count()
-        pthread_mutex_unlock(&lock)
+        release_lock(&lock)
     return CHECK_SECONDS if owed_count else 0
 
 
@@ -134,42 +134,42 @@ cdef void end_hold() noexcept nogil:
 cdef void enter_library(bint is_blas) noexcept nogil:
     """Wait until a library may be called. Never enter twice: a fork in between would deadlock."""
     global inside, inside_blas
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     while closers or (is_blas and inside_blas == MOST_IN_BLAS):
-        pthread_cond_wait(&changed, &lock)
+        await_condition(&changed, &lock)
     inside += 1
     if is_blas:
         inside_blas += 1
         if get_scipy_threads and not held_count:
             hold()
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
 cdef void leave_library(bint is_blas) noexcept nogil:
     global inside, inside_blas
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     inside -= 1
     if is_blas:
         inside_blas -= 1
         if inside_blas == 0 and held_count:
             end_hold()
-    pthread_cond_broadcast(&changed)
-    pthread_mutex_unlock(&lock)
+    notify_all(&changed)
+    release_lock(&lock)
 
 
 cdef void close() noexcept nogil:
     """Wait until nobody is inside, and keep the lock."""
     global closers
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     closers += 1
     while inside:
-        pthread_cond_wait(&changed, &lock)
+        await_condition(&changed, &lock)
     closers -= 1
 
 
 cdef void reopen() noexcept nogil:
-    pthread_cond_broadcast(&changed)
-    pthread_mutex_unlock(&lock)
+    notify_all(&changed)
+    release_lock(&lock)
 
 
 cdef void close_for_good() noexcept nogil:
@@ -178,16 +178,16 @@ cdef void close_for_good() noexcept nogil:
     close()
     closers += 1
     owed_count = 0
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
 cdef void reset() noexcept nogil:
     global closers
     closers = 0
-    pthread_mutex_init(&lock, NULL)
-    pthread_cond_init(&changed, NULL)
+    init_lock(&lock)
+    init_condition(&changed)
 
 
 reset()
-pthread_atfork(close, reopen, reset)
+at_fork(close, reopen, reset)
 Py_AtExit(close_for_good)

@@ -5,24 +5,20 @@
  * Two rules keep the pool from using CPU time that gains nothing. Idle workers spin only for as
  * long as recent jobs have earned. And when other processes hold every core, the caller works alone
  * for a while. */
-#define _GNU_SOURCE /* for RUSAGE_THREAD */
 #include "pool.h"
 
-#include <fenv.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <sys/resource.h>
-#include <time.h>
 
-#include "quiet_thread.h"
+#include "pyblasdnn/_system/clocks.h"
+#include "pyblasdnn/_system/floats.h"
+#include "pyblasdnn/_system/threads.h"
 
 enum {
     MAX_QUEUES = 64,
     PAUSES_BEFORE_YIELDING =
         256, /* 5 to 15 us, in which a system call would delay the next job of a tight loop */
     PAUSES_PER_YIELD = 32,
-    ERROR_FLAGS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW,
     SPIN_PER_WORK = 3, /* a job earns this many times its own length of spinning */
     LEAST_TASKS_TO_PROBE =
         4, /* with fewer, the first is too much of the job to run before waking anyone */
@@ -38,7 +34,8 @@ enum {
     RETRY_INTERVAL = 100 * MILLISECOND,
     SAMPLE_INTERVAL = 2 * MILLISECOND,
     LONGEST_SAMPLE = 8 * MILLISECOND, /* so that one long delay decides nothing */
-    WINDOW = 32 * MILLISECOND,
+    WINDOW = 32 * MILLISECOND +
+        12 * CPU_CLOCK_STEP, /* so that a step of the clock decides nothing */
     SHORTEST_RETREAT = 50 * MILLISECOND,
     LONGEST_RETREAT = 1600 * MILLISECOND,
 };
@@ -50,9 +47,9 @@ enum {
 #define SERIAL(state) ((state) >> 23)
 
 typedef struct {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t woken;
+    Thread thread;
+    Lock lock;
+    Condition woken;
     atomic_int is_asleep;
 } Worker;
 
@@ -62,7 +59,7 @@ static struct {
     void *job;
     ptrdiff_t count;
     int queues;
-    fenv_t mode;
+    FloatMode mode;
     atomic_int status, flags;
     struct {
         _Alignas(64) atomic_ptrdiff_t taken;
@@ -94,41 +91,17 @@ static atomic_int members = 1, is_busy, is_stopping;
 static int64_t next_start;
 static int yields;
 static int (*may_start_thread)(void);
-static pthread_key_t
+static ThreadKey
     member_key; /* a key, since a first use of thread-local storage can abort if memory is short */
-
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
-static int64_t now(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
 
 static int64_t clamped(int64_t value, int64_t least, int64_t most)
 {
     return value < least ? least : value > most ? most : value;
 }
 
-/* How often this thread has left its core for another reason than a rival: to wait for a lock or a
- * disk, or because the process was stopped. */
-static long count_pauses(void)
-{
-    struct rusage usage = {0};
-#ifdef RUSAGE_THREAD
-    getrusage(RUSAGE_THREAD, &usage);
-#endif
-    return usage.ru_nvcsw;
-}
-
 static Clocks read_clocks(void)
 {
-    return (Clocks){now(), read_clock(CLOCK_THREAD_CPUTIME_ID),
-                    read_clock(CLOCK_PROCESS_CPUTIME_ID), count_pauses()};
+    return (Clocks){wall_time(), thread_cpu_time(), process_cpu_time(), count_pauses()};
 }
 
 /* The cores are crowded if the worker waited for one, and the whole process had little more than
@@ -138,7 +111,7 @@ static void judge_crowding(void)
     const Clocks window = crowding.window;
     if (window.thread_cpu < 0.7 * window.wall && window.process_cpu < 1.4 * window.wall) {
         crowding.retreat = clamped(2 * crowding.retreat, SHORTEST_RETREAT, LONGEST_RETREAT);
-        crowding.alone_until = now() + crowding.retreat;
+        crowding.alone_until = wall_time() + crowding.retreat;
     } else {
         crowding.retreat /= 4;
     }
@@ -171,7 +144,7 @@ static int is_crowded(int64_t time)
 
 int pool_is_crowded(void)
 {
-    return is_crowded(now());
+    return is_crowded(wall_time());
 }
 
 void pool_ignore_crowding(int ignores)
@@ -183,7 +156,7 @@ void pool_ignore_crowding(int ignores)
 static int relax(unsigned turn)
 {
     if (turn >= PAUSES_BEFORE_YIELDING && turn % PAUSES_PER_YIELD == 0) {
-        sched_yield();
+        yield_cpu();
         return 1;
     }
 #if defined __x86_64__
@@ -196,12 +169,12 @@ static int relax(unsigned turn)
 
 int pool_member(void)
 {
-    return (int)(intptr_t)pthread_getspecific(member_key) - 1;
+    return (int)(intptr_t)thread_value(member_key) - 1;
 }
 
 static void set_member(int member)
 {
-    pthread_setspecific(member_key, (void *)(intptr_t)(member + 1));
+    set_thread_value(member_key, (void *)(intptr_t)(member + 1));
 }
 
 static void wake(int member)
@@ -210,10 +183,10 @@ static void wake(int member)
     if (member >= members || !worker->is_asleep) {
         return;
     }
-    pthread_mutex_lock(&worker->lock);
+    acquire_lock(&worker->lock);
     worker->is_asleep = 0;
-    pthread_mutex_unlock(&worker->lock);
-    pthread_cond_signal(&worker->woken);
+    release_lock(&worker->lock);
+    notify_all(&worker->woken);
 }
 
 /* Runs the next task of a queue. Returns 0 if there is none, or if one has failed. */
@@ -257,13 +230,13 @@ static void sleep_until_woken(int member, uint64_t last)
     if (member == 1) {
         sample_crowding();
     }
-    pthread_mutex_lock(&worker->lock);
+    acquire_lock(&worker->lock);
     worker->is_asleep = 1;
     while (worker->is_asleep && !is_invited(work.state, last, member) && !is_stopping) {
-        pthread_cond_wait(&worker->woken, &worker->lock);
+        await_condition(&worker->woken, &worker->lock);
     }
     worker->is_asleep = 0;
-    pthread_mutex_unlock(&worker->lock);
+    release_lock(&worker->lock);
     if (member == 1) {
         crowding.last = read_clocks();
     }
@@ -272,7 +245,7 @@ static void sleep_until_woken(int member, uint64_t last)
 /* Returns the state of a job that is new and wants this worker, even if it has closed. */
 static uint64_t await_job(int member, uint64_t last)
 {
-    const int64_t idle_since = now();
+    const int64_t idle_since = wall_time();
     uint64_t state;
     if (member == 1 && idle_since > crowding.last.wall + SAMPLE_INTERVAL) {
         sample_crowding();
@@ -281,7 +254,7 @@ static uint64_t await_job(int member, uint64_t last)
         if (yields && !relax(turn)) {
             continue;
         }
-        const int64_t time = now();
+        const int64_t time = wall_time();
         if (!yields || time > spin.until || time > idle_since + LONGEST_SPIN) {
             sleep_until_woken(member, last);
         }
@@ -309,12 +282,10 @@ static void *serve(void *argument)
         if (!has_joined) {
             continue;
         }
-        fesetenv(&work.mode);
-        if (fetestexcept(ERROR_FLAGS)) {
-            feclearexcept(ERROR_FLAGS);
-        }
+        set_float_mode(&work.mode);
+        take_flags(); /* the caller's came with its mode */
         work_through(member);
-        work.flags |= fetestexcept(ERROR_FLAGS);
+        work.flags |= take_flags();
         work.state--;
     }
     return NULL;
@@ -323,17 +294,17 @@ static void *serve(void *argument)
 /* A thread that cannot be started means fewer threads. */
 static void start_workers(int threads)
 {
-    if (members >= threads || now() < next_start) {
+    if (members >= threads || wall_time() < next_start) {
         return;
     }
     for (; members < threads; members++) {
         Worker *worker = &workers[members];
-        pthread_mutex_init(&worker->lock, NULL);
-        pthread_cond_init(&worker->woken, NULL);
+        init_lock(&worker->lock);
+        init_condition(&worker->woken);
         worker->is_asleep = 0;
         if (!may_start_thread() ||
             start_quiet_thread(&worker->thread, serve, (void *)(intptr_t)members)) {
-            next_start = now() + RETRY_INTERVAL;
+            next_start = wall_time() + RETRY_INTERVAL;
             break;
         }
     }
@@ -341,10 +312,10 @@ static void start_workers(int threads)
 
 static void await_joined_workers(void)
 {
-    const int64_t deadline = now() + LONGEST_SPIN;
+    const int64_t deadline = wall_time() + LONGEST_SPIN;
     for (unsigned turn = 1; JOINED(work.state); turn++) {
-        if (relax(turn) && now() > deadline) {
-            nanosleep(&(struct timespec){0, 50000}, NULL);
+        if (relax(turn) && wall_time() > deadline) {
+            sleep_for(50e-6);
         }
     }
 }
@@ -355,7 +326,7 @@ static void wake_if_worthwhile(int64_t start)
 {
     if (spin.balance <= 0 && spin.last_length < BRIEF_JOB && work.count >= LEAST_TASKS_TO_PROBE) {
         run_next(0);
-        if ((now() - start) * (work.count - 1) < BRIEF_JOB) {
+        if ((wall_time() - start) * (work.count - 1) < BRIEF_JOB) {
             return;
         }
     }
@@ -364,7 +335,7 @@ static void wake_if_worthwhile(int64_t start)
 
 static void earn_spinning(int64_t start)
 {
-    spin.last_end = now();
+    spin.last_end = wall_time();
     spin.last_length = spin.last_end - start;
     spin.balance =
         clamped(spin.balance + SPIN_PER_WORK * spin.last_length, DEEPEST_DEBT, LONGEST_SPIN);
@@ -384,7 +355,7 @@ static int run_shared(PoolTask task, void *job, ptrdiff_t count, int threads, in
     for (int queue = 0; queue < work.queues; queue++) {
         atomic_store_explicit(&work.queue[queue].taken, 0, memory_order_relaxed);
     }
-    fegetenv(&work.mode);
+    read_float_mode(&work.mode);
     work.state = (SERIAL(work.state) + 1) << 23 | OPEN | (uint64_t)threads << 11;
     start_workers(threads);
     wake_if_worthwhile(start);
@@ -394,7 +365,7 @@ static int run_shared(PoolTask task, void *job, ptrdiff_t count, int threads, in
     }
     earn_spinning(start);
     if (work.flags) {
-        feraiseexcept(work.flags);
+        raise_flags(work.flags);
     }
     return work.status;
 }
@@ -406,7 +377,7 @@ int pool_run(PoolTask task, void *job, ptrdiff_t count, int threads)
     if (is_outermost) {
         set_member(0);
     }
-    const int64_t start = is_outermost ? now() : 0;
+    const int64_t start = is_outermost ? wall_time() : 0;
     if (is_outermost && !is_crowded(start) && !atomic_exchange(&is_busy, 1)) {
         status = run_shared(task, job, count, count < threads ? (int)count : threads, start);
         is_busy = 0;
@@ -432,7 +403,7 @@ void pool_end_idle_workers(void)
         wake(member);
     }
     for (int member = 1; member < members; member++) {
-        pthread_join(workers[member].thread, NULL);
+        join_thread(workers[member].thread);
     }
     members = 1;
     is_stopping = 0;
@@ -451,5 +422,5 @@ int pool_init(int idle_workers_yield, int (*may_start)(void))
 {
     yields = idle_workers_yield;
     may_start_thread = may_start;
-    return pthread_key_create(&member_key, NULL) || pthread_atfork(NULL, NULL, after_fork_in_child);
+    return create_key(&member_key, NULL) || at_fork(NULL, NULL, after_fork_in_child);
 }

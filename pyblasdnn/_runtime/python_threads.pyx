@@ -4,31 +4,16 @@ Each time that we let go of the GIL, such a thread would keep it for 5 ms.
 
 import sys
 
-from pyblasdnn._runtime.posix cimport clock
+from pyblasdnn._system.clocks cimport clock, cpu_time_of
 
 
 cdef extern from "Python.h":
-    """
-    #include <time.h>
-    /* The CPU time that a thread has used. Where the system does not tell, it seems always busy. */
-    static double cpu_seconds_of(unsigned long native_id) {
-        struct timespec time = {0, 0};
-    #ifdef __linux__
-        /* As pthread_getcpuclockid makes it, but safe if the thread has ended. */
-        clock_gettime(~(unsigned)native_id << 3 | 6, &time);
-    #else
-        clock_gettime(CLOCK_MONOTONIC, &time);
-    #endif
-        return time.tv_sec + 1e-9 * time.tv_nsec;
-    }
-    """
     ctypedef struct PyThreadState:
         unsigned long native_thread_id
     void* PyInterpreterState_Get()
     PyThreadState* PyInterpreterState_ThreadHead(void*)
     PyThreadState* PyThreadState_Next(PyThreadState*)
     PyThreadState* PyThreadState_Get()
-    double cpu_seconds_of(unsigned long native_id)
 
 
 cdef double LEAST_BUSY_SECONDS = 0.001
@@ -47,7 +32,7 @@ cdef dict read_cpu_times():
     cdef dict reading = {}
     while state:
         if state.native_thread_id:
-            reading[state.native_thread_id] = cpu_seconds_of(state.native_thread_id)
+            reading[state.native_thread_id] = 1e-9 * cpu_time_of(state.native_thread_id)
         state = PyThreadState_Next(state)
     return reading
 

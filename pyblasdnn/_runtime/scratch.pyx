@@ -1,13 +1,11 @@
 """Working memory: fixed buffers for each thread, and temporaries that last for one call."""
 
 from libc.stdlib cimport free, malloc, realloc
-from posix.stdlib cimport posix_memalign
 
 from pyblasdnn._runtime.buffers cimport Allocator, empty_cache, give_buffer, take_buffer
 from pyblasdnn._runtime.operands cimport CHECKS_INVARIANTS, Call, Status, invariant
-from pyblasdnn._runtime.posix cimport (
-    pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific,
-)
+from pyblasdnn._system.memory cimport allocate_aligned, free_aligned
+from pyblasdnn._system.threads cimport ThreadKey, create_key, set_thread_value, thread_value
 
 
 cdef extern from * nogil:
@@ -18,7 +16,7 @@ cdef struct Header:
     Header* previous
     size_t size
 
-cdef pthread_key_t owner
+cdef ThreadKey owner
 cdef Py_ssize_t temporary_bytes = 0
 cdef Py_ssize_t most_temporary_bytes = 0
 
@@ -41,12 +39,13 @@ cdef Allocator plain = Allocator(NULL, allocate, NULL, resize, deallocate)
 
 cdef char* thread_scratch() noexcept nogil:
     """Return this thread's slots, or NULL. Pages count only once touched, and go with it."""
-    cdef void* scratch = pthread_getspecific(owner)
-    if scratch == NULL:
-        while posix_memalign(&scratch, CACHE_LINE, <size_t>(SLOT_COUNT + 1) * SLOT_BYTES):
-            if not empty_cache():
-                return NULL
-        pthread_setspecific(owner, scratch)
+    cdef void* scratch = thread_value(owner)
+    while scratch == NULL:
+        scratch = allocate_aligned(CACHE_LINE, <size_t>(SLOT_COUNT + 1) * SLOT_BYTES)
+        if scratch:
+            set_thread_value(owner, scratch)
+        elif not empty_cache():
+            break
     return <char*>scratch
 
 
@@ -90,5 +89,5 @@ def check_invariant(bint condition):
     return CHECKS_INVARIANTS
 
 
-if pthread_key_create(&owner, free):
+if create_key(&owner, free_aligned):
     raise OSError("no thread-local key is left for pyblasdnn's buffers")

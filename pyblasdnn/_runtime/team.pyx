@@ -2,22 +2,22 @@
 pool.c has its workers.
 """
 
-from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
-
 import operator
 import os
 import sys
 
 from pyblasdnn._runtime.library_guard cimport GetThreads, numpy_blas_threads
 from pyblasdnn._runtime.operands cimport Status
-from pyblasdnn._runtime.posix cimport (
-    clock, pthread_getspecific, pthread_key_create, pthread_key_t, pthread_setspecific,
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.libraries cimport find_function, loaded_openmp, open_library
+from pyblasdnn._system.memory cimport has_room
+from pyblasdnn._system.resources cimport cpu_quota
+from pyblasdnn._system.threads cimport (
+    ThreadKey, cpus_of_this_thread, create_key, set_thread_value, thread_value,
 )
-from pyblasdnn._runtime.resources cimport cpu_quota, has_room
 
+from pyblasdnn._system.forks import register_at_fork
 
-cdef extern from "<dlfcn.h>":
-    const int RTLD_NOLOAD
 
 cdef extern from "pyblasdnn/_runtime/pool.h" nogil:
     enum:
@@ -30,23 +30,13 @@ cdef extern from "pyblasdnn/_runtime/pool.h" nogil:
     void pool_ignore_crowding(bint ignores)
     void pool_end_idle_workers()
 
+cdef extern from *:
+    const char* LIMITS_LIBRARY  # the file that Meson builds from thread_limit.c
 
 cdef extern from "Python.h" nogil:
     """
-    #include <sched.h>
-    #include <unistd.h>
-    static int cpus_of_this_thread(void) {
-    #ifdef __linux__
-        cpu_set_t allowed[8];
-        if (sched_getaffinity(0, sizeof allowed, allowed) == 0) {
-            return CPU_COUNT_S(sizeof allowed, allowed);
-        }
-    #endif
-        return sysconf(_SC_NPROCESSORS_ONLN);
-    }
     #define entries_in(dict) (((PyDictObject *)(dict))->ma_used)
     """
-    int cpus_of_this_thread()
     Py_ssize_t entries_in(void* dict)
 
 
@@ -58,10 +48,6 @@ cdef enum:
 ctypedef int (*StartLimits)(int threads) noexcept
 
 IDLE_WORKERS_YIELD = os.environ.get("OMP_WAIT_POLICY", "").strip().lower() != "passive"
-
-cdef const char** OPENMP_NAMES = [
-    "libgomp.so.1", "libomp.so", "libomp.so.5", "libiomp5.so", "libomp.dylib", NULL
-]
 
 
 cdef int count_in(name, int otherwise) except -1:
@@ -80,7 +66,7 @@ cdef int most_threads = count_in("OMP_THREAD_LIMIT", 0) or MAX_THREADS
 if count_in("OMP_MAX_ACTIVE_LEVELS", 1) == 0:
     most_threads = 1
 cdef int chosen_threads = 0
-cdef pthread_key_t affinity_key
+cdef ThreadKey affinity_key
 cdef GetThreads openmp_threads = NULL
 cdef GetThreads is_in_openmp = NULL
 cdef GetThreads limited_threads
@@ -94,27 +80,23 @@ cdef bint has_openmp() noexcept nogil:
     with an import, so we look again after each.
     """
     global modules_seen, openmp_threads, is_in_openmp
-    cdef void* runtime
-    cdef int index = 0
     if openmp_threads or modules_seen == entries_in(<void*>modules):
         return openmp_threads != NULL
-    while OPENMP_NAMES[index] and openmp_threads == NULL:
-        runtime = dlopen(OPENMP_NAMES[index], RTLD_LAZY | RTLD_NOLOAD)
-        if runtime:
-            is_in_openmp = <GetThreads>dlsym(runtime, "omp_in_parallel")
-            openmp_threads = <GetThreads>dlsym(runtime, "omp_get_max_threads")
-        index += 1
+    cdef void* runtime = loaded_openmp()
+    if runtime:
+        is_in_openmp = <GetThreads>find_function(runtime, "omp_in_parallel")
+        openmp_threads = <GetThreads>find_function(runtime, "omp_get_max_threads")
     modules_seen = entries_in(<void*>modules)
     return openmp_threads != NULL
 
 
 cdef int allowed_cpus() noexcept nogil:
     """The CPUs that this thread may run on. That takes a system call, so it is kept for a tick."""
-    cdef size_t kept = <size_t>pthread_getspecific(affinity_key)
+    cdef size_t kept = <size_t>thread_value(affinity_key)
     cdef size_t tick = <size_t>(clock() * <double>AFFINITY_TICKS_PER_SECOND)
     if kept // AFFINITY_RANGE != tick:
         kept = tick * AFFINITY_RANGE + min(cpus_of_this_thread(), <int>MAX_THREADS)
-        pthread_setspecific(affinity_key, <void*>kept)
+        set_thread_value(affinity_key, <void*>kept)
     return kept % AFFINITY_RANGE
 
 
@@ -168,7 +150,7 @@ def get_num_threads():
     >>> pyblasdnn.get_num_threads() >= 1
     True
     """
-    pthread_setspecific(affinity_key, NULL)
+    set_thread_value(affinity_key, NULL)
     return configured_threads()
 
 
@@ -222,19 +204,19 @@ cdef bint has_room_for_a_worker() noexcept nogil:
 
 
 # threadpoolctl finds this small library by its name, and limits the team through it.
-cdef bytes limits_path = os.fsencode(os.path.join(os.path.dirname(__file__), "vcomp_pyblasdnn.so"))
-cdef void* limits = dlopen(limits_path, RTLD_LAZY)
+cdef str limits_path = os.path.join(os.path.dirname(__file__), LIMITS_LIBRARY.decode())
+cdef void* limits = open_library(os.fsencode(limits_path))
 if limits == NULL:
-    raise ImportError("vcomp_pyblasdnn.so is missing from this installation")
-limited_threads = <GetThreads>dlsym(limits, "omp_get_max_threads")
-cdef StartLimits start_limits = <StartLimits>dlsym(limits, "start_limits")
+    raise ImportError(f"{limits_path} is missing from this installation")
+limited_threads = <GetThreads>find_function(limits, "omp_get_max_threads")
+cdef StartLimits start_limits = <StartLimits>find_function(limits, "start_limits")
 if (
     start_limits(count_in("OMP_NUM_THREADS", 0) or machine_cpus)
-    or pthread_key_create(&affinity_key, NULL)
+    or create_key(&affinity_key, NULL)
     or pool_init(IDLE_WORKERS_YIELD, has_room_for_a_worker)
 ):
     raise OSError("no thread-local key is left for pyblasdnn's team")
 
 # Python warns when a process with threads forks. A C handler would be too late: by then, LLVM's
 # OpenMP holds a lock that a thread needs in order to end.
-os.register_at_fork(before=_end_idle_workers)
+register_at_fork(before=_end_idle_workers)

@@ -2,30 +2,33 @@
  *
  * threadpoolctl looks for a library that has these functions and a runtime's file name.
  * `threadpoolctl.register` would need an import hook, or an import of it, which changes the
- * environment. Of the names that it knows, "vcomp" is the one that no real runtime has here, and
- * that it never warns about. The library is loaded privately, so these symbols stand in for
- * nobody's. */
-#include <pthread.h>
+ * environment. Of the names that it knows, "vcomp" is the one that it never warns about beside
+ * another runtime. The library is loaded privately, so these symbols stand in for nobody's. */
 #include <stdint.h>
 
-static pthread_key_t limit; /* as in OpenMP, each thread has its own */
+#include "pyblasdnn/_system/libraries.h"
+#include "pyblasdnn/_system/threads.h"
+
+static ThreadKey limit; /* as in OpenMP, each thread has its own */
 static int usual;
 
-int start_limits(int default_threads)
+EXPORTED int start_limits(int default_threads)
 {
     usual = default_threads;
-    return pthread_key_create(&limit, NULL);
+    return create_key(&limit, NULL);
 }
 
-int omp_get_max_threads(void)
+EXPORTED int omp_get_max_threads(void)
 {
-    return (intptr_t)pthread_getspecific(limit) ?: usual;
+    return (intptr_t)thread_value(limit) ?: usual;
 }
-int omp_get_num_threads(void)
+
+EXPORTED int omp_get_num_threads(void)
 {
     return 1;
 }
-void omp_set_num_threads(int count)
+
+EXPORTED void omp_set_num_threads(int count)
 {
-    pthread_setspecific(limit, (void *)(intptr_t)(count > 1 ? count : 1));
+    set_thread_value(limit, (void *)(intptr_t)(count > 1 ? count : 1));
 }

@@ -1,7 +1,8 @@
 """Records of which kernel served each call."""
 
 from pyblasdnn._runtime.operands cimport Call
-from pyblasdnn._runtime.posix cimport clock, this_thread
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.threads cimport this_thread
 
 # The traces open in any thread. Callers test this first, so tracing is free when off.
 cdef int open_traces

@@ -7,7 +7,8 @@ from collections import namedtuple
 from contextlib import contextmanager
 
 from pyblasdnn._runtime.operands cimport Call
-from pyblasdnn._runtime.posix cimport clock, this_thread
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.threads cimport this_thread
 
 Record = namedtuple(
     "Record", "op backend kernel copied_bytes reason dtype seconds", module=__name__

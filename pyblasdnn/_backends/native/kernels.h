@@ -49,6 +49,12 @@ typedef struct {
 
 typedef enum { LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 } Level;
 
+#ifdef __x86_64__
+enum { RUNS_ON_X86 = 1 };
+#else
+enum { RUNS_ON_X86 = 0 };
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -7,6 +7,7 @@ from pyblasdnn._runtime.operands cimport (
 
 
 cdef extern from "pyblasdnn/_backends/native/kernels.h" nogil:
+    const bint RUNS_ON_X86
     bint has_level(Level)
     void install_level(Kernels*, Level)
 
@@ -17,6 +18,7 @@ cdef enum:
 
 cdef tuple level_names = ("baseline", "avx2", "avx512")
 LEVELS = tuple([name for level, name in enumerate(level_names) if has_level(level)])
+IS_X86 = RUNS_ON_X86
 
 cdef Kernels simd
 

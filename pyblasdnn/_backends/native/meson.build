@@ -56,7 +56,8 @@ configure_file(
   capture: true,
 )
 
-levels = {'baseline': {'vector_bytes': 16, 'registers': 16, 'args': []}}
+baseline_registers = host_machine.cpu_family() == 'aarch64' ? 32 : 16
+levels = {'baseline': {'vector_bytes': 16, 'registers': baseline_registers, 'args': []}}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c']
   avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
@@ -84,6 +85,7 @@ kernel_args += meson.get_compiler('cpp').get_supported_arguments(
   '-fno-unswitch-loops',
   '-fno-tree-loop-distribute-patterns',
   '-Wno-pass-failed',  # Clang's, for a loop that it unrolls and does not vectorise
+  '-Wno-bitwise-instead-of-logical',  # Clang's, for conditions that are joined without a branch
   '-Wno-psabi',  # no vector is passed from one file to another
   '-Wno-ignored-attributes',  # of an intrinsic's type, as a template's argument
 )

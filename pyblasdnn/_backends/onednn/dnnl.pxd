@@ -33,8 +33,8 @@ cdef extern from "pyblasdnn/_backends/onednn/loader.h" nogil:
 
     const char* ONEDNN_PATH
     bint open_onednn(const char* path)
-    int omp_get_max_threads "api.omp_get_max_threads"()
-    void omp_set_num_threads "api.omp_set_num_threads"(int)
+    int omp_get_max_threads "api.threads.get"()
+    void omp_set_num_threads "api.threads.set"(int)
 
     int dnnl_get_effective_cpu_isa "api.get_effective_cpu_isa"()
     Result dnnl_engine_create "api.engine_create"(Engine*, int kind, size_t index)

@@ -7,7 +7,6 @@ scratchpad, and a thread that ends leaves nothing behind.
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc, free, getenv
 from libc.string cimport memcmp, memcpy, memmove
-from posix.stdlib cimport posix_memalign
 
 import os
 
@@ -19,10 +18,8 @@ from pyblasdnn._runtime.library_guard cimport enter_library, leave_library
 from pyblasdnn._runtime.operands cimport (
     KIND_BF16, LIBRARY_FAILED, NO_MEMORY, OK, UNSUPPORTED, Block, Kind, Status,
 )
-from pyblasdnn._runtime.posix cimport (
-    pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
-)
-from pyblasdnn._runtime.resources cimport has_room
+from pyblasdnn._system.memory cimport allocate_aligned, free_aligned, has_room
+from pyblasdnn._system.threads cimport Lock, acquire_lock, init_lock, release_lock
 
 
 cdef enum:
@@ -52,13 +49,13 @@ cdef struct KnownLayout:
 cdef bint is_present = True
 cdef bytes path = dnnl.ONEDNN_PATH
 if path.startswith(b"./"):
-    path = os.path.join(os.path.dirname(os.fsencode(__file__)), path)
+    path = os.path.join(os.path.dirname(os.fsencode(__file__)), path.removeprefix(b"./"))
 cdef const char* library_path = path
 cdef Status load_status = NO_MEMORY  # until it is tried
 cdef dnnl.Engine engine
 cdef dnnl.Attributes attributes
 # Taken only inside the guard, so it is never held at a fork.
-cdef pthread_mutex_t lock
+cdef Lock lock
 cdef Plan* cache[CAPACITY]  # the most recent last
 cdef int cached = 0
 cdef Py_ssize_t created = 0
@@ -95,10 +92,10 @@ cdef Status prepare() noexcept nogil:
     global load_status
     if load_status == NO_MEMORY and has_room(ROOM_TO_LOAD):
         enter_library(False)
-        pthread_mutex_lock(&lock)
+        acquire_lock(&lock)
         if load_status == NO_MEMORY:
             load_status = open_engine()
-        pthread_mutex_unlock(&lock)
+        release_lock(&lock)
         leave_library(False)
     return load_status if has_room(ROOM_TO_RUN) else NO_MEMORY
 
@@ -192,7 +189,7 @@ cdef Plan* check_out(const Request* request, const Tensor* tensors) noexcept nog
     global created
     cdef Plan* plan = NULL
     cdef int index
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     for index in range(cached - 1, -1, -1):
         if (
             memcmp(&cache[index].request, request, sizeof(Request)) == 0
@@ -201,19 +198,19 @@ cdef Plan* check_out(const Request* request, const Tensor* tensors) noexcept nog
             plan = remove_at(index)
             break
     created += plan == NULL
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     return plan if plan else create(request, tensors)
 
 
 cdef void check_in(Plan* plan) noexcept nogil:
     """Put a plan back, as the most recent. The oldest goes if the cache is full."""
     global cached
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     if cached == CAPACITY:
         destroy(remove_at(0))
     cache[cached] = plan
     cached += 1
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
 
 
 cdef Status run(Plan* plan, char** data) noexcept nogil:
@@ -225,7 +222,8 @@ cdef Status run(Plan* plan, char** data) noexcept nogil:
     if plan.primitive == NULL:
         return UNSUPPORTED
     if plan.scratchpad_bytes:
-        if posix_memalign(&scratchpad, 64, plan.scratchpad_bytes):
+        scratchpad = allocate_aligned(64, plan.scratchpad_bytes)
+        if scratchpad == NULL:
             return NO_MEMORY
         result = dnnl.dnnl_memory_set_data_handle(plan.arguments[count].memory, scratchpad)
     for i in range(count):
@@ -236,7 +234,7 @@ cdef Status run(Plan* plan, char** data) noexcept nogil:
         result = dnnl.dnnl_primitive_execute(plan.primitive, plan.stream, count, plan.arguments)
     if result == dnnl.dnnl_success:
         result = dnnl.dnnl_stream_wait(plan.stream)
-    free(scratchpad)
+    free_aligned(scratchpad)
     return translated(result)
 
 
@@ -274,7 +272,7 @@ cdef Status sgemm(
 cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
     """Return our lasting copy of a layout, or NULL if memory ran out."""
     global known_layouts
-    pthread_mutex_lock(&lock)
+    acquire_lock(&lock)
     cdef KnownLayout* entry = known_layouts
     while entry and not dnnl.dnnl_memory_desc_equal(entry.layout, layout):
         entry = entry.next
@@ -286,7 +284,7 @@ cdef const void* known(dnnl.ConstLayout layout) noexcept nogil:
         else:
             free(entry)
             entry = NULL
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     return entry.layout if entry else NULL
 
 
@@ -344,4 +342,4 @@ def plan_counts():
 
 VERSION = f"{dnnl.DNNL_VERSION_MAJOR:d}.{dnnl.DNNL_VERSION_MINOR:d}.{dnnl.DNNL_VERSION_PATCH:d}"
 
-pthread_mutex_init(&lock, NULL)
+init_lock(&lock)

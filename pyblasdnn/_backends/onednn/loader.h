@@ -1,8 +1,9 @@
 /* oneDNN is opened on first need, since it brings an OpenMP runtime, which reads its settings as it
  * loads. */
-#include <dlfcn.h>
 #include <dnnl.h>
-#include <sched.h>
+
+#include "pyblasdnn/_system/libraries.h"
+#include "pyblasdnn/_system/threads.h"
 
 // clang-format off
 #define ONEDNN_FUNCTIONS(X) \
@@ -41,33 +42,21 @@
 #define DECLARE(name) __typeof__(dnnl_##name) *name;
 static struct {
     ONEDNN_FUNCTIONS(DECLARE)
-    int (*omp_get_max_threads)(void);
-    void (*omp_set_num_threads)(int);
+    OpenmpCount threads;
 } api;
 
-static int find_functions(void *library)
+static int find_functions(const char *path)
 {
-#define FIND(name) &&(api.name = dlsym(library, "dnnl_" #name))
-    return library ONEDNN_FUNCTIONS(FIND) &&
-           (api.omp_set_num_threads = dlsym(library, "omp_set_num_threads")) &&
-           (api.omp_get_max_threads = dlsym(library, "omp_get_max_threads")) &&
-           api.omp_get_max_threads();
+    void *library = open_library(path);
+#define FIND(name) &&(api.name = find_function(library, "dnnl_" #name))
+    return library ONEDNN_FUNCTIONS(FIND) && control_openmp_of(library, &api.threads) &&
+           api.threads.get();
 }
 
 /* Under OMP_PROC_BIND, a runtime pins the thread that loads it, or that first calls it. */
 static int open_onednn(const char *path)
 {
-#ifdef __linux__
-    cpu_set_t allowed[8];
-    const int is_known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
-#endif
-    const int is_open = find_functions(dlopen(path, RTLD_LAZY));
-#ifdef __linux__
-    if (is_known) {
-        sched_setaffinity(0, sizeof allowed, allowed);
-    }
-#endif
-    return is_open;
+    return run_unpinned(find_functions, path);
 }
 
 #ifndef __clang__

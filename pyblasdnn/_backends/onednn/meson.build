@@ -1,34 +1,45 @@
 onednn_source = get_option('onednn')
-if onednn_source == 'auto' and host_machine.system() == 'linux' and host_machine.cpu_family() == 'x86_64'
+is_windows = host_machine.system() == 'windows'
+has_wheels = host_machine.cpu_family() == 'x86_64' and host_machine.system() in ['linux', 'windows']
+if onednn_source == 'auto' and has_wheels
   onednn_source = 'bundled'
 endif
+# There we give oneDNN a count of threads of its own, which would hold for its other users too.
+assert(not is_windows or onednn_source in ['bundled', 'none'], 'on Windows, oneDNN must be bundled')
 
 onednn = dependency('', required: false)
 if onednn_source == 'bundled'
   locate = [py, meson.project_source_root() / 'tools/onednn_wheel.py']
+  runtime = is_windows ? 'vcomp' : 'gomp'
   onednn_dir = py.get_install_dir() / 'pyblasdnn/_backends/onednn'
   foreach name : ['LICENSE', 'THIRD-PARTY-PROGRAMS']
     custom_target(
       output: name,
-      command: ['cp', run_command(locate, 'onednn-cpu-gomp', name, check: true).stdout().strip(), '@OUTPUT@'],
+      command: [locate, f'onednn-cpu-@runtime@', name, '@OUTPUT@'],
       install: true,
       install_dir: onednn_dir,
       install_tag: 'runtime',
     )
   endforeach
   # Under its usual name, the loader would take any other copy that the process has loaded.
-  private_name = 'libpyblasdnn_dnnl.so'
-  custom_target(
-    output: private_name,
-    command: [
+  if is_windows
+    private_name = 'pyblasdnn_dnnl.dll'
+    copy = [locate, 'onednn-cpu-vcomp', 'dnnl.dll', '@OUTPUT@']
+  else
+    private_name = 'libpyblasdnn_dnnl.so'
+    copy = [
       find_program('patchelf'), '--set-soname', private_name, '--output', '@OUTPUT@',
       run_command(locate, 'onednn-cpu-gomp', 'libdnnl.so.3', check: true).stdout().strip(),
-    ],
+    ]
+  endif
+  custom_target(
+    output: private_name,
+    command: copy,
     install: true,
     install_dir: onednn_dir,
     install_tag: 'runtime',
   )
-  header = run_command(locate, 'onednn-devel-cpu-gomp', 'dnnl.h', check: true).stdout().strip()
+  header = run_command(locate, f'onednn-devel-cpu-@runtime@', 'dnnl.h', check: true).stdout().strip()
   onednn = declare_dependency(
     compile_args: ['-I' + header.split('/include/')[0] / 'include', f'-DONEDNN_PATH="./@private_name@"'],
   )

@@ -1,7 +1,6 @@
 """`pyblasdnn bench`: the kernels on this machine, beside NumPy, SciPy and PyTorch."""
 
 import json
-import platform
 import re
 from argparse import Namespace
 from collections.abc import Iterator
@@ -15,13 +14,7 @@ from pyblasdnn._cli.bench import report
 from pyblasdnn._cli.bench.families import FAMILIES
 from pyblasdnn._cli.bench.processes import Worker, evaluate, race
 from pyblasdnn._cli.text import end_progress, show_progress, tables
-
-
-def _processor() -> str:
-    details = Path("/proc/cpuinfo")
-    text = details.read_text() if details.exists() else ""
-    found = re.search(r"cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)", text)
-    return f"{found[3]} (family {found[1]}, model {found[2]})" if found else platform.machine()
+from pyblasdnn._system.machine import processor_name
 
 
 def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
@@ -66,7 +59,7 @@ def _measure_cases(options: Namespace) -> Iterator[dict[str, Any]]:
 
 def measure(options: Namespace) -> dict[str, Any]:
     """Return the machine's description, and the results of the chosen cases."""
-    machine = {"CPU": _processor()} | evaluate("pyblasdnn._config", "configuration()")
+    machine = {"CPU": processor_name()} | evaluate("pyblasdnn._config", "configuration()")
     machine["PyTorch"] = evaluate("torch", "__version__") if find_spec("torch") else "not installed"
     cases = list(_measure_cases(options))
     end_progress()

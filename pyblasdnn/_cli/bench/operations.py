@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import ml_dtypes  # noqa: F401  (for the name "bfloat16")
@@ -12,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, softmax
 
+from pyblasdnn._system.machine import has_instructions
+
 Names = dict[str, Any]
 Shape = tuple[int, ...]
 
-_CPU_DETAILS = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
 HAS_INSTRUCTIONS = {
-    "bfloat16": "avx512_bf16" in _CPU_DETAILS,
-    "int8": bool({"avx512_vnni", "avx_vnni"} & set(_CPU_DETAILS)),
+    "bfloat16": has_instructions("avx512_bf16"),
+    "int8": has_instructions("avx512_vnni") or has_instructions("avx_vnni"),
 }
 # What a multiply-add costs at the peak, in float32 ones.
 MADD_COSTS = {

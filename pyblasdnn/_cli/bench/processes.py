@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from statistics import median
 from typing import Any
 
 from pyblasdnn._dropins.environment import without_patch
+from pyblasdnn._system.processes import pause, resume, start_python
 
 # With these set, NumPy runs older kernels, and the ratios would flatter us.
 UNFAIR_SETTINGS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -21,15 +21,14 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in plain.items() if name not in UNFAIR_SETTINGS}
 
 
-def _command(module: str, statement: str, first: str) -> list[str]:
-    return [sys.executable, "-P", "-c", f"import {first}, json, {module} as m; {statement}"]
+def _arguments(module: str, statement: str, first: str) -> list[str]:
+    return ["-P", "-c", f"import {first}, json, {module} as m; {statement}"]
 
 
 def evaluate(module: str, expression: str, *, first: str = "json") -> Any:
     """Evaluate an expression in a fresh process, which imports `first` before the module."""
-    printed = subprocess.check_output(
-        _command(module, f"print(json.dumps(m.{expression}))", first), env=environment()
-    )
+    arguments = _arguments(module, f"print(json.dumps(m.{expression}))", first)
+    printed = subprocess.check_output([sys.executable, *arguments], env=environment())
     return json.loads(printed.splitlines()[-1])
 
 
@@ -47,12 +46,9 @@ class Worker:
     ) -> None:
         self.name = name
         statement = f"from {__name__} import serve; serve(m.Server(*{(name, *arguments)!r}))"
-        self.process = subprocess.Popen(
-            _command(module, statement, "torch" if name == "torch" else "json"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env=environment() | (settings or {}),
+        self.process = start_python(
+            _arguments(module, statement, "torch" if name == "torch" else "json"),
+            environment() | (settings or {}),
         )
 
     def ask(self, *request: object) -> Any:
@@ -60,7 +56,7 @@ class Worker:
         return self.receive()
 
     def send(self, *request: object) -> None:
-        self.process.send_signal(signal.SIGCONT)
+        resume(self.process)
         print(json.dumps(request), file=self.process.stdin, flush=True)
 
     def receive(self) -> Any:
@@ -69,7 +65,7 @@ class Worker:
         if not answer:
             raise SystemExit(f"the benchmark's {self.name} process failed")
         # Its idle threads would otherwise spin on while the next library is timed.
-        self.process.send_signal(signal.SIGSTOP)
+        pause(self.process)
         return json.loads(answer)
 
     def close(self) -> None:

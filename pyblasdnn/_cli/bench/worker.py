@@ -3,7 +3,6 @@
 import sys
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -16,6 +15,7 @@ from pyblasdnn._cli.bench import limits
 from pyblasdnn._cli.bench.families import FAMILIES
 from pyblasdnn._cli.bench.operations import Names, Operation
 from pyblasdnn._cli.bench.timing import seconds_per_call
+from pyblasdnn._system.machine import growth_of_peak
 
 MODULES = {
     "ours": "pyblasdnn._public",
@@ -39,11 +39,6 @@ def _as_tensor(value: Any) -> Any:
 
 def _as_array(value: Any) -> Any:
     return value if isinstance(value, np.ndarray) else value.double().numpy()
-
-
-def _memory_status(field: str) -> int:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
 class Prepared:
@@ -91,12 +86,9 @@ class Prepared:
             "limit_seconds": limits.least_seconds(self.operation, self.peak),
         }
 
-    def extra_bytes(self) -> int:
+    def extra_bytes(self) -> int | None:
         """The growth of peak resident memory in one call."""
-        Path("/proc/self/clear_refs").write_text("5")
-        before = _memory_status("VmRSS")
-        exec(self.statements[0], self.names)
-        return max(0, _memory_status("VmHWM") - before)
+        return growth_of_peak(lambda: exec(self.statements[0], self.names))
 
     def one_thread_seconds(self) -> float:
         threads = pyblasdnn.get_num_threads()
@@ -120,7 +112,7 @@ class Prepared:
             "larger_work": (operation.float32_madds or operation.traffic)
             / (self.operation.float32_madds or self.operation.traffic),
             "larger_limit_seconds": limits.least_seconds(operation, self.peak),
-            "extra_bytes": larger.extra_bytes() if sys.platform == "linux" else None,
+            "extra_bytes": larger.extra_bytes(),
         }
 
 

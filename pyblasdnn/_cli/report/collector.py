@@ -16,6 +16,7 @@ from pyblasdnn._dropins.whole_calls import hook_whole_calls
 from pyblasdnn._runtime.buffers import reused_bytes
 from pyblasdnn._runtime.stacks import Activity, Place
 from pyblasdnn._runtime.tracing import current_thread, set_tally
+from pyblasdnn._system.forks import register_at_fork
 
 # A worker may end with no warning, so a profile is written as often as costs little.
 LEAST_SECONDS_BETWEEN_WRITES = 0.05
@@ -140,6 +141,6 @@ def _after_fork_in_child() -> None:
 
 
 # Python warns when a process with threads forks.
-os.register_at_fork(
+register_at_fork(
     before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child
 )

@@ -7,8 +7,6 @@
 
 #include <Python.h>
 
-#ifdef __linux__
-
 #ifndef Py_BUILD_CORE
 #define Py_BUILD_CORE 1
 #endif
@@ -18,14 +16,7 @@
 #include <internal/pycore_frame.h>
 #endif
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-static int read_safely(void *to, const void *from, size_t size)
-{
-    const struct iovec local = {to, size}, remote = {(void *)from, size};
-    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
-}
+#include "pyblasdnn/_system/memory.h"
 
 /* Writes the address of each frame's instruction, innermost first, and returns their number. That
  * is 0 if the stack could not be read whole. */
@@ -54,9 +45,3 @@ static int peek_at_stack(PyThreadState *thread, size_t *instructions, int room)
     }
     return count;
 }
-
-#else
-
-#define peek_at_stack(thread, instructions, room) 0
-
-#endif

@@ -6,25 +6,16 @@ It is no thread of Python's, which gevent would replace or a program see.
 from libc.math cimport log
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
-from posix.time cimport nanosleep, timespec
 
 import sys
 from types import SimpleNamespace
 
-from pyblasdnn._runtime.posix cimport clock, pthread_join, pthread_t, start_quiet_thread
 from pyblasdnn._runtime.tracing cimport THREAD_PLACES, inside_our_code, place_of
+from pyblasdnn._system.clocks cimport clock
+from pyblasdnn._system.threads cimport (
+    Thread, join_thread, sleep_for, start_quiet_thread, wake_on_time,
+)
 
-
-cdef extern from * nogil:
-    """
-    #ifdef __linux__
-    #include <sys/prctl.h>
-    #define wake_on_time() prctl(PR_SET_TIMERSLACK, 1)
-    #else
-    #define wake_on_time()
-    #endif
-    """
-    void wake_on_time()
 
 cdef extern from "pyblasdnn/_cli/report/peek.h" nogil:
     ctypedef struct PyThreadState:
@@ -44,8 +35,9 @@ cdef extern from "Python.h":
 
 cdef enum:
     MOST_FRAMES = 256
+    MOST_STALLS = 3  # in a row, so that a slow callback never keeps the thread from sleeping
 
-cdef pthread_t thread
+cdef Thread thread
 cdef bint is_running = False
 cdef double mean_seconds
 cdef object callback
@@ -59,10 +51,9 @@ cdef double sleep_at_random(uint64_t* bits) noexcept nogil:
     Returns when the sleep was due to end. Where every core is busy, it ends later.
     """
     bits[0] = bits[0] * 6364136223846793005ULL + 1442695040888963407ULL
-    cdef timespec pause = timespec(0, 0)
-    pause.tv_nsec = <long>(-1e9 * mean_seconds * log(((bits[0] >> 48) + 1) / 65536.0))
-    cdef double due = clock() + 1e-9 * pause.tv_nsec
-    nanosleep(&pause, NULL)
+    cdef double pause = -mean_seconds * log(((bits[0] >> 48) + 1) / 65536.0)
+    cdef double due = clock() + pause
+    sleep_for(pause)
     return due
 
 
@@ -80,8 +71,10 @@ cdef void keep_ticking() noexcept with gil:
         called = clock()
         callback(mean_seconds + called - due, [instructions[i] for i in range(count)])
         # The program may have taken the GIL meanwhile for a long call, which has only just ended.
-        while is_running and clock() - called > mean_seconds:
+        for _ in range(MOST_STALLS):
             stalled = clock() - called
+            if not is_running or stalled <= mean_seconds:
+                break
             called += stalled
             memcpy(inside_at_tick, inside_our_code, THREAD_PLACES)
             callback(stalled, [])
@@ -120,7 +113,7 @@ def current_stacks():
     # A collection could run a finaliser, and so let go of the GIL while we hold the real frames.
     cdef bint was_collecting = PyGC_Disable()
     try:
-        return {thread: copy_of_stack(frame) for thread, frame in sys._current_frames().items()}
+        return {ident: copy_of_stack(frame) for ident, frame in sys._current_frames().items()}
     finally:
         if was_collecting:
             PyGC_Enable()
@@ -132,7 +125,7 @@ def was_in_our_code(unsigned long ident):
 
 
 def start(on_tick, double seconds, unsigned long watched):
-    """Tick every so many seconds on average, which is under a twentieth.
+    """Tick every so many seconds on average.
 
     `on_tick` is given the seconds that the tick stands for, with its waits for a core and for the
     GIL. It also gets the addresses of the watched thread's instructions, if those could be read.
@@ -154,4 +147,4 @@ def stop():
     if is_running:
         is_running = False
         with nogil:
-            pthread_join(thread, NULL)
+            join_thread(thread)

@@ -12,6 +12,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.distances import native
 from pyblasdnn._dropins.distances.rows import METRICS
 from pyblasdnn._dropins.interceptor import taken
+from pyblasdnn._dropins.type_codes import INTEGERS_64
 
 
 def _measure(callee: Any, x: ndarray, y: ndarray, shape: tuple[int, ...], w: Any, out: Any) -> Any:
@@ -21,7 +22,7 @@ def _measure(callee: Any, x: ndarray, y: ndarray, shape: tuple[int, ...], w: Any
     require(x.shape[1] == y.shape[1] and min(shape), Declined.SHAPES)
     require(x.shape[1] <= native.MOST_FEATURES, Declined.LIMITS)
     # SciPy converts to a common dtype first, which for two kinds of integer may round differently.
-    has_long_integers = x.dtype.char in "lL" or y.dtype.char in "lL"
+    has_long_integers = x.dtype.char in INTEGERS_64 or y.dtype.char in INTEGERS_64
     require(x.dtype == y.dtype or not has_long_integers, Declined.MIXED_DTYPES)
     require_finite(x, y, below=MODEST if metric == "cosine" else inf)
     if out is None:

@@ -20,6 +20,7 @@ from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import array, require, require_finite
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.distances import tuned
+from pyblasdnn._dropins.type_codes import INT64
 
 cnp.import_array()
 
@@ -71,7 +72,7 @@ def estimate(points, values, xi, cho_cov, dtype, /):
     Both are first whitened by the lower triangle of `cho_cov`.
     """
     for x in (points, values, xi, cho_cov):
-        require(array(x, "dl").ndim == 2, Declined.SHAPES)
+        require(array(x, "d" + INT64).ndim == 2, Declined.SHAPES)
     require(cho_cov.dtype == values.dtype == np.float64 and dtype == np.float64, Declined.DTYPE)
     count, depth = points.shape
     require(values.shape == (count, 1) and xi.shape[1] == depth, Declined.SHAPES)

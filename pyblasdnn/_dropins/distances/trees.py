@@ -22,6 +22,7 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.distances import tuned
 from pyblasdnn._dropins.interceptor import bypassing, taken
 from pyblasdnn._dropins.python_tasks import on_team, threads_worth
+from pyblasdnn._dropins.type_codes import INDICES
 from pyblasdnn._ops.float_errors import with_float_errors
 
 CELL_BITS = 15
@@ -76,7 +77,7 @@ def query(
     count = integer(k, 1, TASK_RESULTS)
     options = count, number(eps), number(p), number(distance_upper_bound)
     require(options[2] >= 1, Declined.ARGUMENTS)
-    require(array(x, "dfil").ndim > 1 and x.shape[-1] == tree.m, Declined.SHAPES)
+    require(array(x, "fd" + INDICES).ndim > 1 and x.shape[-1] == tree.m, Declined.SHAPES)
     queries = np.ascontiguousarray(x).reshape(-1, tree.m)  # as SciPy does
     require(len(queries) > 1, Declined.TOO_SMALL)
     require_finite(queries, below=MODEST)

@@ -24,8 +24,8 @@ from pyblasdnn._dropins.quick_looks cimport entries_of
 from pyblasdnn._engine.geometry cimport overlaps, threads_for
 from pyblasdnn._ops.arrays cimport has_shape, view_of, will_overwrite
 from pyblasdnn._runtime.operands cimport NO_MEMORY, OK, Status, View, ceil_div, even_part, round_up
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport run_tasks, team_member
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.floats import floats_in

@@ -16,24 +16,13 @@ from pyblasdnn._backends.native.elementary cimport (
 from pyblasdnn._backends.native.kernels cimport simd
 from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._engine.tuning cimport Tuned
+from pyblasdnn._system.libraries cimport has_known_libm
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.elementwise import tuned
 
 cdef Tuned min_vector_function_items = tuned.min_vector_function_items
 
-
-cdef extern from *:
-    """
-    #ifdef __GLIBC__
-    #include <gnu/libc-version.h>
-    /* Its exp, log and pow were less accurate before. */
-    #define has_known_libm() (strverscmp(gnu_get_libc_version(), "2.28") >= 0)
-    #else
-    #define has_known_libm() 0
-    #endif
-    """
-    bint has_known_libm()
 
 cdef enum:
     PROOF_BLOCKS = 8

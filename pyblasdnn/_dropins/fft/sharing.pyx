@@ -4,9 +4,9 @@ from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_
 from pyblasdnn._engine.geometry cimport threads_for, threads_within_memory
 from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._runtime.operands cimport AUTO, NATIVE, OK, Call, Status, chose, new_call, size_of
-from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
+from pyblasdnn._system.memory cimport is_address_space_limited
 
 from pyblasdnn._dropins.fft import tuned
 

@@ -1,10 +1,10 @@
 """What the attempts at ndimage's routines share. Their arguments are its compiled module's."""
 
-import os
 from typing import Any
 
 from numpy import ndarray
 
+from pyblasdnn._backends.native.kernels import IS_X86
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import (
     array,
@@ -16,11 +16,11 @@ from pyblasdnn._dropins.checks import (
 )
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.filters.enums import Edge
+from pyblasdnn._dropins.type_codes import INT32
 
 MOST_TAPS_WITH_GIL = 160
 READS_THAT_REPAY_THE_GIL = 30_000_000
-OUTPUTS = "?bBhHifd"
-IS_X86 = os.uname().machine == "x86_64"
+OUTPUTS = "?bBhHfd" + INT32
 
 
 def as_stored(x: ndarray) -> ndarray:

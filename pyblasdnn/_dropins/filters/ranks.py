@@ -29,6 +29,7 @@ from pyblasdnn._dropins.filters.masking import keep_unmasked
 from pyblasdnn._dropins.filters.stencils import Taps
 from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.networks import selection_network
+from pyblasdnn._dropins.type_codes import INTEGERS_64
 from pyblasdnn._ops.float_errors import with_float_errors
 from pyblasdnn._runtime.team import get_num_threads
 
@@ -53,7 +54,7 @@ def _exactly(values: ndarray, dtype: Any) -> ndarray:
 def _comparable(source: ndarray, target: ndarray, mode: Any, cval: Any) -> tuple[Edge, ndarray]:
     """Return the edge, and the fill in the dtype in which items will be compared."""
     edge, fill = edge_and_fill(mode, cval)
-    require(source.dtype.char not in "lL" or not fill.any(), Declined.DTYPE)
+    require(source.dtype.char not in INTEGERS_64 or not fill.any(), Declined.DTYPE)
     require_no_nan_or_negative_zero(source, fill)
     # A double and an integer are narrowed differently, so a change of dtype goes through double.
     compute = "d"
@@ -164,7 +165,7 @@ def rank_filter(
     places = np.argwhere(footprint)
     rank = integer(rank, 0, len(places) - 1)
     require(len(places) <= tuned.most_ranked_taps.value, Declined.LIMITS)
-    require(source.dtype.char not in "lL", Declined.DTYPE)
+    require(source.dtype.char not in INTEGERS_64, Declined.DTYPE)
     edge, fill = _comparable(source, target, mode, cval)
     exchanges = selection_network(len(places), (rank,))
     most_waste = _most_waste_in_ranking(source, len(places), len(exchanges), fill.itemsize)

@@ -21,6 +21,7 @@ from pyblasdnn._dropins.filters.images import OUTPUTS, as_stored, edge_and_fill
 from pyblasdnn._dropins.filters.interpolation import Mapping, warp
 from pyblasdnn._dropins.hooks.versions import scipy_is_from
 from pyblasdnn._dropins.interceptor import taken
+from pyblasdnn._dropins.type_codes import INDICES
 
 FARTHEST = 2**29  # indices are held in 32 bits
 LEAST_SHARE_INSIDE = 0.7
@@ -83,11 +84,11 @@ def _computed_points(
 
 def _listed_points(output: ndarray, coordinates: Any, rank: int) -> Points:
     """Return the points of `map_coordinates`, unless some lie too far out."""
-    require(array(coordinates, "bBhHilfd").shape == (rank, *output.shape), Declined.SHAPES)
+    require(array(coordinates, "bBhHfd" + INDICES).shape == (rank, *output.shape), Declined.SHAPES)
     require(output.ndim == 1 or coordinates[0].flags.c_contiguous, Declined.LAYOUT)
     require_apart(output, coordinates)
     require_finite(coordinates, below=FARTHEST)
-    if coordinates.dtype.char in "il":
+    if coordinates.dtype.char in INDICES:
         require(coordinates.min() > -FARTHEST and coordinates.max() < FARTHEST, Declined.LIMITS)
     return Points(Mapping.LISTED, coordinates.reshape(rank, -1))
 

@@ -10,8 +10,9 @@ import numpy as np
 from pyblasdnn._dropins.interceptor cimport BYPASSED, role
 from pyblasdnn._ops.arrays cimport dtype_of, kind_of_number
 from pyblasdnn._runtime.operands cimport Call, Kind
-from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags, this_thread
 from pyblasdnn._runtime.tracing cimport record, record_call
+from pyblasdnn._system.floats cimport raise_flags, take_flags
+from pyblasdnn._system.threads cimport this_thread, yield_cpu
 
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.versions import UnexpectedModuleError
@@ -34,9 +35,6 @@ cdef extern from "pyblasdnn/_dropins/hooks/entries.h":
 cdef extern from "Python.h" nogil:
     void* PyInterpreterState_Head()
     void* PyInterpreterState_Main()
-
-cdef extern from "<sched.h>" nogil:
-    int sched_yield()
 
 cnp.import_array()
 cnp.import_ufunc()
@@ -63,7 +61,7 @@ cdef void on_loop(
     call.extra = extra
     while slots[index].original == NULL:
         # Without a GIL, a thread can come between the swap and the store in `install`.
-        sched_yield()
+        yield_cpu()
     call.original = slots[index].original
     call.kind = slots[index].kind
     call.variant = slots[index].variant
@@ -121,7 +119,7 @@ cdef void record_from_loop(
     cdef int flags = take_flags()
     record_with_gil(op, kind, call, declined, started)
     take_flags()
-    feraiseexcept(flags)
+    raise_flags(flags)
 
 
 @cython.final

@@ -9,11 +9,8 @@ from libc.string cimport memcmp
 from numpy import getbufsize
 from numpy._core import _multiarray_umath
 
+from pyblasdnn._system.libraries cimport library_at
 
-cdef extern from "<dlfcn.h>":
-    ctypedef struct Dl_info:
-        void* dli_fbase
-    int dladdr(void* address, Dl_info*)
 
 # The start of NumPy's `ufunc_call_info`. The capsule's name changes if that does.
 cdef struct CallInfo:
@@ -49,14 +46,6 @@ cdef class LoopTable:
     cdef bytes addresses
     cdef bint is_own
     cdef dict resolved
-
-
-cdef void* library_at(void* address) noexcept:
-    """The base address of the shared library that holds an address, or NULL."""
-    cdef Dl_info found
-    if address and dladdr(address, &found):
-        return found.dli_fbase
-    return NULL
 
 
 cdef LoopTable table_of(ufunc):

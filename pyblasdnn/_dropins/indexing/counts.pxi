@@ -24,8 +24,8 @@ from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F64, KIND_I64, KIND_I8, KIND_U64, OK, Call, Kind, Matrix, Status, View, ceil_div,
     corner, item_count, matrix_at, new_call, round_up,
 )
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport run_tasks, team_member
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import are_nans_alike

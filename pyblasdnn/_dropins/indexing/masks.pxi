@@ -20,8 +20,8 @@ from pyblasdnn._runtime.operands cimport (
     KIND_BOOL, KIND_I64, MAX_DIMS, OK, UNSUPPORTED, Matrix, Status, View, ceil_div, corner,
     item_count, round_up, size_of,
 )
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined

@@ -8,7 +8,7 @@ from pyblasdnn._dropins.elementwise.placement cimport EXTREMES
 from pyblasdnn._dropins.floats cimport may_hold_nan
 from pyblasdnn._dropins.hooks.strided_loops cimport BoundLoop, NumpyLoop, numpy_loop, runs_as_usual
 from pyblasdnn._dropins.interceptor cimport taken
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.checks import has_nan_or_negative_zero

@@ -23,8 +23,8 @@ from pyblasdnn._runtime.operands cimport (
     BAD_ARGUMENT, KIND_BOOL, KIND_F32, KIND_F64, KIND_I64, KIND_OTHER, OK, UNSUPPORTED, Kind,
     Matrix, Status, ceil_div, corner, dense_matrix, size_of,
 )
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.team cimport run_tasks, team_size
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined

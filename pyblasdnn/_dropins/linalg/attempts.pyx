@@ -5,9 +5,6 @@ and those that the kernel leaves, on the team. NumPy has already cast float32 to
 """
 
 from libc.math cimport ceil, fabs, isfinite, log, sqrt
-from posix.dlfcn cimport RTLD_LAZY, dlopen
-
-import os
 
 from numpy.linalg import _umath_linalg
 
@@ -21,11 +18,12 @@ from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F64, NATIVE, OK, Call, Matrix, Status, ceil_div, chose, new_call, round_up,
     transposed,
 )
-from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
-from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.scratch cimport release, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
+from pyblasdnn._system.floats cimport raise_flags, take_flags
+from pyblasdnn._system.libraries cimport library_of
+from pyblasdnn._system.memory cimport is_address_space_limited
 
 from pyblasdnn._dropins.linalg import tuned
 from pyblasdnn._engine import tuned as engine_tuned
@@ -65,7 +63,7 @@ cdef struct Job:
 
 # Under MKL or OpenMP, each of our threads would otherwise start a team of its own.
 cdef LocalCount local_count
-find_local_count(&local_count, dlopen(os.fsencode(_umath_linalg.__file__), RTLD_LAZY))
+find_local_count(&local_count, library_of(_umath_linalg))
 
 
 cdef int call_original(const LoopCall* loop, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
@@ -128,7 +126,7 @@ cdef Status factor_some(void* shared, Py_ssize_t index) noexcept nogil:
         first += lanes
         group += 1
     take_flags()
-    feraiseexcept(earlier)
+    raise_flags(earlier)
     return OK
 
 
@@ -156,7 +154,7 @@ cdef Status leave_some(void* shared, Py_ssize_t index) noexcept nogil:
     if first < stop:
         flags |= call_original(job.loop, first, stop - first)
     exchange_local_count(&local_count, threads)
-    feraiseexcept(flags)
+    raise_flags(flags)
     return OK
 
 

@@ -14,7 +14,7 @@ from pyblasdnn._runtime cimport buffers
 from pyblasdnn._runtime.buffers cimport (
     ALWAYS_FRESH_BYTES, LEAST_REUSED_BYTES, Allocator, empty_cache, make_way_for,
 )
-from pyblasdnn._runtime.posix cimport this_thread
+from pyblasdnn._system.threads cimport this_thread
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -21,11 +21,12 @@ from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F32, KIND_I8, KIND_U16, MAX_DIMS, OK, Call, Kind, Status, View, byte_count,
     is_floating, magnitude, new_call, part_kind, view_at,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
 from pyblasdnn._runtime.team cimport team_size
+from pyblasdnn._system.floats cimport FLAG_INVALID, take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.type_codes import NUMBERS
 
 
 cdef extern from "Python.h":
@@ -52,7 +53,7 @@ cdef enum:
 cdef enum Copying:
     ALWAYS, IF_NEEDED
 
-cdef str TYPE_CODES = "?bBhHiIlLefdFD"
+cdef str TYPE_CODES = NUMBERS
 
 
 cdef dict plain_dtypes():
@@ -117,7 +118,7 @@ cdef object write_copy(ndarray target, ndarray source, result):
     cdef int flags = take_flags()
     # A double beyond the range of a float has one right result. C leaves other such casts
     # undefined.
-    cdef bint is_defined = part_kind(kind_of(target)) == KIND_F32 and not flags & FE_INVALID
+    cdef bint is_defined = part_kind(kind_of(target)) == KIND_F32 and not flags & FLAG_INVALID
     if flags and not is_defined:
         return Declined.SPECIAL_VALUES
     check_status(status, &call, "a copy", source.descr)

@@ -1,7 +1,5 @@
 """Reads NumPy's BLAS's thread count, and shortens the spin of OpenBLAS's idle workers."""
 
-from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
-
 import os
 import sys
 
@@ -11,10 +9,8 @@ from pyblasdnn._backends.blas_threads cimport (
     OWN_THREADS, find_openblas_function, openblas_threading,
 )
 from pyblasdnn._runtime.library_guard cimport GetThreads, follow_numpy_blas
+from pyblasdnn._system.libraries cimport find_function, find_static_variable, library_of
 
-
-cdef extern from "pyblasdnn/_dropins/pools/static_variables.h":
-    void* find_static_variable(void* function, const char* name, size_t size)
 
 SETTING = "OPENBLAS_THREAD_TIMEOUT"
 # Workers spin for 2 to this power of cycles: a tenth of a millisecond, where the default is a tenth
@@ -27,16 +23,13 @@ cdef dict addresses = {}  # of each library's timeout, by one of its functions
 cdef dict changed_timeouts = {}  # what each was, by its address
 
 
-cdef void* library_of(module) except? NULL:
-    """A handle through which a lookup finds the BLAS that a module links, and no other."""
-    return dlopen(os.fsencode(module.__file__), RTLD_LAZY)
-
-
 cdef void follow_numpy() except *:
     """Have the team respect the thread count that a user gives NumPy's BLAS."""
     cdef void* library = library_of(_multiarray_umath)
     cdef void* getter = find_openblas_function(library, "get_num_threads")
-    follow_numpy_blas(<GetThreads>(getter if getter else dlsym(library, "MKL_Get_Max_Threads")))
+    if getter == NULL:
+        getter = find_function(library, "MKL_Get_Max_Threads")
+    follow_numpy_blas(<GetThreads>getter)
 
 
 cdef unsigned* timeout_of(module) except? NULL:

@@ -19,7 +19,7 @@ from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_I16, KIND_OTHER, KIND_U16, MAX_DIMS, Call, Kind, View, is_floating, new_call,
     size_of,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+from pyblasdnn._system.floats cimport FLAG_INVALID, FLAG_OVERFLOW, FLAG_UNDERFLOW
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -105,11 +105,11 @@ cdef class Einsum:
             between = np.empty_like(max(operands, key=np.size), target.descr, shape=temporaries[0])
             self.regroups |= between.size < broadcast_size(operands[:2])
             flags = contract_pair(operands[0], operands[1], between, &self.call, False, True)
-            self.flags |= flags & (NO_GAIN | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+            self.flags |= flags & (NO_GAIN | FLAG_INVALID | FLAG_OVERFLOW | FLAG_UNDERFLOW)
             operands = [between, operands[2]]
         if not self.is_in_vain():
             flags = contract_pair(operands[0], operands[1], target, &self.call, adds, True)
-            self.flags |= flags & (NO_GAIN | FE_INVALID)
+            self.flags |= flags & (NO_GAIN | FLAG_INVALID)
         return 0
 
     cdef int run_halves(self, list operands, ndarray target, bint adds, tuple shape) except -1:
@@ -136,7 +136,7 @@ cdef class Einsum:
         try:
             return with_float_errors("raise", np.add.reduce, x, axes, others[-1].dtype, None, True)
         except FloatingPointError:
-            self.flags |= FE_OVERFLOW
+            self.flags |= FLAG_OVERFLOW
             return x
 
     cdef bint is_in_vain(self) noexcept:

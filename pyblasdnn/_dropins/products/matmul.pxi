@@ -12,7 +12,7 @@ from pyblasdnn._backends.blas cimport can_address
 from pyblasdnn._backends.native.kernels cimport can_convert
 from pyblasdnn._backends.native.product cimport TINY_DEPTH
 from pyblasdnn._dropins.common cimport (
-    allocate_as_iterator, array_over, give_errors, is_plain_target, unfit_operand,
+    allocate_as_iterator, array_over, give_errors, is_plain_target, is_twin_integer, unfit_operand,
 )
 from pyblasdnn._dropins.hooks.inner_loops cimport LoopCall, loop_server, record_from_loop
 from pyblasdnn._dropins.interceptor cimport is_declined, taken_by
@@ -32,9 +32,9 @@ from pyblasdnn._runtime.operands cimport (
     accumulator, is_complex, is_float_or_double, is_floating, magnitude, new_call, part_kind,
     size_of, view_at,
 )
-from pyblasdnn._runtime.posix cimport feraiseexcept, take_flags
-from pyblasdnn._runtime.resources cimport is_address_space_limited
 from pyblasdnn._runtime.tracing cimport full_traces, open_traces, start_time
+from pyblasdnn._system.floats cimport raise_flags, take_flags
+from pyblasdnn._system.memory cimport is_address_space_limited
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -170,7 +170,10 @@ cdef Kind common_kind(Kind a, Kind b) except *:
     """The kind of NumPy's result, or KIND_OTHER if we cannot convert to it."""
     if a == b:
         return a
-    cdef Kind kind = kind_of_number(PyArray_PromoteTypes(dtype_of(a), dtype_of(b)).type_num)
+    cdef int number = PyArray_PromoteTypes(dtype_of(a), dtype_of(b)).type_num
+    if is_twin_integer(number):  # as int16 and uint16 give on Windows
+        return KIND_OTHER
+    cdef Kind kind = kind_of_number(number)
     if can_convert(a, accumulator(kind)) and can_convert(b, accumulator(kind)):
         return kind
     return KIND_OTHER
@@ -377,7 +380,7 @@ cdef void serve_matmul(const LoopCall* loop) noexcept nogil:
         if multiply_as_numpy(&product, &call, &flags) != OK:
             reason = "NO_MEMORY"
         if flags | earlier:
-            feraiseexcept(flags | earlier)
+            raise_flags(flags | earlier)
     if reason:
         loop.original(loop.data, loop.sizes, loop.steps, loop.extra)
     if open_traces:

@@ -9,6 +9,7 @@ from pyblasdnn._dropins.hooks.catching import calls, inner_loops
 from pyblasdnn._dropins.interceptor import Items
 from pyblasdnn._dropins.products import attempts, tuned
 from pyblasdnn._dropins.row import Row, Through
+from pyblasdnn._dropins.type_codes import NUMBERS
 
 MOST_TAPS_IN_SHORT_LOOP = 11  # NumPy's `correlate` has a quick loop for so few
 
@@ -26,7 +27,7 @@ ROWS = [
         name="matmul",
         catches=[
             # The loops are public API. They serve and record whatever the attempt declines.
-            inner_loops("numpy:matmul", "?bBhHiIlLefdFD", attempts.MATMUL_LOOP, is_public=True),
+            inner_loops("numpy:matmul", NUMBERS, attempts.MATMUL_LOOP, is_public=True),
             *calls("numpy:matmul"),
         ],
         matches="numpy/_core/src/umath/matmul.c.src:@TYPE@_matmul",

@@ -8,9 +8,6 @@ cimport numpy as cnp
 from libc.math cimport isfinite, signbit
 from libc.stdint cimport UINT32_MAX
 from numpy cimport ndarray
-from posix.dlfcn cimport RTLD_LAZY, dlopen, dlsym
-
-import os
 
 from pyblasdnn._backends.native.elementary cimport LOG
 from pyblasdnn._backends.native.kernels cimport simd
@@ -23,6 +20,7 @@ from pyblasdnn._dropins.elementwise.vector_loops cimport kernel_like_libm
 from pyblasdnn._dropins.interceptor cimport taken
 from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._ops.options cimport release_gil_for_bytes, retake_gil
+from pyblasdnn._system.libraries cimport find_function, library_of
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -82,8 +80,7 @@ cdef const Ziggurat* ziggurat_for(int item_bytes) except? NULL:
         return kept
     cdef Ziggurat found
     name = b"random_standard_normal_f" if item_bytes == 4 else b"random_standard_normal"
-    path = os.fsencode(modules["numpy.random._generator"].__file__)
-    cdef void* sampler = dlsym(dlopen(path, RTLD_LAZY), name)
+    cdef void* sampler = find_function(library_of(modules["numpy.random._generator"]), name)
     if sampler == NULL:
         return NULL
     found.sampler = sampler

@@ -8,7 +8,7 @@
 cimport cython
 from cpython.object cimport Py_TYPE, PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 import sys
 
@@ -21,7 +21,7 @@ cdef extern from "numpy/random/bitgen.h":
 
 # Matches numpy/random/src/pcg64/pcg64.h:pcg64_next32
 cdef struct Pcg64:
-    uint128* numbers  # the state, and the increment
+    uint64_t* words  # two of the state, and two of the increment
     int is_half_waiting
     uint32_t half
 
@@ -40,6 +40,28 @@ cdef struct LegacyObject:
     Spare spare
 
 cdef dict modules = sys.modules
+# Which of a number's two words is the upper, or -1 until we have looked.
+cdef int upper_word = -1
+
+
+cdef int find_upper_word(pcg64_class) except -1:
+    """Look at a new PCG64. A compiler without 128-bit integers, as MSVC, puts the upper first."""
+    sample = pcg64_class(0)
+    cdef Pcg64* fields = <Pcg64*>bits_of(sample).state
+    return fields.words[0] != sample.state["state"]["state"] >> 64
+
+
+cdef inline uint128 read_number(const uint64_t* words) noexcept:
+    return <uint128>words[upper_word] << 64 | words[1 - upper_word]
+
+
+cdef inline void write_number(uint64_t* words, uint128 number) noexcept:
+    words[upper_word] = <uint64_t>(number >> 64)
+    words[1 - upper_word] = <uint64_t>number
+
+
+cdef bitgen_t* bits_of(bit_generator) except NULL:
+    return <bitgen_t*>PyCapsule_GetPointer(bit_generator.capsule, "BitGenerator")
 
 
 @cython.final
@@ -57,8 +79,8 @@ cdef class Source:
         stream.twister = self.twister
         if self.twister:
             return 0 <= self.twister.position <= TWISTER_WORDS
-        stream.state = self.pcg64.numbers[0]
-        stream.increment = self.pcg64.numbers[1]
+        stream.state = read_number(self.pcg64.words)
+        stream.increment = read_number(self.pcg64.words + 2)
         stream.is_half_waiting = self.pcg64.is_half_waiting
         stream.half = self.pcg64.half
         return True
@@ -66,7 +88,7 @@ cdef class Source:
     cdef void write(self, const Stream* stream) noexcept:
         """Move it to where the stream has got."""
         if self.pcg64:
-            self.pcg64.numbers[0] = stream.state
+            write_number(self.pcg64.words, stream.state)
             self.pcg64.is_half_waiting = stream.is_half_waiting
             self.pcg64.half = stream.half
 
@@ -78,6 +100,7 @@ cdef object class_named(module, name):
 
 cdef Source source_of(owner, bint is_legacy):
     """The source of a Generator, or of a RandomState. None for one that we do not know."""
+    global upper_word
     if is_legacy:
         owner_class = class_named("numpy.random.mtrand", "RandomState")
     else:
@@ -91,10 +114,10 @@ cdef Source source_of(owner, bint is_legacy):
         if type(source.bit_generator) is not class_named("numpy.random._mt19937", "MT19937"):
             return None
     source.lock = source.bit_generator.lock
-    cdef bitgen_t* bits = <bitgen_t*>PyCapsule_GetPointer(
-        source.bit_generator.capsule, "BitGenerator"
-    )
+    cdef bitgen_t* bits = bits_of(source.bit_generator)
     if is_pcg64:
+        if upper_word < 0:
+            upper_word = find_upper_word(type(source.bit_generator))
         source.pcg64 = <Pcg64*>bits.state
     else:
         source.twister = <Twister*>bits.state

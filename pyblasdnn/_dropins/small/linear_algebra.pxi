@@ -20,7 +20,7 @@ from pyblasdnn._ops.options cimport retake_gil
 from pyblasdnn._runtime.operands cimport (
     KIND_C128, KIND_C64, KIND_COUNT, KIND_F32, KIND_F64, KIND_I64, Kind, View, is_floating,
 )
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 

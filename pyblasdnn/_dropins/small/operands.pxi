@@ -27,6 +27,7 @@ from pyblasdnn._runtime.operands cimport (
 )
 
 from pyblasdnn._dropins.bound_numpy import np
+from pyblasdnn._dropins.type_codes import NUMBERS_BUT_FLOAT16
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -72,7 +73,7 @@ cdef enum:
     CATEGORY_COUNT
 
 cdef union Value:
-    long integer
+    long long integer
     float single
     double parts[2]
 
@@ -88,8 +89,7 @@ cdef Kind kinds[cnp.NPY_CDOUBLE + 1]  # by type number
 cdef PyObject* dtypes[<int>KIND_COUNT]
 cdef PyTypeObject* scalar_types[<int>KIND_COUNT]
 
-# NumPy keeps long long apart from an equal long, so that is left to it.
-for _dtype in map(np.dtype, "?bBhHiIlLfdFD"):
+for _dtype in map(np.dtype, NUMBERS_BUT_FLOAT16):
     kinds[<int>_dtype.num] = kind_of_number(_dtype.num)
     dtypes[<int>kind_of_number(_dtype.num)] = <PyObject*>_dtype
     scalar_types[<int>kind_of_number(_dtype.num)] = <PyTypeObject*>_dtype.type
@@ -155,12 +155,12 @@ cdef inline bint read_operand(Operand* operand, PyObject* x) noexcept:
     return read_scalar(operand, x)
 
 
-cdef inline bint holds_integer(Kind kind, long value) noexcept:
+cdef inline bint holds_integer(Kind kind, long long value) noexcept:
     """Whether an integer kind holds the value."""
     cdef int bits = 8 * size_of(kind)
     if kind in (KIND_U8, KIND_U16, KIND_U32, KIND_U64):
         return value >= 0 and (bits == 64 or value >> bits == 0)
-    return bits == 64 or -(1L << (bits - 1)) <= value < 1L << (bits - 1)
+    return bits == 64 or -(1LL << (bits - 1)) <= value < 1LL << (bits - 1)
 
 
 cdef bint convert_number(Operand* operand, Kind kind) noexcept:
@@ -252,7 +252,7 @@ cdef inline int axis_in(PyObject* value, int ndim) noexcept:
     cdef int overflow = 0
     if not is_int(value):
         return -1
-    cdef long axis = as_long(value, &overflow)
+    cdef long long axis = as_long(value, &overflow)
     if overflow or not -ndim <= axis < ndim:
         return -1
     return axis + ndim if axis < 0 else axis

@@ -29,7 +29,7 @@ from pyblasdnn._ops.reductions cimport natural_total
 from pyblasdnn._runtime.operands cimport (
     KIND_BOOL, KIND_F32, KIND_OTHER, Kind, is_complex, is_float_or_double, is_floating, part_kind,
 )
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 

@@ -17,7 +17,7 @@ from pyblasdnn._dropins.quick_looks cimport entries_of, length_of
 from pyblasdnn._engine.geometry cimport may_overlap_itself, overlaps, same_view
 from pyblasdnn._ops.options cimport retake_gil
 from pyblasdnn._runtime.operands cimport KIND_COUNT, Kind, View, is_complex, part_kind, size_of
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 

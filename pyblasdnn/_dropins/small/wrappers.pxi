@@ -27,7 +27,7 @@ from pyblasdnn._runtime.operands cimport (
     KIND_BOOL, KIND_C64, KIND_F64, KIND_I64, Kind, View, is_complex, is_float_or_double, magnitude,
     size_of, view_at,
 )
-from pyblasdnn._runtime.posix cimport take_flags
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 

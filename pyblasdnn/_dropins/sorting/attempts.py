@@ -26,12 +26,13 @@ from pyblasdnn._dropins.networks import selection_network
 from pyblasdnn._dropins.python_tasks import on_team
 from pyblasdnn._dropins.sorting import groups, networks, selection, sets, sizes, tuned
 from pyblasdnn._dropins.sorting.disposable import is_disposable
+from pyblasdnn._dropins.type_codes import INT64, INTEGERS_32, INTEGERS_64, NUMBERS
 from pyblasdnn._engine import tuned as engine_tuned
 from pyblasdnn._runtime.team import get_num_threads
 
-NUMBERS = "?bBhHiIlLefdFD"
-EXCHANGED = "bBhHiIlfd"
-IN_VECTORS = "iIlLfd" if "avx2" in LEVELS else ""  # what NumPy both sorts and partitions so
+EXCHANGED = "bBhHfd" + INTEGERS_32 + INT64
+# What NumPy both sorts and partitions in vectors.
+IN_VECTORS = "fd" + INTEGERS_32 + INTEGERS_64 if "avx2" in LEVELS else ""
 MOST_PARTITIONS = 8
 CACHE_LINE = 64
 INDEX_BYTES = 8

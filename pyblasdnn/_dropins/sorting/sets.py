@@ -13,8 +13,8 @@ from pyblasdnn._dropins.hooks.versions import INVERSE_OF_ROWS_IS_FLAT, UNIQUE_HA
 from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.sorting import orders, tables, tuned
 from pyblasdnn._dropins.sorting.keys import Keys
+from pyblasdnn._dropins.type_codes import INTEGERS
 
-INTEGERS = "bBhHiIlL"
 REALS = INTEGERS + "fd"
 MOST_COLUMNS = 1024
 MOST_KEY_BITS = 8192  # each word of them is a level of recursion

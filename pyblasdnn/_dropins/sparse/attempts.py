@@ -16,10 +16,10 @@ from pyblasdnn._dropins.checks import (
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.sparse import native
+from pyblasdnn._dropins.type_codes import INDICES, NUMBERS_BUT_FLOAT16
 from pyblasdnn._runtime.team import get_num_threads
 
 LEAST_SHARE_WRITTEN = 0.85  # of the result's pages, all of which we touch
-NUMBERS = "?bBhHiIlLfdFD"
 
 
 class Compressed(NamedTuple):
@@ -33,15 +33,15 @@ class Compressed(NamedTuple):
     values: Any
 
 
-def _check(matrix: Compressed, cols: Any, x: Any, y: Any) -> None:
+def check_product(matrix: Compressed, cols: Any, x: Any, y: Any) -> None:
     """Decline unless the arrays fit each other, and the product would gain."""
     dense(y, "fdFD", is_written=True)
     rows, depth, cols = (integer(each, 1, 2**62) for each in (matrix.rows, matrix.depth, cols))
-    starts = dense(matrix.starts, "il")
+    starts = dense(matrix.starts, INDICES)
     majors = depth if matrix.is_by_columns else rows
     require(starts.shape == (majors + 1,), Declined.SHAPES)
-    values = dense(matrix.values, NUMBERS)
-    require(values.dtype == dense(x, NUMBERS).dtype == y.dtype, Declined.MIXED_DTYPES)
+    values = dense(matrix.values, NUMBERS_BUT_FLOAT16)
+    require(values.dtype == dense(x, NUMBERS_BUT_FLOAT16).dtype == y.dtype, Declined.MIXED_DTYPES)
     indices = dense(matrix.indices, starts.dtype.char)
     require(indices.ndim == values.ndim == 1, Declined.SHAPES)
     require(starts[-1] <= min(len(indices), len(values)), Declined.SHAPES)
@@ -76,7 +76,7 @@ def csr_matvec(
     """Multiply a CSR matrix by a vector. SciPy too writes every row of this result."""
     require_gain(get_num_threads() > 1, Declined.ONE_THREAD)
     matrix = Compressed(False, rows, depth, starts, indices, values)
-    _check(matrix, 1, x, y)
+    check_product(matrix, 1, x, y)
     return _multiply(matrix, 1, x, y)
 
 
@@ -85,7 +85,7 @@ def csr_matvecs(
 ) -> Any:
     """Multiply a CSR matrix by a dense one."""
     matrix = Compressed(False, rows, depth, starts, indices, values)
-    _check(matrix, cols, x, y)
+    check_product(matrix, cols, x, y)
     _require_most_pages_written(matrix, int(cols) * y.itemsize)
     return _multiply(matrix, cols, x, y)
 
@@ -95,6 +95,6 @@ def csc_matvecs(
 ) -> Any:
     """Multiply a CSC matrix by a dense one."""
     matrix = Compressed(True, rows, depth, starts, indices, values)
-    _check(matrix, cols, x, y)
+    check_product(matrix, cols, x, y)
     _require_most_pages_written(matrix, int(cols) * y.itemsize)
     return _multiply(matrix, cols, x, y)

@@ -17,8 +17,9 @@ from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.interceptor import taken
 from pyblasdnn._dropins.python_tasks import on_team, threads_that_fit, threads_worth
 from pyblasdnn._dropins.sparse import conversions, tuned
+from pyblasdnn._dropins.type_codes import INDICES, INTEGERS_32, INTEGERS_64
 
-VALUES = "iIlLfdFD"
+VALUES = INTEGERS_32 + INTEGERS_64 + "fdFD"
 TASKS_A_THREAD = 2
 
 
@@ -43,7 +44,7 @@ def coo_tocsr(
 ) -> Any:
     """Group the terms of a COO matrix by their rows, into the last three arrays."""
     threads = _threads_for(values.size)
-    index_code = dense(starts, "il", is_written=True).dtype.char
+    index_code = dense(starts, INDICES, is_written=True).dtype.char
     most = np.iinfo(starts.dtype).max - 1
     integer(column_count, 0, most)
     require(starts.shape == (integer(row_count, 1, most) + 1,), Declined.SHAPES)
@@ -67,7 +68,7 @@ def coo_tocsr(
 def csr_sort_indices(row_count: Any, starts: Any, columns: Any, values: Any, /) -> Any:
     """Sort each row by its columns, with SciPy's own routine, which decides the order of ties."""
     threads = _threads_for(values.size)
-    dense(columns, dense(starts, "il").dtype.char, is_written=True)
+    dense(columns, dense(starts, INDICES).dtype.char, is_written=True)
     dense(values, "?bBhH" + VALUES, is_written=True)
     require(starts.shape == (integer(row_count, 1) + 1,), Declined.SHAPES)
     require(columns.ndim == 1 and columns.shape == values.shape, Declined.SHAPES)

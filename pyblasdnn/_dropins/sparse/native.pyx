@@ -12,6 +12,7 @@ from pyblasdnn._engine.tuning cimport Tuned
 from pyblasdnn._ops.arrays cimport kind_of
 from pyblasdnn._runtime.operands cimport OK, Kind, Status, ceil_div, is_complex, part_kind, size_of
 from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._system.memory cimport touch_pages
 
 from pyblasdnn._engine import tuned
 
@@ -19,9 +20,6 @@ cnp.import_array()
 
 cdef Tuned min_parallel_work = tuned.min_parallel_work
 
-
-cdef extern from "pyblasdnn/_runtime/pages.h" nogil:
-    void touch_pages(char* start, size_t size)
 
 cdef enum:
     TERM_WORK = 32  # reaching a term takes as long as this many multiply-adds

@@ -27,9 +27,9 @@ from pyblasdnn._runtime.operands cimport (
     Status, View, byte_count, ceil_div, corner, dense_matrix, is_complex, is_float_or_double,
     magnitude, matrix_at, round_up, size_of, view_at,
 )
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.scratch cimport thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
+from pyblasdnn._system.floats cimport take_flags
 
 from pyblasdnn._dropins.declined import Declined
 

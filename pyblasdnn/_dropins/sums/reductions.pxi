@@ -10,7 +10,7 @@ from numpy cimport ndarray
 
 from pyblasdnn._backends.native.kernels cimport can_convert, ordering, reducing
 from pyblasdnn._backends.native.reduce cimport MAXIMUM, MINIMUM, PRODUCT, TOTAL, Reducer, picks
-from pyblasdnn._dropins.common cimport give_errors, is_plain_target, unfit_operand
+from pyblasdnn._dropins.common cimport give_errors, is_plain_target, is_twin_integer, unfit_operand
 from pyblasdnn._dropins.floats cimport may_hold_unlike_nans
 from pyblasdnn._dropins.hooks.strided_loops cimport runs_as_usual
 from pyblasdnn._dropins.interceptor cimport is_declined, taken_by
@@ -25,7 +25,7 @@ from pyblasdnn._runtime.operands cimport (
     AUTO, KIND_F64, KIND_OTHER, MAX_DIMS, UNSUPPORTED, Call, Kind, Status, View, byte_count,
     is_complex, is_float_or_double, is_integral, item_count, new_call, part_kind, size_of, view_at,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
+from pyblasdnn._system.floats cimport FLAG_INVALID, take_flags
 
 from pyblasdnn._dropins.bound_numpy import np
 from pyblasdnn._dropins.declined import Declined
@@ -73,8 +73,8 @@ cdef Kind total_kind(Kind kind, dtype, Reducer reducer) except *:
         is_built_in = isinstance(dtype, np.dtype) and dtype.isbuiltin == 1
         if not (is_built_in or dtype is np.float32 or dtype is np.float64):
             return KIND_OTHER
-        if np.dtype(dtype).char in "qQ":
-            return KIND_OTHER  # NumPy keeps long long apart from an equal long
+        if is_twin_integer(np.dtype(dtype).num):
+            return KIND_OTHER
         asked = kind_of_number(np.dtype(dtype).num)
     cdef bint converts = is_float_or_double(asked) and not is_complex(kind) and not picks(reducer)
     if (
@@ -217,7 +217,7 @@ cdef object run_reduction(Ordered* job, ndarray result, bint is_exact, Call* cal
         status = reduce_in_order(job, call)
         flags = take_flags()
         # NumPy's choice among NaNs is its own, and it reports the errors of a cast apart.
-        is_in_doubt = flags & FE_INVALID or (flags and job.source.kind != job.total)
+        is_in_doubt = flags & FLAG_INVALID or (flags and job.source.kind != job.total)
         if job.has_nan and not is_in_doubt:
             is_in_doubt = not are_nans_alike(job, result_items)
     take_flags()

@@ -21,7 +21,7 @@ from pyblasdnn._runtime.operands cimport (
     KIND_I64, KIND_U64, OK, Kind, Matrix, Status, View, byte_count, ceil_div, corner, even_part,
     is_integral, magnitude, matrix_at, round_up,
 )
-from pyblasdnn._runtime.posix cimport FE_INVALID, take_flags
+from pyblasdnn._system.floats cimport FLAG_INVALID, take_flags
 
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.floats import floats_in
@@ -110,7 +110,7 @@ cdef bint is_scan_in_doubt(ndarray a, ndarray result, int axis, int flags) excep
     if not may_hold_nan(ends):
         return False
     _, nans, _ = floats_in(a)
-    return bool(nans) and (flags & FE_INVALID or nans not in ({"+"}, {"-"}))
+    return bool(nans) and (flags & FLAG_INVALID or nans not in ({"+"}, {"-"}))
 
 
 cdef object accumulated(Reducer reducer, a, axis, dtype, out):

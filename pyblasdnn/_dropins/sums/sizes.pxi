@@ -125,7 +125,7 @@ cdef bint is_large_scan(
         return False
     cdef int axis = axis_among(a, rest, count, 0, 0)
     if (
-        type_number(a) == cnp.NPY_LONG
+        type_number(a) == cnp.NPY_INT64
         and axis >= 0
         and is_long_row(a, axis, longest_integer_scan_row.value)
     ):

@@ -144,7 +144,7 @@ cdef Py_ssize_t staged_items(const Route* route, const Block* block) noexcept no
 
 
 cdef void plan_blas(Route* route, const Block* block, const Case* case) noexcept nogil:
-    stage_for_library(route, block, 1L << 62)
+    stage_for_library(route, block, 1LL << 62)
     if (
         case.compute == KIND_F32
         and block.m == 1

@@ -25,8 +25,8 @@ from pyblasdnn._runtime.operands cimport (
     Status, View, corner, dense_matrix, equals, is_byte, is_complex, is_float_or_double,
     is_floating, new_call, part_kind, size_of, transposed, view_at,
 )
-from pyblasdnn._runtime.posix cimport take_flags
 from pyblasdnn._runtime.scratch cimport release, temporary
+from pyblasdnn._system.floats cimport take_flags
 
 
 cdef enum:

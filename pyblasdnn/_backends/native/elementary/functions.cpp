@@ -282,7 +282,7 @@ static int compute(double *results, const double *x, const double *y, int n, uin
         doubts[first / 64] = ~sure & (~UINT64_C(0) >> (64 - length));
     }
     if (any_lane(has_error)) {
-        feraiseexcept(FLAG);
+        raise_flags(FLAG);
     }
     int count = 0;
     for (int first = 0; first < n; first += 64) {
@@ -295,8 +295,8 @@ static int compute(double *results, const double *x, const double *y, int n, uin
 
 void install_elementary_functions(Kernels &table)
 {
-    table.elementary[EXP] = compute<exp_of, FE_UNDERFLOW>;
-    table.elementary[LOG] = compute<log_of, FE_DIVBYZERO>;
+    table.elementary[EXP] = compute<exp_of, FLAG_UNDERFLOW>;
+    table.elementary[LOG] = compute<log_of, FLAG_DIVIDE>;
     table.elementary[POW] = compute<pow_of, 0, true>;
     table.elementary[SIN] = compute<sine_of<0>>;
     table.elementary[COS] = compute<sine_of<1>>;

@@ -80,7 +80,7 @@ INLINE Float16 to_float16(float x)
     }
     if (size >= OVERFLOWS) {
         if (size != FLOAT_INFINITY) {
-            feraiseexcept(FE_OVERFLOW);
+            raise_flags(FLAG_OVERFLOW);
         }
         return Float16(sign | 0x7c00);
     }

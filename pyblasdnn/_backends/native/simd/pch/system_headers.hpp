@@ -3,7 +3,6 @@
 #ifndef PYBLASDNN_SYSTEM_HEADERS_HPP
 #define PYBLASDNN_SYSTEM_HEADERS_HPP
 
-#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -11,6 +10,8 @@
 
 #include <type_traits>
 #include <utility>
+
+#include "pyblasdnn/_system/floats.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>

@@ -1,6 +1,6 @@
 /* Finds a variable that a loaded library does not export, through the full table of symbols in its
  * file. */
-#include <stddef.h>
+#include "pyblasdnn/_system/libraries.h"
 
 #ifdef __linux__
 #include <dlfcn.h>
@@ -58,8 +58,7 @@ static size_t offset_of_symbol(const char *file, size_t file_size, const char *n
     return 0;
 }
 
-/* The variable of this name and size in the library that exports `function`, or NULL. */
-static void *find_static_variable(void *function, const char *name, size_t size)
+void *find_static_variable(void *function, const char *name, size_t size)
 {
     Dl_info library;
     struct stat status;
@@ -87,7 +86,7 @@ static void *find_static_variable(void *function, const char *name, size_t size)
     return is_same_build && variable_offset ? (char *)library.dli_fbase + variable_offset : NULL;
 }
 #else
-static void *find_static_variable(void *function, const char *name, size_t size)
+void *find_static_variable(void *function, const char *name, size_t size)
 {
     return NULL;
 }

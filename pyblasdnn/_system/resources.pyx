@@ -1,26 +1,17 @@
 """What the process may still use. OpenBLAS hangs or exits when it runs out, so we look first."""
 
 from libc.math cimport INFINITY
-from libc.stdlib cimport atol, free, malloc
-from libc.string cimport strlen, strstr
-from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_file
-from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
-from posix.resource cimport (
-    RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, RUSAGE_SELF, getrlimit, getrusage, rlimit, rusage,
-)
-from posix.unistd cimport close, read
+from libc.stdlib cimport free, malloc
 
 import os
-import sys
 
-from pyblasdnn._runtime.posix cimport (
-    pthread_join, pthread_mutex_init, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_unlock,
-    pthread_t, start_quiet_thread,
+from pyblasdnn._system.memory cimport available_bytes, listed_number
+from pyblasdnn._system.threads cimport (
+    Lock, Thread, acquire_lock, init_lock, join_thread, release_lock, start_quiet_thread,
 )
 
 
 cdef enum:
-    TEXT_BYTES = 4096
     MOST_GROUPS = 8
 
 # A control group with a limit on memory. Its usage counts all its processes, and files that the
@@ -90,79 +81,32 @@ def watch_memory_of(folders):
 
 
 watch_memory_of(control_group_folders("memory"))
-cdef double resident_unit = 1 if sys.platform == "darwin" else 1024
-
-
-cdef bint is_address_space_limited() noexcept nogil:
-    cdef rlimit mapped, data
-    getrlimit(RLIMIT_AS, &mapped)
-    getrlimit(RLIMIT_DATA, &data)
-    return mapped.rlim_cur != <size_t>RLIM_INFINITY or data.rlim_cur != <size_t>RLIM_INFINITY
-
-
-cdef bint has_room(size_t size) noexcept nogil:
-    """Whether a limit on the address space allows this much more."""
-    if not is_address_space_limited():
-        return True
-    cdef void* trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
-    if trial == MAP_FAILED:
-        return False
-    munmap(trial, size)
-    return True
-
 
 cdef void* await_release(void* lock) noexcept nogil:
-    pthread_mutex_lock(<pthread_mutex_t*>lock)
-    pthread_mutex_unlock(<pthread_mutex_t*>lock)
+    acquire_lock(<Lock*>lock)
+    release_lock(<Lock*>lock)
     return NULL
 
 
 cdef bint can_start_threads(int count) noexcept nogil:
     """Whether so many threads can start. Only trying tells, as the limit is for all of a user's."""
-    cdef pthread_mutex_t lock
-    cdef pthread_t* threads = <pthread_t*>malloc(max(1, count) * sizeof(pthread_t))
+    cdef Lock lock
+    cdef Thread* threads = <Thread*>malloc(max(1, count) * sizeof(Thread))
     cdef int started = 0
     cdef int index
-    pthread_mutex_init(&lock, NULL)
-    pthread_mutex_lock(&lock)
+    init_lock(&lock)
+    acquire_lock(&lock)
     while (
         threads
         and started < count
         and start_quiet_thread(&threads[started], await_release, &lock) == 0
     ):
         started += 1
-    pthread_mutex_unlock(&lock)
+    release_lock(&lock)
     for index in range(started):
-        pthread_join(threads[index], NULL)
+        join_thread(threads[index])
     free(threads)
     return started >= count
-
-
-cdef bint read_text(char* text, const char* path) noexcept nogil:
-    """Read the start of a file. It avoids stdio, since a thread's first malloc reserves 64 MB."""
-    cdef int file = open_file(path, O_RDONLY | O_CLOEXEC)
-    if file < 0:
-        return False
-    cdef ssize_t length = read(file, text, TEXT_BYTES - 1)
-    close(file)
-    text[max(0, length)] = 0
-    return length > 0
-
-
-cdef double listed_number(const char* path, const char* label, double otherwise) noexcept nogil:
-    """Read the number that follows a label in a file."""
-    cdef char text[TEXT_BYTES]
-    cdef const char* line = strstr(text, label) if read_text(text, path) else NULL
-    return atol(line + strlen(label)) if line else otherwise
-
-
-cdef double peak_resident_bytes() noexcept nogil:
-    """The process's peak of memory. Linux's getrusage would count that of its parent program."""
-    cdef rusage usage
-    getrusage(RUSAGE_SELF, &usage)
-    return (
-        1024 * listed_number("/proc/self/status", "VmHWM:", usage.ru_maxrss * resident_unit / 1024)
-    )
 
 
 cpdef double spare_container_bytes() noexcept nogil:
@@ -179,7 +123,4 @@ cpdef double spare_container_bytes() noexcept nogil:
 
 cdef bint is_memory_short(double wanted) noexcept nogil:
     """Whether the machine or the container has less than `wanted` bytes to spare."""
-    return (
-        min(1024 * listed_number("/proc/meminfo", "MemAvailable:", 1e300), spare_container_bytes())
-        < wanted
-    )
+    return min(available_bytes(), spare_container_bytes()) < wanted

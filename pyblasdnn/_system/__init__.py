@@ -1,0 +1,1 @@
+"""What differs between Linux, macOS and Windows. No other code asks which of them it is on."""
