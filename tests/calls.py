@@ -12,12 +12,14 @@ from pyblasdnn._engine import tuning
 from support import (
     LAYOUTS,
     PATCH_THRESHOLDS,
+    by_size,
     failed_proofs,
     held,
     python,
     threads,
     without_thresholds,
 )
+from system import PEAK_BYTES
 
 COUNT = int(os.environ.get("PYBLASDNN_CALLS", "150"))
 SPECIALS = [
@@ -42,7 +44,8 @@ class Draw(random.Random):
 
     def values(self, shape, code):
         """Floats sometimes have ties, or special values."""
-        kind, x = np.dtype(code).kind, np.asarray(self.numbers.normal(size=shape))
+        code = by_size(code)
+        kind, x = code.kind, np.asarray(self.numbers.normal(size=shape))
         if kind == "b":
             return np.asarray(x > self.choice([-3, -1, 0, 0, 1, 3]))
         if kind in "iu":
@@ -118,11 +121,11 @@ def assert_same_on_random_calls(maker, part, salt, least_taken=0.2, **numbers):
 
 def assert_small_peak(setup, call):
     """Beyond the original's peak, each thread may use its scratch space."""
-    code = f"import numpy as np, resource\n{setup}\n{call}\nprint(resource.getrusage(0).ru_maxrss)"
+    code = f"{PEAK_BYTES}\nimport numpy as np\n{setup}\n{call}\nprint(peak_bytes())"
 
     def peak(count, *launcher):
         settings = {"OMP_NUM_THREADS": str(count), "OPENBLAS_NUM_THREADS": str(count)}
-        return 1024 * int(python(*launcher, "-c", code, **settings).stdout)
+        return int(python(*launcher, "-c", code, **settings).stdout)
 
     plain = peak(2)
     assert peak(2, "-m", "pyblasdnn", "run", "--skip", "memory") < plain + (32 << 20)

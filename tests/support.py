@@ -2,7 +2,6 @@
 
 import os
 import pkgutil
-import platform
 import re
 import shutil
 import subprocess
@@ -22,11 +21,14 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import pyblasdnn
+from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import library
 from pyblasdnn._cli.check import trial
 from pyblasdnn._dropins import patching
+from pyblasdnn._dropins.hooks.catching import resolve
 from pyblasdnn._engine import tuning
 from pyblasdnn._runtime import team
+from system import CROSS_COMPILER, IS_WINDOWS, OPENMP_FLAG, compile_library
 
 ROOT = Path(__file__).parent.parent
 bfloat16 = np.dtype(ml_dtypes.bfloat16)
@@ -35,7 +37,6 @@ HALVES = ["float16", "bfloat16"]
 HAS_ONEDNN = library.VERSION is not None
 IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 needs_onednn = pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 ONEDNN = pytest.param("onednn", marks=needs_onednn)
 MOVERS = ["auto", "native", ONEDNN]
 BACKENDS = [*MOVERS, "blas"]
@@ -50,10 +51,18 @@ def is_patched(_=None):
     return bool(calls), pyblasdnn.get_num_threads()
 """
 PATCH_THRESHOLDS = trial.THRESHOLDS
+# SciPy's wheels for Windows take exp and pow from their compiler's library, and not the system's.
+WITH_MINGWS_LIBM = {"gaussian_kde", "ndimage.spline_filter1d"} if IS_WINDOWS else set()
+
+
+def by_size(dtype):
+    """As `np.dtype`, but "i" is int32 and "l" is int64 on any system."""
+    names = {"i": "int32", "I": "uint32", "l": "int64", "L": "uint64"}
+    return np.dtype(names.get(dtype, dtype) if isinstance(dtype, str) else dtype)
 
 
 def values(shape, dtype, seed=0):
-    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    rng, dtype = np.random.default_rng(seed), by_size(dtype)
     if dtype.kind == "b":
         return np.asarray(rng.random(shape) < 0.5)
     if dtype.kind in "iu":
@@ -270,11 +279,14 @@ def cython_module(name, source, directory, declarations=None):
     (package / "__init__.py").touch()
     for path in (declarations or Path(pyblasdnn.__file__).parent).glob("cython_*.pxd"):
         shutil.copy(path, package)
-    build = (
-        "from Cython.Build import cythonize; from setuptools import setup;"
-        f"setup(ext_modules=cythonize('{name}.pyx', include_path=['include']), py_modules=[])"
-    )
-    python("-c", build, "build_ext", "-i", cwd=directory, CFLAGS="-fopenmp -O0", LDFLAGS="-fopenmp")
+    python("-m", "cython", "-I", "include", f"{name}.pyx", cwd=directory)
+    if CROSS_COMPILER:
+        compile_library(directory / f"{name}.c", name + sysconfig.get_config_var("EXT_SUFFIX"))
+    else:
+        extension = f"Extension({name!r}, ['{name}.c'])"
+        build = f"from setuptools import *; setup(ext_modules=[{extension}], py_modules=[])"
+        flags = {"CFLAGS": f"{OPENMP_FLAG} -O0", "LDFLAGS": OPENMP_FLAG}
+        python("-c", build, "build_ext", "-i", cwd=directory, **flags)
     spec = PathFinder.find_spec(name, [str(directory)])
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -331,15 +343,28 @@ def primitives_in(printed):
 
 
 def failed_proofs():
-    """The rows that are off.
+    """The rows that are off, or that share out the original's code.
 
-    Only where compilers fuse multiply-adds may there be any, and only for their bits.
+    Only their bits may be the reason: where compilers fuse multiply-adds, or for MinGW's sake.
     """
     notes = [note.partition(" is off: ") for note in patching.limitations().split("; ") if note]
-    assert all(
-        platform.machine() != "x86_64" and why.startswith("our bits differ") for _, _, why in notes
-    ), notes
-    return {name for name, _, _ in notes}
+    assert all(why.startswith("our bits differ") for _, _, why in notes), notes
+    failed = {name for name, _, _ in notes} | substituted_rows()
+    assert not kernels.IS_X86 or failed <= WITH_MINGWS_LIBM, failed
+    return failed
+
+
+def substituted_rows():
+    """Those whose proofs have turned them to the original's code."""
+    return {
+        switch.row.name
+        for switch in patching._switches
+        if switch._interceptor and switch._interceptor.attempt != attempt_of(switch.row)
+    }
+
+
+def attempt_of(row):
+    return resolve(row.attempt) if isinstance(row.attempt, str) else row.attempt
 
 
 def compiled_callable(target):

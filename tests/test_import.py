@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pyblasdnn as pb
+from pyblasdnn._backends.native import kernels
 from pyblasdnn._backends.onednn import library
 from pyblasdnn._runtime.tracing import listening
 from support import script
@@ -23,7 +24,9 @@ def test_a_plain_import_loads_little_and_changes_nothing():
             np.eye(300, dtype=complex) @ np.eye(300, dtype=complex)
         assert not {"ml_dtypes", "scipy"} & sys.modules.keys()
         assert (sys.meta_path, dict(os.environ)) == before
-        assert os.system("test -z $OPENBLAS_THREAD_TIMEOUT$GOMP_SPINCOUNT") == 0
+        import subprocess
+        inherited = subprocess.check_output([sys.executable, "-c", "import os; print(*os.environ)"])
+        assert not {b"OPENBLAS_THREAD_TIMEOUT", b"GOMP_SPINCOUNT"} & set(inherited.split())
         import pyblasdnn.numpy.linalg
         assert pb.numpy.linalg is np.linalg and pb.blas.sgemm
         for finder in sys.meta_path:
@@ -84,3 +87,9 @@ def test_exit_while_a_daemon_thread_computes(backend):
         print("done")
     """
     assert [script(code) for _ in range(3)] == ["done\n"] * 3
+
+
+def test_the_kernels_are_those_that_numpy_finds_this_cpu_fit_for():
+    has = np._core._multiarray_umath.__cpu_features__
+    assert ("avx2" in kernels.LEVELS) == (has.get("AVX2", False) and has["FMA3"])
+    assert "avx512" in kernels.LEVELS or not has.get("AVX512_SKX")

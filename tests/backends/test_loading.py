@@ -1,21 +1,21 @@
 """Other people's builds of oneDNN and SciPy."""
 
-import subprocess
-
 import pytest
 
 from pyblasdnn._backends.onednn import library
 from support import script
+from system import IS_WINDOWS, compile_library
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(library.VERSION != "3.2.0", reason="oneDNN is not bundled")
 def test_another_libdnnl_does_not_stand_in_for_ours(tmp_path):
     (tmp_path / "other.c").write_text("int other;")
-    subprocess.check_call(
-        ["cc", "-shared", "-Wl,-soname,libdnnl.so.3", "-o", "other.so", "other.c"], cwd=tmp_path
-    )
-    first = f"import ctypes; ctypes.CDLL({str(tmp_path / 'other.so')!r})"
+    if IS_WINDOWS:
+        other = compile_library(tmp_path / "other.c", "dnnl.dll")
+    else:
+        other = compile_library(tmp_path / "other.c", "other.so", "-Wl,-soname,libdnnl.so.3")
+    first = f"import ctypes; ctypes.CDLL({str(other)!r})"
     assert script("print(pb.sum([np.ones(1, 'f4')], backend='onednn'))", first=first) == "[1.]\n"
 
 

@@ -4,7 +4,6 @@ The sanitizers miss a load that the compiler's vectoriser adds.
 """
 
 import mmap
-from ctypes import CDLL, c_size_t, c_void_p
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ import pytest
 import pyblasdnn as pb
 from pyblasdnn._dropins.registry import ROWS
 from support import PATCH_THRESHOLDS, assert_product, threads, values, without_thresholds
+from system import forbid_reading
 
 GUARD_BYTES = 1 << 20
 
@@ -20,7 +20,7 @@ def before_a_guard(x):
     """A copy whose last byte is the last before unreadable pages."""
     size = -(-x.nbytes // mmap.PAGESIZE) * mmap.PAGESIZE
     pages = np.frombuffer(mmap.mmap(-1, size + GUARD_BYTES), np.uint8)
-    assert CDLL(None).mprotect(c_void_p(pages.ctypes.data + size), c_size_t(GUARD_BYTES), 0) == 0
+    forbid_reading(pages.ctypes.data + size, GUARD_BYTES)
     result = pages[size - x.nbytes : size].view(x.dtype).reshape(x.shape)
     result[...] = x
     return result

@@ -3,7 +3,6 @@ reach.
 """
 
 import ctypes
-import mmap
 
 import numpy as np
 import pytest
@@ -28,7 +27,8 @@ from exports import (
     exported,
 )
 from pyblasdnn._runtime import scratch
-from support import on_linux, values
+from support import values
+from system import untouched_memory
 
 SIDE, UPLO, PLAIN, DIAG = map(Flag, (LEFT, LOWER, NO_TRANS, NON_UNIT))
 # The arguments of each routine: "v" stands for a vector, "m" for a matrix and "p" for pivots.
@@ -232,14 +232,13 @@ def test_sizes_beyond_32_bits_are_refused_before_any_item_is_read(name):
     assert bytes_of(arguments) == before
 
 
-@on_linux
 @each_routine
 @pytest.mark.measures_memory
 @pytest.mark.parametrize("order", [ROW_MAJOR, COL_MAJOR])
 def test_strides_beyond_32_bits_work(name, order):
     """Only the pages that hold the items take any memory."""
-    no_reserve, stride = 0x4000, 4 * (2**32 + 8)
-    memory = mmap.mmap(-1, 3 * stride, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | no_reserve)
+    stride = 4 * (2**32 + 8)
+    memory = untouched_memory(3 * stride)
     expected, far = arguments_for(name, "float32", 3), arguments_for(name, "float32", 3)
     for place, x in enumerate(far):
         if isinstance(x, np.ndarray) and x.dtype == "float32":

@@ -21,6 +21,7 @@ from support import (
     script,
     values,
 )
+from system import CROSS_COMPILER, IS_WINDOWS, compile_library
 
 pytestmark = pytest.mark.slow
 OK, BAD_ARGUMENT = 0, 1
@@ -222,6 +223,7 @@ def test_the_declarations_are_those_of_the_table():
     assert script(code, PYTHONPATH=str(ROOT / "tools")) == "[]\n"
 
 
+UNOPTIMISED = {} if IS_WINDOWS else {"CFLAGS": "-O0"}
 BUILDS = {
     "meson-python": [
         "-m",
@@ -237,10 +239,18 @@ BUILDS = {
 }
 
 
-@pytest.mark.parametrize("tool", BUILDS)
+@pytest.mark.parametrize("tool", ["a cross compiler"] if CROSS_COMPILER else BUILDS)
 def test_the_examples_build_outside_the_checkout(tool, tmp_path):
     project = shutil.copytree(ROOT / "examples" / "cython", tmp_path / "project")
     programs = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    python(*BUILDS[tool], cwd=project, PATH=programs, CFLAGS="-O0")
+    if CROSS_COMPILER:
+        (project / "built").mkdir()
+        for source in project.glob("*.pyx"):
+            python("-m", "cython", source)
+            compile_library(source.with_suffix(".c"), f"{source.stem}.pyd").rename(
+                project / "built" / f"{source.stem}.pyd"
+            )
+    else:
+        python(*BUILDS[tool], cwd=project, PATH=programs, **UNOPTIMISED)
     printed = python("problems.py", cwd=project, PYTHONPATH="built").stdout
     assert printed == "check_als: right\ncheck_lasso: right\ncheck_kalman: right\n"

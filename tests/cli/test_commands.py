@@ -12,8 +12,14 @@ import venv
 import pytest
 
 from support import IS_PATCHED, command, needs, python
+from system import IS_WINDOWS, IS_WINE, forks, on_posix, scripts_of
 
 pytestmark = pytest.mark.slow
+JOB = "job.bat" if IS_WINDOWS else "job.sh"
+IN_A_POOL = (
+    "import multiprocessing\n"
+    "print(multiprocessing.get_context({!r}).Pool(1).map(is_patched, [0])[0][0], 1)"
+)
 
 
 @pytest.mark.parametrize(
@@ -65,11 +71,8 @@ def test_parts_can_be_chosen(option, expected):
 @pytest.mark.parametrize(
     "body",
     [
-        *(
-            "import multiprocessing\n"
-            f"print(multiprocessing.get_context({method!r}).Pool(1).map(is_patched, [0])[0][0], 1)"
-            for method in ("spawn", "forkserver")
-        ),
+        IN_A_POOL.format("spawn"),
+        pytest.param(IN_A_POOL.format("forkserver"), marks=forks),
         pytest.param(
             "from joblib import Parallel, cpu_count, delayed\n"
             "print(*Parallel(max(2, cpu_count()))([delayed(is_patched)()])[0])",
@@ -95,7 +98,7 @@ def test_a_child_python_without_pyblasdnn_is_unharmed(tmp_path):
     venv.create(tmp_path / "bare")
     (tmp_path / "sitecustomize.py").write_text("MARK = 'own'")
     child = [
-        str(tmp_path / "bare/bin/python"),
+        str(scripts_of(tmp_path / "bare") / "python"),
         "-P",
         "-c",
         "import sitecustomize, sys; print(sitecustomize.MARK, len(sys.meta_path))",
@@ -134,12 +137,12 @@ def test_compare(tmp_path, code, status, printed):
     assert done.returncode == status == bool(saved["failure"])
     assert re.search(printed, done.stdout)
     assert status or not done.stderr  # no progress bar, since this is no terminal
-    assert status or (
-        len(saved["patched"]["cpu_seconds"]) == 2
-        and re.search("CPU time .* peak memory", done.stdout)
-    )
+    assert status or len(saved["patched"]["cpu_seconds"]) == 2
+    # Wine keeps no accounts of a job.
+    assert status or IS_WINE or re.search("CPU time .* peak memory", done.stdout)
 
 
+@on_posix("pseudo-terminals")
 def test_compare_draws_its_progress_on_a_terminal():
     reader, terminal = os.openpty()
     subprocess.run(
@@ -216,14 +219,16 @@ def test_run_keeps_the_path_that_python_would_make(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "words", ["pytest -qs test_it.py", "python -u test_it.py", "./job.sh", "job.sh", "script"]
+    "words",
+    ["pytest -qs test_it.py", "python -u test_it.py", os.path.join(".", JOB), JOB, "script"],
 )
 def test_run_takes_any_command(tmp_path, words):
     code = f"{IS_PATCHED}print('patched', is_patched()[0])\ndef test_it(): pass\n"
     (tmp_path / "test_it.py").write_text(code)
     (tmp_path / "script").write_text(f"#!/nowhere/python\n{code}")
-    (tmp_path / "job.sh").write_text(f"#!/bin/sh\n{sys.executable} test_it.py\n")
-    for name in ("script", "job.sh"):
+    first_line = "@echo off" if IS_WINDOWS else "#!/bin/sh"
+    (tmp_path / JOB).write_text(f"{first_line}\n{sys.executable} test_it.py\n")
+    for name in ("script", JOB):
         (tmp_path / name).chmod(0o755)
     done = command("run", *words.split(), cwd=tmp_path)
     assert done.returncode == 0, done.stderr

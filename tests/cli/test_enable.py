@@ -13,6 +13,7 @@ import pytest
 
 import pyblasdnn as pb
 from support import IS_PATCHED, command, needs, script
+from system import IS_WINDOWS, scripts_of
 
 PRINT = f"{IS_PATCHED}print(is_patched()[0])"
 
@@ -21,16 +22,14 @@ class Environment:
     """A venv of its own, which sees this one's packages."""
 
     def __init__(self, folder):
-        venv.create(folder, symlinks=True)
+        venv.create(folder, symlinks=not IS_WINDOWS)
         self.folder = folder
-        self.packages = Path(
-            self.python("-c", "import site; print(site.getsitepackages()[0])").strip()
-        )
+        self.packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
         self.link = self.packages / "0-link.pth"
         self.link.write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
 
     def run(self, *arguments, **variables):
-        scripts = self.folder / "bin"
+        scripts = scripts_of(self.folder)
         return subprocess.run(
             [scripts / "python", "-P", *arguments],
             capture_output=True,
@@ -184,3 +183,12 @@ def test_unpatched_holds_for_one_thread_and_nests():
         for thread in threads:
             thread.join()
     assert [found[name] for name in range(4)] == [[False, False, True], [True] * 3] * 2
+
+
+@pytest.mark.slow
+def test_sharing_some_parts_takes_none_from_the_workers_of_an_enabled_python(enabled):
+    code = (
+        "import subprocess, sys, pyblasdnn; pyblasdnn.patch(only=['sums'], workers=True); "
+        f"subprocess.run([sys.executable, '-P', '-c', {PRINT!r}])"
+    )
+    assert enabled.python("-c", code) == "True\n"

@@ -10,6 +10,7 @@ import pytest
 
 from pyblasdnn._cli.report import ticker
 from support import python
+from system import forks
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +61,7 @@ def test_time_in_shortcuts_is_taken(tmp_path):
 
 def test_it_gives_shares_sites_shapes_and_reasons(tmp_path):
     code = for_a_while("x @ x", first="import sys; x = np.ones((700, 700))")
-    code += "x.astype(np.longdouble).sum()\nprint(__name__, *sys.argv[1:]); sys.exit(3)"
+    code += "x.astype('m8[s]').sum()\nprint(__name__, *sys.argv[1:]); sys.exit(3)"
     done = report(tmp_path, code, "--report", "x")
     assert (done.returncode, done.stdout) == (3, "__main__ --report x\n")
     taken, importing, left = headline(done.stderr)
@@ -68,7 +69,9 @@ def test_it_gives_shares_sites_shapes_and_reasons(tmp_path):
     assert abs(shares(done.stderr, "Top lines taken")["main.py:4"] - taken) < 3
     assert abs(shares(done.stderr, "Top lines not reached")["(start-up"] - importing) < 1
     assert re.search(r"matmul +float64 +700x700, 700x700 .* native", done.stderr)
-    assert re.search(r"sum +float128 +700x700 +1 .*main.py:5 +this dtype is not acc", done.stderr)
+    assert re.search(
+        r"sum +timedelta64\S* +700x700 +1 .*main.py:5 +this dtype is not acc", done.stderr
+    )
     assert "<lambda>" not in done.stderr
 
 
@@ -84,7 +87,7 @@ def test_it_claims_no_saving_that_it_has_not_measured(tmp_path):
     assert "`memory` reused 1 GB of freed arrays. `pyblasdnn compare --only memory`" in done.stderr
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=forks), "spawn"])
 def test_workers_are_in_it(tmp_path, method):
     (tmp_path / "work.py").write_text(for_a_while("x @ x", first="x = np.ones((300, 300))"))
     code = (
@@ -161,6 +164,7 @@ def test_many_brief_calls_are_counted_from_a_sample(tmp_path):
     assert 45_000 < int(count.replace(",", "")) < 55_000
 
 
+@forks
 def test_a_program_sees_no_thread_and_may_fork(tmp_path):
     code = (
         "import os, sys, threading, warnings, numpy\nwarnings.simplefilter('error')\n"

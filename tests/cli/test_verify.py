@@ -8,6 +8,7 @@ import pytest
 from pyblasdnn._dropins.verifying import promise
 from pyblasdnn._dropins.verifying.copies import copied
 from support import ROOT, python, values
+from system import forks
 
 # The network then leaves each line as it was.
 BREAKS_SORT = """import numpy as np
@@ -61,7 +62,10 @@ with threads(3), without_thresholds(*PATCH_THRESHOLDS):
     "start",
     [
         "work()",
-        "import multiprocessing; multiprocessing.get_context('fork').Process(target=work).start()",
+        pytest.param(
+            "import multiprocessing as m; m.get_context('fork').Process(target=work).start()",
+            marks=forks,
+        ),
     ],
 )
 def test_a_wrong_attempt_is_caught_and_the_program_goes_on_with_it(tmp_path, start):

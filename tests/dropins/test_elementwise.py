@@ -11,6 +11,7 @@ from scipy import special
 import pyblasdnn as pb
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.elementwise.ufunc_names import EXPORTED, SCIPY_SPECIAL
+from pyblasdnn._dropins.type_codes import INT64, NUMBERS
 from pyblasdnn._engine import tuning
 from support import (
     PATCH_THRESHOLDS,
@@ -60,7 +61,10 @@ UFUNC_LAYOUTS = [
 
 def assert_threaded_with_the_same_bits(ufunc, make, codes, layouts):
     cases = [
-        [layout(make(code, place), place) for place, code in enumerate(signature[: ufunc.nin])]
+        [
+            layout(make(np.dtype(code), place), place)
+            for place, code in enumerate(signature[: ufunc.nin])
+        ]
         for signature in ufunc.types
         if set(signature) <= set(f"{codes}->")
         for layout in layouts
@@ -78,7 +82,7 @@ def assert_threaded_with_the_same_bits(ufunc, make, codes, layouts):
 
 @pytest.mark.parametrize("ufunc", sorted(UFUNCS, key=repr), ids=lambda ufunc: ufunc.__name__)
 def test_every_ufunc_and_dtype_has_numpys_bits(ufunc):
-    assert_threaded_with_the_same_bits(ufunc, awkward, "?bBhHiIlLefdFD", UFUNC_LAYOUTS)
+    assert_threaded_with_the_same_bits(ufunc, awkward, NUMBERS, UFUNC_LAYOUTS)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +126,7 @@ def test_scipys_special_functions_have_the_same_bits(name):
 
     ufunc = getattr(special._ufuncs, name)
     if isinstance(ufunc, np.ufunc):
-        assert_threaded_with_the_same_bits(ufunc, make, "lfdD", UFUNC_LAYOUTS[::3])
+        assert_threaded_with_the_same_bits(ufunc, make, "lfdD" + INT64, UFUNC_LAYOUTS[::3])
 
 
 def test_scipys_error_state_is_kept():

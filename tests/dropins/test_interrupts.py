@@ -6,8 +6,9 @@ import pytest
 
 from pyblasdnn._dropins.parts import PARTS
 from support import ROOT, python
+from system import on_posix
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, on_posix("interval timers")]
 
 
 def interrupted(what):

@@ -4,6 +4,7 @@ Nothing is timed.
 """
 
 import os
+import sys
 import threading
 import time
 
@@ -16,7 +17,8 @@ import pyblasdnn as pb
 from data_kinds import KINDS, values_of_kind
 from pyblasdnn._dropins import floats
 from pyblasdnn._dropins.declined import Declined
-from support import IS_FREE_THREADED, assert_unchanged, on_linux, script, taking, threads, values
+from support import IS_FREE_THREADED, assert_unchanged, script, taking, threads, values
+from system import PIN_TO_ONE_CPU, on_linux
 
 X = values((500, 500), "f8")
 RAIN = np.where(X > 1.3, X, 0).ravel()
@@ -167,7 +169,6 @@ WORKER_TIME = """
 """
 
 
-@on_linux
 @pytest.mark.slow
 @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two CPUs")
 def test_workers_do_not_spin_between_brief_calls_that_are_far_apart():
@@ -186,15 +187,15 @@ def test_workers_do_not_spin_between_brief_calls_that_are_far_apart():
     assert float(script(code, OPENBLAS_NUM_THREADS="1")) < 0.2
 
 
-@on_linux
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS pins no thread")
 @pytest.mark.slow
 def test_a_team_that_gets_no_core_stops_being_used():
     """Two threads on one core, which the team cannot know, are as a process on every core."""
-    code = """
+    code = f"""
         import os, threading, time
         from pyblasdnn._dropins.python_tasks import on_team
         from pyblasdnn._runtime import team
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        {PIN_TO_ONE_CPU}
         x, members = np.ones(20_000), set()
         def task(_):
             members.add(threading.get_ident())
@@ -212,7 +213,7 @@ def test_a_team_that_gets_no_core_stops_being_used():
     assert script(code, OPENBLAS_NUM_THREADS="1") == "True 1\nFalse\n"
 
 
-@on_linux
+@on_linux("a count of voluntary switches")
 @pytest.mark.slow
 def test_a_worker_that_waits_for_something_else_is_not_crowded():
     """A process that is stopped now and then loses its time in the same way."""

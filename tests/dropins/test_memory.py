@@ -1,6 +1,5 @@
 """The `memory` part of the patch."""
 
-import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +7,8 @@ import pytest
 
 import pyblasdnn as pb
 from pyblasdnn._runtime import buffers
-from support import needs_onednn, on_linux, python, script
+from support import needs_onednn, python, script
+from system import PEAK_BYTES, on_linux
 
 MB = 1 << 20
 
@@ -55,10 +55,12 @@ def test_the_cache_goes_back_when_memory_is_short():
             buffers.assume_memory_is_short(False)
 
 
-@on_linux
+@on_linux("a count of minor page faults")
 @pytest.mark.measures_memory
 @pytest.mark.parametrize("items", [50_000, 10_000_000])
 def test_a_steady_loop_takes_no_page_faults(items):
+    import resource
+
     x, faults = np.ones(items), []
     with pb.patch():
         for _ in range(8):
@@ -72,11 +74,10 @@ PEAK = """
     W = np.lib.stride_tricks.sliding_window_view
     if {threads}: pb.set_num_threads({threads}), pb.patch()
     {program}
-    print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
+    print(peak_bytes() / 2**20)
 """
 
 
-@on_linux
 @pytest.mark.slow
 @pytest.mark.measures_memory
 @pytest.mark.parametrize(
@@ -144,12 +145,13 @@ def test_the_peak_stays_near_the_plain_programs(program):
     # The peak of a large parent, which Linux passes on, must not count as the child's.
     np.ones(120 * MB)
     plain, *patched = (
-        float(script(PEAK.format(threads=count, program=program))) for count in (0, 2, 8)
+        float(script(PEAK.format(threads=count, program=program), first=PEAK_BYTES))
+        for count in (0, 2, 8)
     )
     assert max(patched) <= 1.25 * plain + 64
 
 
-@on_linux
+@on_linux("a limit on the address space that /proc can size")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 @pytest.mark.parametrize(
@@ -170,7 +172,7 @@ def test_the_cache_goes_back_before_a_memory_error(allocate):
     assert script(code) == "True\n"
 
 
-@on_linux
+@on_linux("/proc")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_watching_the_cache_reserves_no_heap_of_its_own():
@@ -192,7 +194,7 @@ def test_watching_the_cache_reserves_no_heap_of_its_own():
     assert int(script(code)) < 48 << 20
 
 
-@on_linux
+@on_linux("a limit on the address space that /proc can size")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_a_limited_address_space_gets_no_watching_thread():
@@ -241,7 +243,6 @@ def test_pythons_checking_allocator_gets_its_own_blocks_back():
     assert python("-X", "dev", "-c", code).stdout == "ok\n"
 
 
-@on_linux
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_a_busy_small_buffer_does_not_keep_idle_large_ones():
@@ -260,7 +261,7 @@ def test_a_busy_small_buffer_does_not_keep_idle_large_ones():
     assert script(code) == "True True\n"
 
 
-@on_linux
+@on_linux("glibc's settings of malloc")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_a_full_cache_takes_no_more_page_faults_than_numpy():
@@ -281,7 +282,7 @@ def test_a_full_cache_takes_no_more_page_faults_than_numpy():
     assert patched <= 1.1 * plain + 2000
 
 
-@on_linux
+@on_linux("glibc's settings of malloc")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_a_cached_buffer_does_not_outlive_the_huge_page_setting():
@@ -300,7 +301,7 @@ def test_a_cached_buffer_does_not_outlive_the_huge_page_setting():
     assert script(code, first="import re", MALLOC_MMAP_THRESHOLD_="1000000") == "False\n"
 
 
-@on_linux
+@on_linux("control groups")
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
@@ -315,7 +316,8 @@ def test_a_containers_other_processes_count(tmp_path, files, droppable, keeps):
     (tmp_path / files[1]).write_text(f"{7900 * MB}\n")
     (tmp_path / "memory.stat").write_text(f"anon 1\n{files[2]} {droppable}\n")
     code = f"""
-        from pyblasdnn._runtime import buffers, resources
+        from pyblasdnn._runtime import buffers
+        from pyblasdnn._system import resources
         resources.watch_memory_of([{str(tmp_path)!r}])
         pb.patch()
         np.ones(1 << 20)
@@ -324,7 +326,7 @@ def test_a_containers_other_processes_count(tmp_path, files, droppable, keeps):
     assert script(code) == f"{keeps}\n"
 
 
-@on_linux
+@on_linux("glibc's settings of malloc")
 @pytest.mark.slow
 @pytest.mark.measures_memory
 def test_a_slightly_larger_array_does_not_copy_a_freed_one():
@@ -342,7 +344,6 @@ def test_a_slightly_larger_array_does_not_copy_a_freed_one():
     assert script(code, MALLOC_MMAP_THRESHOLD_="30000000") == "True True\nFalse False\n"
 
 
-@on_linux
 @needs_onednn
 @pytest.mark.slow
 @pytest.mark.measures_memory
@@ -351,6 +352,7 @@ def test_onednn_keeps_no_primitive_for_every_shape():
         layer = pb.nn.Conv(np.ones((16, 16, 3), "f4"))
         for length in range(100, 1100):
             layer(np.ones((1, 16, length), "f4"))
-        print(int(open("/proc/self/status").read().split("VmRSS:")[1].split()[0]) / 1024)
+        print(peak_bytes() / 2**20)
     """
-    assert float(script(code)) < float(script(code, ONEDNN_PRIMITIVE_CACHE_CAPACITY="0")) + 15
+    with_no_cache = float(script(code, first=PEAK_BYTES, ONEDNN_PRIMITIVE_CACHE_CAPACITY="0"))
+    assert float(script(code, first=PEAK_BYTES)) < with_no_cache + 15

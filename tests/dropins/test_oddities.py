@@ -3,8 +3,8 @@ reach.
 """
 
 import ctypes
-import platform
 import re
+import sys
 import warnings
 from contextlib import contextmanager
 from operator import setitem
@@ -14,10 +14,12 @@ import pytest
 from scipy import ndimage
 
 import pyblasdnn as pb
+from pyblasdnn._backends.native.kernels import IS_X86
 from pyblasdnn._dropins.examples import Example
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._engine import tuning
 from support import PATCH_THRESHOLDS, assert_unchanged, outcome, threads, values, without_thresholds
+from system import IS_WINDOWS, c_library
 
 EXACT_ROWS = [
     row for row in ROWS if not row.rounds_differently and row.part not in ("memory", "pools")
@@ -128,19 +130,19 @@ def test_a_quantile_that_raises_warns_once():
 @contextmanager
 def flushing_subnormals():
     """As a library that was built with -ffast-math does when it loads."""
-    libm, environment = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm, environment = c_library(), (ctypes.c_uint32 * 8)()
     libm.fegetenv(environment)
-    changed = (ctypes.c_uint32 * 8)(*environment[:7], environment[7] | 0x8040)
-    libm.fesetenv(changed)
+    if IS_WINDOWS:
+        libm._controlfp(0x01000000, 0x03000000)  # _DN_FLUSH, within _MCW_DN
+    else:
+        libm.fesetenv((ctypes.c_uint32 * 8)(*environment[:7], environment[7] | 0x8040))
     try:
         yield
     finally:
         libm.fesetenv(environment)
 
 
-@pytest.mark.skipif(
-    platform.machine() != "x86_64" or platform.system() != "Linux", reason="knows x86's mode"
-)
+@pytest.mark.skipif(not IS_X86 or sys.platform == "darwin", reason="knows x86's mode")
 @pytest.mark.parametrize(
     "call",
     [

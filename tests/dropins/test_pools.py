@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_info
 import pyblasdnn as pb
 from pyblasdnn._dropins.pools import idle_workers
 from support import python, script, values
+from system import on_linux
 
 needs_openblas = pytest.mark.skipif(
     [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2
@@ -84,6 +85,7 @@ print(
 
 @pytest.mark.slow
 @needs_openblas
+@on_linux("an OpenBLAS whose file lists its timeout")
 @pytest.mark.parametrize("first", ["", "import scipy.linalg"])
 def test_no_pool_spins_on_under_the_patch(first):
     code = """

@@ -1,7 +1,6 @@
 """The patch leaves the process as it was: its hashes, libraries, signals, imports and exit."""
 
 import os
-import subprocess
 import sys
 import textwrap
 import zipfile
@@ -10,7 +9,8 @@ import numpy as np
 import pytest
 
 import pyblasdnn as pb
-from support import needs, needs_onednn, on_linux, plain_and_patched, python, script
+from support import needs, needs_onednn, plain_and_patched, python, script
+from system import IS_WINDOWS, compile_library, on_linux, on_posix
 
 pytestmark = pytest.mark.slow
 WORK = (
@@ -113,9 +113,10 @@ def test_a_part_that_cannot_be_installed_stays_off():
 def test_data_is_written_at_exit(tmp_path):
     code = """
         import os, sys, numpy as np
+        flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
         class Saver:
             x, write, file = (
-                np.ones(100_000), os.write, os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
+                np.ones(100_000), os.write, os.open(sys.argv[1], flags)
             )
             def __del__(self):
                 self.write(self.file, (self.x * 2).tobytes())
@@ -140,12 +141,13 @@ def test_a_program_may_mock_numpys_names():
     """)
 
 
-@on_linux
 def test_a_loop_that_another_library_swaps_in_is_followed(tmp_path):
     """As mkl_umath does."""
+    signature = "__declspec(dllexport) " * IS_WINDOWS
+    signature += "void sevens(char **at, long long *n, long long *by)"
     body = "for (long i = 0; i < *n; i++) *(double *)(at[1] + i * by[1]) = 7;"
-    (tmp_path / "loop.c").write_text(f"void sevens(char **at, long *n, long *by) {{ {body} }}")
-    subprocess.check_call(["cc", "-shared", "-fPIC", "-o", "loop.so", "loop.c"], cwd=tmp_path)
+    (tmp_path / "loop.c").write_text(f"{signature} {{ {body} }}")
+    compile_library(tmp_path / "loop.c", "loop.so")
     assert_same_output(f"""
         import ctypes as c, numpy as np
         pointer_in = c.PYFUNCTYPE(c.POINTER(c.c_void_p), c.py_object, c.c_char_p)(
@@ -160,7 +162,7 @@ def test_a_loop_that_another_library_swaps_in_is_followed(tmp_path):
     """)
 
 
-@on_linux
+@on_linux("/proc")
 def test_openmp_and_onednn_are_not_loaded():
     assert_same_output(
         f"""
@@ -175,7 +177,7 @@ def test_openmp_and_onednn_are_not_loaded():
     )
 
 
-@on_linux
+@on_linux("/proc")
 @needs_onednn
 def test_loading_onednn_keeps_the_affinity():
     code = """
@@ -194,7 +196,7 @@ def test_a_limit_set_after_numpy_reaches_the_next_library():
     )
 
 
-@on_linux
+@on_posix("masks of signals")
 def test_our_threads_take_no_signals():
     code = """
         import os, signal, time, numpy as np, pyblasdnn

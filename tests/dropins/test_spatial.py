@@ -63,7 +63,7 @@ def densities(rng):
 
 def compressed(rng):
     shape, terms = rng.choice([3, 50, 400], 2), rng.choice([1, 300, 4000])
-    index_type = rng.choice(list("il"))
+    index_type = rng.choice(["int32", "int64"])
     coordinates = [rng.integers(length, size=terms, dtype=index_type) for length in shape]
     if rng.random() < 0.3:
         coordinates[0].sort()
@@ -109,7 +109,7 @@ def test_random_calls_mean_what_they_did(maker, part, level):
             with pb.patch(only=[part]), pb.trace() as calls:
                 assert bits_and_warnings(call) == expected, seed
             taken += any(each.backend == "native" for each in calls)
-    assert taken > 12 or failed_proofs()
+    assert taken > 12 or (part == "distances" and failed_proofs())
 
 
 X = values((3000, 3), "f8")

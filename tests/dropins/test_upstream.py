@@ -155,6 +155,7 @@ def run_suite(folder, *arguments):
         "-c",
         os.devnull,
         "--tb=line",
+        "--capture=sys",  # files for each test's output are slow under Wine
         f"--results={folder / 'results.json'}",
         "-m",
         "not slow",

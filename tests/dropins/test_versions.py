@@ -1,6 +1,7 @@
 """The patch on the versions that are installed, and on ones that it does not know."""
 
 import re
+import subprocess
 from importlib import import_module
 
 import numpy as np
@@ -98,7 +99,10 @@ def test_a_sub_interpreter_runs_as_without_us(is_patched_inside):
             f"import os, _testcapi; {outside}; "
             f"_testcapi.run_in_subinterp({f'{inside}; {work}'!r}); os._exit(0)"
         )
-        return python("-c", code, timeout=60, check=False).stdout
+        try:
+            return python("-c", code, timeout=60, check=False).stdout
+        except subprocess.TimeoutExpired:  # as NumPy's own import does on Windows
+            return ""
 
     expected = printed("import numpy")
     if not expected:

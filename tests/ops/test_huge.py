@@ -1,25 +1,18 @@
 """Sizes and strides beyond 32 bits, and results beyond memory."""
 
-import mmap
-import os
-import sys
-
 import numpy as np
 import pytest
 
 import pyblasdnn as pb
 from support import BACKENDS, MOVERS, script
+from system import installed_bytes, on_linux, untouched_memory
 
 N = 2**31 + 70
-MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-needs_memory = pytest.mark.skipif(MEMORY < 14e9, reason="needs about 10 GB")
+needs_memory = pytest.mark.skipif(installed_bytes() < 14e9, reason="needs about 10 GB")
 
 
 def sparse(count, dtype):
-    """Zeros that take memory only where they are written."""
-    # NORESERVE.
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | (0x4000 if sys.platform == "linux" else 0)
-    return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize, flags), dtype)
+    return np.frombuffer(untouched_memory(count * np.dtype(dtype).itemsize), dtype)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -71,7 +64,7 @@ def test_moves_of_more_than_2_to_the_31_items(backend):
 
 @pytest.mark.slow
 @pytest.mark.measures_memory
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@on_linux("a limit on the address space that /proc can size")
 def test_a_result_or_temporary_beyond_a_memory_cap_is_a_memory_error():
     code = """
         import resource

@@ -27,6 +27,7 @@ from support import (
     threads,
     values,
 )
+from system import forks
 
 pytestmark = needs_onednn
 EPS = np.finfo("f4").eps
@@ -284,14 +285,21 @@ def test_a_layer_holds_its_weights_once_and_pickles_as_plain_arrays(dtype):
     assert np.array_equal(pickle.loads(stored)(x), expected)
 
 
-def test_a_layer_serves_many_threads_and_a_forked_child():
+def test_a_layer_serves_many_threads():
     conv = nn.Conv(values((70, 24, 3, 3), "f4").round(), padding=1)
     inputs = [values((1, 24, side, side), "f4").round() for side in range(5, 25)] * 3
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(conv, inputs))
     assert all(np.array_equal(result, conv(x)) for x, result in zip(inputs, results, strict=True))
+
+
+@forks
+def test_a_layer_serves_a_forked_child():
+    conv = nn.Conv(values((70, 24, 3, 3), "f4").round(), padding=1)
+    x = values((1, 24, 24, 24), "f4").round()
+    expected = conv(x)
     if (child := os.fork()) == 0:
-        os._exit(not np.array_equal(conv(inputs[-1]), results[-1]))
+        os._exit(not np.array_equal(conv(x), expected))
     assert os.waitpid(child, 0)[1] == 0
 
 

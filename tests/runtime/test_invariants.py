@@ -1,9 +1,12 @@
 import os
+import signal
 
 import pytest
 
 from pyblasdnn._runtime import scratch
 from support import python
+
+WINDOWS_ABORT = 0xC0000409
 
 
 def test_this_build_checks_its_invariants():
@@ -13,5 +16,5 @@ def test_this_build_checks_its_invariants():
     done = python(
         "-c", "from pyblasdnn._runtime import scratch; scratch.check_invariant(False)", check=False
     )
-    assert done.returncode < 0
+    assert done.returncode in (-signal.SIGABRT, WINDOWS_ABORT)
     assert "an invariant does not hold" in done.stderr

@@ -1,8 +1,8 @@
 """The team under users' limits and modes, and beside OpenBLAS's pools."""
 
-import ctypes
 import os
 import platform
+import re
 import subprocess
 import sys
 import threading
@@ -13,6 +13,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+import scipy.linalg  # noqa: F401  (for its OpenBLAS)
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
@@ -25,14 +26,15 @@ from support import (
     values,
     without_thresholds,
 )
+from system import PIN_TO_ONE_CPU, c_library, on_linux
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 needs_openblas = pytest.mark.skipif(
     [pool["internal_api"] for pool in threadpool_info()].count("openblas") != 2
     or os.cpu_count() < 2,
     reason="needs two CPUs, and NumPy and SciPy each with its own OpenBLAS",
 )
 BACKENDS = ["auto", "blas", *["onednn"] * HAS_ONEDNN]
+UPWARD = {"x86_64": 0x800, "AMD64": 0x200, "aarch64": 0x400000, "arm64": 0x400000}
 
 
 @contextmanager
@@ -65,10 +67,12 @@ def test_a_limit_on_numpys_blas_holds_in_every_thread(user_api):
 @pytest.mark.slow
 @pytest.mark.parametrize("first", ["import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'", ""])
 def test_the_environment_and_affinity_hold_in_every_thread(first):
+    if sys.platform == "darwin":
+        pytest.skip("macOS has neither OpenBLAS nor affinity")
     code = f"""
         import os
         from concurrent.futures import ThreadPoolExecutor
-        if {not first}: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        if {not first}: {PIN_TO_ONE_CPU}
         print(pb.get_num_threads(), ThreadPoolExecutor(1).submit(pb.get_num_threads).result())
     """
     assert script(code, first=first) == "1 1\n"
@@ -108,13 +112,11 @@ def every_kind_of_call(x):
     return [result.tobytes() for result in results]
 
 
-@pytest.mark.skipif(
-    platform.machine() not in ("x86_64", "aarch64"), reason="knows the modes' numbers"
-)
+@pytest.mark.skipif(platform.machine() not in UPWARD, reason="knows the modes' numbers")
 def test_the_whole_result_follows_the_callers_rounding_mode():
-    upward = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
+    upward = UPWARD[platform.machine()]
     set_rounding, ones, tiny = (
-        ctypes.CDLL("libm.so.6").fesetround,
+        c_library().fesetround,
         np.ones(1 << 21, "f4"),
         np.float32(1e-10),
     )
@@ -161,7 +163,7 @@ def test_the_bits_do_not_depend_on_whether_workers_turn_up(count):
 
 
 @pytest.mark.slow
-@on_linux
+@on_linux("a limit on threads")
 @pytest.mark.parametrize("loads_blas_first", [False, True])
 def test_calls_finish_when_no_thread_can_start(loads_blas_first):
     code = f"""
@@ -184,7 +186,7 @@ def test_calls_finish_when_no_thread_can_start(loads_blas_first):
 
 @pytest.mark.slow
 @pytest.mark.measures_memory
-@on_linux
+@on_linux("a limit on the address space that /proc can size")
 @pytest.mark.parametrize("first", ["", "import scipy.linalg"])
 @pytest.mark.parametrize("spare_mb", [3, 20, 60, 400])
 def test_calls_finish_or_raise_in_a_tight_address_space(first, spare_mb):
@@ -211,7 +213,7 @@ def test_calls_finish_or_raise_in_a_tight_address_space(first, spare_mb):
 
 
 @pytest.mark.slow
-@on_linux
+@on_linux("/proc")
 @pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
 def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
     code = """
@@ -234,13 +236,14 @@ def test_onednn_runs_on_our_team_and_leaves_openmp_as_it_was():
 
 @pytest.mark.slow
 @pytest.mark.measures_memory
+@on_linux("the thread sanitizer and setarch")
 @pytest.mark.parametrize("arguments", [[], ["passive"]])
 def test_thread_sanitizer_finds_no_race(tmp_path, arguments):
     runtime, program = ROOT / "pyblasdnn" / "_runtime", tmp_path / "stress"
     sources = [ROOT / "tests" / "team_stress.c", runtime / "pool.c"]
-    subprocess.check_call(
-        ["cc", "-O1", "-g", "-fsanitize=thread", f"-I{runtime}", *sources, "-lm", "-o", program]
-    )
+    sources += [runtime.parent / "_system" / "posix" / name for name in ("clocks.c", "threads.c")]
+    options = ["-O1", "-g", "-fsanitize=thread", "-D_GNU_SOURCE", f"-I{runtime}", f"-I{ROOT}"]
+    subprocess.check_call(["cc", *options, *sources, "-lm", "-o", program])
     # The sanitizer cannot place its shadow under the wide address randomisation of recent kernels.
     done = subprocess.run(
         ["setarch", "-R", program, *arguments], capture_output=True, text=True, timeout=300
@@ -248,7 +251,7 @@ def test_thread_sanitizer_finds_no_race(tmp_path, arguments):
     assert (done.returncode, done.stdout, done.stderr) == (0, "ok\n", "")
 
 
-@on_linux
+@on_linux("/proc")
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [16, 64])
 def test_a_call_wakes_only_the_workers_that_it_repays(count):
@@ -296,3 +299,18 @@ def test_a_call_wakes_only_the_workers_that_it_repays(count):
     assert 1 <= int(few) <= 7
     assert (int(every), ran_once) == (count - 1, "True")
     assert count // 2 <= int(members) <= count
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not HAS_ONEDNN, reason="this build has no oneDNN")
+def test_onednn_sees_one_thread_and_changes_no_count():
+    code = """
+        from threadpoolctl import threadpool_info
+        x = np.ones((600, 600), "f4")
+        pb.set_num_threads(3)
+        pb.sum([x, x], backend="onednn")
+        print(*{pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"})
+    """
+    printed = script(code, ONEDNN_VERBOSE="1", OMP_NUM_THREADS="5")
+    assert re.findall(r"runtime:OpenMP,nthr:(\d+)", printed) == ["1"]
+    assert printed.endswith("\n5\n")

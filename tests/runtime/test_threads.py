@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import pyblasdnn as pb
 from support import HAS_ONEDNN, IS_FREE_THREADED, ROOT, blas_threads, script, threads
+from system import PEAK_BYTES, forks, on_linux
 from workload import check_everything
 
 WORKLOAD = f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); from workload import *"
@@ -91,7 +92,7 @@ def test_openmp_settings(environment, asked, expected):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+@on_linux("/proc")
 def test_one_thread_starts_no_workers_and_the_environment_is_left_alone():
     code = """
         check_everything()
@@ -105,6 +106,7 @@ def test_one_thread_starts_no_workers_and_the_environment_is_left_alone():
 
 
 @pytest.mark.slow
+@on_linux("/proc")
 def test_workers_end_before_any_librarys_fork_handler_takes_its_locks():
     code = """
         import ctypes, os
@@ -124,6 +126,7 @@ def test_workers_end_before_any_librarys_fork_handler_takes_its_locks():
     assert script(code) == "True\n"
 
 
+@forks
 def test_fork_after_use_and_during_it():
     code = """
         import multiprocessing, os, threading
@@ -153,7 +156,7 @@ def test_fork_after_use_and_during_it():
 
 GROWTH = """
     import threading
-    def peak_mb(): return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
+    def peak_mb(): return peak_bytes() / 2**20
     for step in range({warm}): {work}
     before = peak_mb()
     for step in range({warm}, {total}): {work}
@@ -164,7 +167,6 @@ ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
 
 @pytest.mark.slow
 @pytest.mark.measures_memory
-@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's counters")
 @pytest.mark.parametrize(
     ("work", "warm", "total"),
     [
@@ -182,7 +184,8 @@ ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
     ids=["threads_that_come_and_go", "over_100000_calls", "20000_shapes"],
 )
 def test_memory_levels_off(work, warm, total):
-    assert float(script(GROWTH.format(work=work, warm=warm, total=total), first=WORKLOAD)) < 8
+    code = GROWTH.format(work=work, warm=warm, total=total)
+    assert float(script(code, first=f"{PEAK_BYTES}\n{WORKLOAD}")) < 8
 
 
 def test_reference_counts_stay_put():
