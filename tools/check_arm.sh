@@ -64,4 +64,5 @@ meson install -C "$work/build" --quiet
 "$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" \
   --deselect tests/runtime/test_threads.py::test_fork_after_use_and_during_it \
   tests/ops/test_{products,additions,reductions,moves,differential}.py tests/backends/test_product_kernels.py \
-  tests/test_nn.py tests/runtime tests/dropins/test_{rows,filters,transforms,indexing,sorting,scans}.py "${@:2}"
+  tests/test_nn.py tests/runtime tests/dropins/test_{rows,filters,transforms,indexing,sorting,scans}.py \
+  tests/dropins/test_{sharing,spatial,random}.py "${@:2}"

@@ -45,7 +45,8 @@ cdef extern from "Python.h":
 
 @cython.final
 cdef class Interceptor:
-    cdef readonly object attempt, name
+    cdef readonly object name
+    cdef public object attempt  # a proof may put in another, with the same parameters
     cdef object original_owner  # "numpy" or "scipy"
     cdef bint notes_declined, notes_small
     cdef SizeTest size_test

@@ -43,8 +43,7 @@ def taken(
 
 @final
 class Interceptor:
-    @property
-    def attempt(self) -> Callable[..., Any]: ...
+    attempt: Callable[..., Any]
     @property
     def name(self) -> str: ...
     @property

@@ -27,14 +27,21 @@ class Proof:
     """Compares our bits with the original's on a row's examples.
 
     The interceptor runs it before the row's first call, and again later if it has shown nothing.
+    If the bits differ, the substitute becomes the interceptor's attempt. With none, it fails.
     """
 
-    def __init__(self, examples: Sequence[Example], on_failure: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        on_failure: Callable[[str], None],
+        substitute: Callable[..., object] | None,
+    ) -> None:
         self.examples = examples
         self.on_failure = on_failure
+        self.substitute = substitute
 
     def __call__(self, interceptor: Interceptor) -> bool:
-        """Return whether it has passed."""
+        """Return whether the interceptor's attempt may now take calls."""
         try:
             return self._compare_quietly(interceptor)
         except Exception as error:
@@ -63,10 +70,15 @@ class Proof:
             for dtype in example.dtypes:
                 expected = bypassing(_bits_of, example, dtype)
                 if _bits_of(example, dtype) != expected:
-                    self.on_failure(
-                        f"our bits differ from this build's in {example}, on {np.dtype(dtype)}"
-                    )
-                    return False
+                    return self._settle_difference(interceptor, f"{example}, on {np.dtype(dtype)}")
             if interceptor.examples_taken == taken_before:
                 return False  # as when another thread has undone the patch
+        return True
+
+    def _settle_difference(self, interceptor: Interceptor, where: str) -> bool:
+        """Turn to the substitute, and return whether there is one."""
+        if self.substitute is None:
+            self.on_failure(f"our bits differ from this build's in {where}")
+            return False
+        interceptor.attempt = self.substitute
         return True

@@ -39,6 +39,9 @@ class Row(NamedTuple):
     in_namespace: bool = False
     # Whether it must give the original's bits on its examples before it takes a call.
     proves_bits: bool = False
+    # The attempt that serves if that proof fails, by sharing out the original's own code. It has
+    # the parameters of `attempt`. Without one, the row goes off.
+    if_bits_differ: str = ""
     # Whether the manual lists it among the exceptions to the promise of the original's bits.
     rounds_differently: bool = False
     # Its name in a trace, if that is not its own.
@@ -77,5 +80,8 @@ class Row(NamedTuple):
         """
         attempt = resolve(self.attempt) if isinstance(self.attempt, str) else self.attempt
         assert attempt is not None
-        proof = Proof(self.examples, on_failed_proof) if self.proves_bits else None
+        proof = None
+        if self.proves_bits:
+            substitute = resolve(self.if_bits_differ) if self.if_bits_differ else None
+            proof = Proof(self.examples, on_failed_proof, substitute)
         return Interceptor(self.op, attempt, self.starts_at, owner, self.traces_declined, proof)

@@ -51,6 +51,7 @@ ROWS = [
             Example("scipy.spatial.distance.cdist(a, b, 'chebyshev')", (9, 21), (37, 21)),
         ],
         proves_bits=True,
+        if_bits_differ="distances.shared:cdist",
     ),
     Row(
         name="pdist",
@@ -65,6 +66,7 @@ ROWS = [
             Example("scipy.spatial.distance.pdist(b, 'chebyshev')", (9, 21), (37, 21)),
         ],
         proves_bits=True,
+        if_bits_differ="distances.shared:pdist",
     ),
     Row(
         name="cosine cdist",
@@ -77,6 +79,7 @@ ROWS = [
             Example("scipy.spatial.distance.cdist(a, b, 'correlation')", (9, 21), (37, 21)),
         ],
         proves_bits=True,
+        if_bits_differ="distances.shared:cosine_cdist",
     ),
     Row(
         name="cosine pdist",

@@ -39,6 +39,7 @@ ROWS = [
             Example("scipy.ndimage.gaussian_filter(a, 1, (0, 1))", (19, 23), (3, 5), dtypes="dfB"),
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:correlate1d",
     ),
     Row(
         name="ndimage.correlate",
@@ -55,6 +56,7 @@ ROWS = [
             )
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:correlate",
     ),
     Row(
         name="ndimage.uniform_filter1d",
@@ -67,6 +69,7 @@ ROWS = [
             Example("scipy.ndimage.uniform_filter(a, (3, 6))", (19, 23), (3, 5), dtypes="dfB")
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:uniform_filter1d",
     ),
     Row(
         name="ndimage.spline_filter1d",
@@ -95,8 +98,15 @@ ROWS = [
                 dtypes="d",
             ),
             Example("scipy.ndimage.spline_filter(a, 2)", (19, 23), (3, 5), dtypes="d"),
+            # After zeros, the result shows a pole's power. MinGW's `pow` multiplies that out.
+            Example(
+                "scipy.ndimage.spline_filter1d(np.pad(a, [(0, 0), (12, 0)]), 5)",
+                (19, 2),
+                dtypes="d",
+            ),
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:spline_filter1d",
     ),
     Row(
         name="ndimage.min_or_max_filter1d",
@@ -194,6 +204,7 @@ ROWS = [
             ),
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:geometric_transform",
     ),
     Row(
         name="signal.convolve2d",
@@ -212,6 +223,7 @@ ROWS = [
         starts_at=Items(argument=0, at_least=tuned.min_dropin_resampled_items),
         examples=[Example("scipy.signal.upfirdn(b, a, 3, 2)", (6, 300), (20,))],
         proves_bits=True,
+        if_bits_differ="filters.shared:upfirdn",
     ),
     Row(
         name="signal.sosfilt",
@@ -226,6 +238,7 @@ ROWS = [
         also_needs=[tuned.min_dropin_filter_lines],
         examples=[Example(f"scipy.signal.sosfilt(np.array({SECTIONS}, a.dtype), a)", (6, 300))],
         proves_bits=True,
+        if_bits_differ="filters.shared:sosfilt",
     ),
     Row(
         name="signal.lfilter",
@@ -242,6 +255,7 @@ ROWS = [
             Example("scipy.signal.lfilter(b, np.array([3, 1, 0.7], a.dtype), a)", (6, 300), (4,))
         ],
         proves_bits=True,
+        if_bits_differ="filters.shared:lfilter",
     ),
     Row(
         name="ndimage.gaussian_filter",

@@ -28,6 +28,7 @@ ROWS = [
         starts_at=Items(argument=4, at_least=tuned.min_dropin_sparse_vector_items),
         examples=[Example("scipy.sparse.csr_array(np.triu(a)) @ b", (9, 12), (12,), dtypes="dfDF")],
         proves_bits=True,
+        if_bits_differ="sparse.shared:csr_matvec",
     ),
     Row(
         name="sparse.csr_matvecs",
@@ -39,6 +40,7 @@ ROWS = [
             Example("scipy.sparse.csr_array(np.triu(a)) @ b", (9, 12), (12, 39), dtypes="dfDF")
         ],
         proves_bits=True,
+        if_bits_differ="sparse.shared:csr_matvecs",
     ),
     Row(
         name="sparse.csc_matvecs",
