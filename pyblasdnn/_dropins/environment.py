@@ -1,6 +1,7 @@
 """The variables that switch the patch on or off in a Python that is yet to start."""
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,10 +43,16 @@ def without_patch(environment: "Mapping[str, str]") -> dict[str, str]:
     return plain
 
 
+def _is_enabled_whole() -> bool:
+    """Whether `pyblasdnn enable` gives every part to each Python that this process starts."""
+    is_started = getattr(sys.modules.get("_pyblasdnn_startup"), "_is_started", False)
+    return is_started and "PYBLASDNN_PARTS" not in os.environ
+
+
 def share_with_workers(parts: set[str]) -> None:
     """Have the Pythons that this process starts apply these parts too. With none, stop that."""
     global _found_parts, _is_shared
-    if parts:
+    if parts and not _is_enabled_whole():
         if not _is_shared:
             _found_parts = os.environ.get("PYBLASDNN_PARTS")
             _is_shared = True
