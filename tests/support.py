@@ -350,8 +350,13 @@ def failed_proofs():
     notes = [note.partition(" is off: ") for note in patching.limitations().split("; ") if note]
     assert all(why.startswith("our bits differ") for _, _, why in notes), notes
     failed = {name for name, _, _ in notes} | substituted_rows()
-    assert not kernels.IS_X86 or failed <= WITH_MINGWS_LIBM, failed
+    assert all(map(may_round_differently, failed)), failed
     return failed
+
+
+def may_round_differently(name):
+    """Whether this build of the original may fail a row's proof."""
+    return not kernels.IS_X86 or name in WITH_MINGWS_LIBM
 
 
 def substituted_rows():

@@ -60,9 +60,10 @@ meson setup "$work/build" --cross-file "$work/cross.ini" -Donednn=none \
   -Dpython.platlibdir="$site" -Dpython.purelibdir="$site"
 meson install -C "$work/build" --quiet
 
-# qemu-user 7.2 aborts when the forked child of any threaded program starts threads.
-"$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" \
+# Memory that is measured would be qemu's. Its version 7.2 aborts when the forked child of any threaded program starts threads.
+"$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" -k "not more_memory" \
   --deselect tests/runtime/test_threads.py::test_fork_after_use_and_during_it \
   tests/ops/test_{products,additions,reductions,moves,differential}.py tests/backends/test_product_kernels.py \
   tests/test_nn.py tests/runtime tests/dropins/test_{rows,filters,transforms,indexing,sorting,scans}.py \
   tests/dropins/test_{sharing,spatial,random}.py "${@:2}"
+"$arm_python" -P -m pytest --quiet --capture=no tests/dropins/test_sharing.py -k whatever_this_build_fuses

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from support import command, python
+from support import command, may_round_differently, python
 
 pytestmark = pytest.mark.slow
 
@@ -44,12 +44,22 @@ def taken(variables):
     return done.stdout.split(), "run `pyblasdnn check`" in done.stderr
 
 
+def check(variables):
+    """Why each row stays off, but for those that would on a known version too."""
+    done = command("check", "--only=sorting,distances", **variables)
+    failures = dict(x.split(" stays off: ") for x in done.stdout.splitlines() if "stays off" in x)
+    assert done.returncode == bool(failures), done.stderr
+    return {
+        name: why
+        for name, why in failures.items()
+        if not (may_round_differently(name) and why.startswith("our bits differ"))
+    }
+
+
 def test_a_row_whose_original_has_changed_stays_off(tmp_path):
     variables = future(tmp_path, "numpy", "2.99.0", CHANGES)
     assert taken(variables) == ([], True)
-    done = command("check", "--only=sorting,distances", **variables)
-    assert done.returncode == 1, done.stderr
-    failures = dict(x.split(" stays off: ") for x in done.stdout.splitlines() if "stays off" in x)
+    failures = check(variables)
     assert failures.keys() == {"unique", "isin"}
     assert failures["isin"] == "its trial ended with status 9"
     assert taken(variables) == (["lexsort", "pdist"], False)
@@ -57,7 +67,7 @@ def test_a_row_whose_original_has_changed_stays_off(tmp_path):
 
 def test_only_a_whole_record_of_these_very_versions_is_trusted(tmp_path):
     variables = future(tmp_path, "scipy", "1.99.0")
-    assert command("check", "--only=distances,sorting", **variables).returncode == 0
+    assert check(variables) == {}
     assert taken(variables) == (["lexsort", "pdist", "unique"], False)
 
     untrusted = (["lexsort", "unique"], True)

@@ -59,6 +59,7 @@ each_row = pytest.mark.parametrize("row", SHARING, ids=lambda row: row.name)
 @each_row
 def test_a_large_call_is_taken_whatever_this_build_fuses(row):
     (kernel,) = kernels_of(row)
+    print(row.name, "runs", kernel)  # for `make test-arm` to show
     assert kernel != row.op  # which would be SciPy's, on one thread
     assert (kernel == "scipy_on_team") == (row.name in substituted_rows())
 
