@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the wheel in dist/ beside PyTorch and scikit-learn, and tests it there.
+# Installs the wheel in dist/ beside PyTorch and scikit-learn, tests it there, and runs the README's commands.
 # Usage: check_wheel.sh PYTHON [TORCH_REQUIREMENT]
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -15,3 +15,14 @@ assert {"cython_api.pxd", "py.typed", "LICENSE", "THIRD-PARTY-PROGRAMS", "libpyb
 PYTHON
 $python -P -m pytest --numprocesses=auto tests/test_ecosystem.py tests/test_import.py \
   tests/backends/test_{onednn,loading}.py tests/runtime/test_threads.py
+
+# The README's commands, from outside the checkout.
+checkout=$PWD
+export PATH=$checkout/.venvs/wheel/bin:$PATH
+cd "$(mktemp --directory)"
+python -m doctest "$checkout/README.md"
+pyblasdnn enable
+pyblasdnn compare --rounds 3 "$checkout/examples/kalman_bank.py"
+pyblasdnn run --report "$checkout/examples/kalman_bank.py"
+pyblasdnn run --verify "$checkout/examples/kalman_bank.py"
+pyblasdnn disable
