@@ -44,7 +44,7 @@ endef
 
 .PHONY: test bench bench-full lint fuzz sanitize packages dev clean test-isa test-oldest test-conda test-no-onednn \
   test-clang test-arm test-free-threaded test-install test-dev-mode test-downstream test-jobs test-blas-builds \
-  test-newest lint-style lint-types format docs coverage
+  test-newest test-windows check-macos lint-workflows lint-style lint-types format docs coverage
 
 test:
 	$(call build,test,".[test]" $(WITH),$(CHECKED))
@@ -61,7 +61,7 @@ bench-full:
 	.venvs/bench/bin/python benchmarks/report_accuracy.py
 	set -e; for seed in $(SEEDS); do .venvs/bench/bin/python benchmarks/sweep.py $$seed 800; done
 
-lint: lint-style lint-types
+lint: lint-style lint-types lint-workflows
 
 # These checks need no build.
 .venvs/style/bin/ruff:
@@ -73,6 +73,11 @@ lint-style: .venvs/style/bin/ruff
 	.venvs/style/bin/ruff format --check $(PYTHON_FOLDERS)
 	PATH="$(CURDIR)/.venvs/style/bin:$$PATH" cython-lint $$(git ls-files '*.pyx' '*.pxd' '*.pxi' ':!tests/data')
 	.venvs/style/bin/clang-format --dry-run --Werror $(C_FILES)
+
+lint-workflows:
+	test -x .venvs/actionlint/bin/actionlint || \
+	  micromamba create --yes --quiet --prefix $(CURDIR)/.venvs/actionlint --channel conda-forge actionlint
+	.venvs/actionlint/bin/actionlint
 
 format: .venvs/style/bin/ruff
 	.venvs/style/bin/ruff format $(PYTHON_FOLDERS)
@@ -99,6 +104,7 @@ coverage:
 lint-types:
 	$(call build,test,".[test$(comma)lint$(comma)docs]",$(CHECKED))
 	.venvs/test/bin/mypy
+	.venvs/test/bin/mypy --platform win32 pyblasdnn/_system/windows
 	cd .venvs/test && bin/python -m mypy.stubtest pyblasdnn --mypy-config-file ../../pyproject.toml \
 	  --allowlist ../../tools/stubtest-allowlist.txt
 
@@ -184,6 +190,12 @@ test-clang:
 
 test-arm:
 	tools/check_arm.sh $(PYTHON) $(ARGS)
+
+test-windows:
+	tools/check_windows.sh $(PYTHON) $(ARGS)
+
+check-macos:
+	tools/check_macos.sh $(PYTHON)
 
 # An sdist, and a manylinux wheel built from it, in dist/.
 packages:
