@@ -3,10 +3,10 @@
 
 from cython.parallel cimport prange, threadid
 from libc.math cimport sqrt
-from openmp cimport omp_get_max_threads
 
 import numpy as np
 
+import pyblasdnn
 from pyblasdnn cimport cython_api as pb
 from pyblasdnn cimport cython_blas as blas
 from pyblasdnn cimport cython_lapack as lapack
@@ -50,14 +50,17 @@ def update(seen, const double[:, ::1] others, double regularization):
     cdef Py_ssize_t rank = others.shape[1]
     cdef Py_ssize_t row
     cdef double[:, ::1] gram = regularization * np.eye(rank)
-    cdef double[:, :, ::1] systems = np.empty((omp_get_max_threads(), rank, rank))
-    cdef double[:, :, ::1] weighted = np.empty((omp_get_max_threads(), np.diff(starts).max(), rank))
+    cdef int threads = pyblasdnn.get_num_threads()
+    cdef double[:, :, ::1] systems = np.empty((threads, rank, rank))
+    cdef double[:, :, ::1] weighted = np.empty((threads, np.diff(starts).max(), rank))
     result = np.empty((seen.shape[0], rank))
     cdef double[:, :, ::1] columns = result.reshape(-1, rank, 1)
     cdef int failures = 0
 
     blas.dsyrk(blas.LOWER, blas.TRANS, 1, others, 1, gram)
-    for row in prange(columns.shape[0], nogil=True, schedule="dynamic", chunksize=16):
+    for row in prange(
+        columns.shape[0], nogil=True, num_threads=threads, schedule="dynamic", chunksize=16
+    ):
         failures += (
             solve_row(
                 others,
