@@ -528,6 +528,8 @@ def assert_product_is_close(ours, theirs, case):
     summing = np.promote_types(working, "f4")
     rounding = max(support.eps_of(working), support.eps_of(ours.dtype))
     steps = min(case.terms + 2, LONGEST_DRIFT)
+    if np.finfo(exact.dtype).eps == np.finfo(summing).eps:
+        steps += case.terms  # the reference's own error, where a long double is only a double
     bound = steps * (
         support.eps_of(summing) * magnitudes + np.finfo(summing).tiny
     ) + rounding * abs(exact)

@@ -57,11 +57,22 @@ def forbid_reading(address, size):
 def untouched_memory(size):
     """Zeros that take memory only where they are written."""
     if IS_WINDOWS:
-        if not IS_WINE or size > installed_bytes() / 2:
-            pytest.skip("Windows sets room aside for every page that it maps")
         return mmap.mmap(-1, size)
     no_reserve = 0x4000 if sys.platform == "linux" else 0
     return mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | no_reserve)
+
+
+def far_apart_rows(count, pitch):
+    """Zeros, of which only the first few kilobytes of each row may be used."""
+    if not IS_WINDOWS:
+        return untouched_memory(count * pitch)
+    commit, reserve, read_write = 0x1000, 0x2000, 4
+    allocate = ctypes.WinDLL("kernel32").VirtualAlloc
+    allocate.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_ulong, ctypes.c_ulong
+    allocate.restype = ctypes.c_void_p
+    start = allocate(None, count * pitch, reserve, read_write)
+    assert all(allocate(start + row * pitch, 1 << 16, commit, read_write) for row in range(count))
+    return (ctypes.c_char * (count * pitch)).from_address(start)
 
 
 def installed_bytes():

@@ -4,7 +4,7 @@ import ctypes
 
 from exports import Tensor, exported
 
-ITEMS = "fdFDbBhHiIlL"  # in the order of cython_api's fused type
+ITEMS = "fdFDbBhHiIlLqQ"  # in the order of cython_api's fused type
 
 
 def tensor(x, ndim, shape, strides):

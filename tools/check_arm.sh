@@ -60,7 +60,8 @@ meson setup "$work/build" --cross-file "$work/cross.ini" -Donednn=none \
   -Dpython.platlibdir="$site" -Dpython.purelibdir="$site"
 meson install -C "$work/build" --quiet
 
-# Memory that is measured would be qemu's. Its version 7.2 aborts when the forked child of any threaded program starts threads.
+# Memory that is measured would be that of qemu, whose version 7.2 also aborts when the forked child of any threaded
+# program starts threads.
 "$arm_python" -P -m pytest --numprocesses=auto --dist=worksteal -m "not huge and not slow" -k "not more_memory" \
   --deselect tests/runtime/test_threads.py::test_fork_after_use_and_during_it \
   tests/ops/test_{products,additions,reductions,moves,differential}.py tests/backends/test_product_kernels.py \

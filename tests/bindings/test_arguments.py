@@ -28,7 +28,7 @@ from exports import (
 )
 from pyblasdnn._runtime import scratch
 from support import values
-from system import untouched_memory
+from system import far_apart_rows
 
 SIDE, UPLO, PLAIN, DIAG = map(Flag, (LEFT, LOWER, NO_TRANS, NON_UNIT))
 # The arguments of each routine: "v" stands for a vector, "m" for a matrix and "p" for pivots.
@@ -238,7 +238,7 @@ def test_sizes_beyond_32_bits_are_refused_before_any_item_is_read(name):
 def test_strides_beyond_32_bits_work(name, order):
     """Only the pages that hold the items take any memory."""
     stride = 4 * (2**32 + 8)
-    memory = untouched_memory(3 * stride)
+    memory = far_apart_rows(3, stride)
     expected, far = arguments_for(name, "float32", 3), arguments_for(name, "float32", 3)
     for place, x in enumerate(far):
         if isinstance(x, np.ndarray) and x.dtype == "float32":

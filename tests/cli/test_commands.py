@@ -215,7 +215,7 @@ def test_run_keeps_the_path_that_python_would_make(tmp_path):
         for launcher in ((), ("-m", "pyblasdnn", "run"))
     )
     assert ours == plain
-    assert str(tmp_path / "lib") in ours
+    assert repr(str(tmp_path / "lib")) in ours
 
 
 @pytest.mark.parametrize(

@@ -121,8 +121,9 @@ def test_scipys_special_functions_have_the_same_bits(name):
         x = values(12_600, code, place)
         if x.dtype.kind in "iu":
             return x % 7
+        x = x if place % 2 else abs(x).astype(code)
         x[::97], x[1::97] = np.nan, 0
-        return x if place % 2 else abs(x).astype(code)
+        return x
 
     ufunc = getattr(special._ufuncs, name)
     if isinstance(ufunc, np.ufunc):

@@ -140,17 +140,17 @@ def test_morphology_that_stops_early(density, function, level):
 @pytest.mark.parametrize("call", [np.sort, np.argsort, lambda x: np.partition(x, 9), fft.rfft2])
 def test_tasks_that_call_python_are_not_run_beside_a_busy_thread(call):
     assert last_record(lambda: call(X)).backend == "native"
-    done = threading.Event()
+    is_busy, done = threading.Event(), threading.Event()
 
     def count():
         while not done.is_set():
-            pass
+            if time.thread_time() > 0.05:
+                is_busy.set()
 
     thread = threading.Thread(target=count)
     thread.start()
     try:
-        while time.clock_gettime(time.pthread_getcpuclockid(thread.ident)) < 0.01:
-            time.sleep(0.01)
+        is_busy.wait()
         assert last_record(lambda: call(X)).reason == Declined.BUSY_THREAD.value
     finally:
         done.set()

@@ -5,7 +5,7 @@ import pytest
 
 import pyblasdnn as pb
 from support import BACKENDS, MOVERS, script
-from system import installed_bytes, on_linux, untouched_memory
+from system import far_apart_rows, installed_bytes, on_linux, untouched_memory
 
 N = 2**31 + 70
 needs_memory = pytest.mark.skipif(installed_bytes() < 14e9, reason="needs about 10 GB")
@@ -18,7 +18,7 @@ def sparse(count, dtype):
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("pitch", [2**29 + 3, N])
 def test_row_strides_beyond_32_bits(backend, pitch):
-    x = sparse(3 * pitch, "f4").reshape(3, pitch)
+    x = np.frombuffer(far_apart_rows(3, 4 * pitch), "f4").reshape(3, pitch)
     a, out = x[:, :20], x[:, 100:103]
     a[:] = plain = np.arange(60, dtype="f4").reshape(3, 20)
     assert np.array_equal(pb.gemm(a, plain.T, out=out, backend=backend), plain @ plain.T)
