@@ -19,7 +19,7 @@ export PATH=$work/bin:$PATH
 python -P -m build --outdir "$work/built" .
 rm -rf dist
 mkdir "$work/libraries"
-cp "$old/lib/libgomp.so.1" "$work/libraries"
+cp "$old/lib/libgomp.so" "$work/libraries/libgomp.so.1"
 LD_LIBRARY_PATH=$work/libraries auditwheel repair --plat manylinux_2_28_x86_64 --wheel-dir dist "$work"/built/*.whl
 auditwheel show dist/*.whl
 cp "$work"/built/*.tar.gz dist
