@@ -77,7 +77,8 @@ def assert_threaded_with_the_same_bits(ufunc, make, codes, layouts):
                     assert bits_and_warnings(ufunc, *operands) == outcome, [
                         (x.dtype, x.strides) for x in operands
                     ]
-            assert not cases or any(call.kernel == "numpy_loop_on_team" for call in calls)
+            reasons = {call.reason for call in calls}
+            assert not cases or any(call.kernel == "numpy_loop_on_team" for call in calls), reasons
 
 
 @pytest.mark.parametrize("ufunc", sorted(UFUNCS, key=repr), ids=lambda ufunc: ufunc.__name__)
@@ -120,7 +121,7 @@ def test_scipys_special_functions_have_the_same_bits(name):
     def make(code, place):
         x = values(12_600, code, place)
         if x.dtype.kind in "iu":
-            return x % 7
+            return (x % 7).astype(code)
         x = x if place % 2 else abs(x).astype(code)
         x[::97], x[1::97] = np.nan, 0
         return x
