@@ -36,8 +36,16 @@ void notify_all(Condition *condition);
 /* A key to a value that each thread has for itself, at first NULL. `destroy` may be NULL, or gets
  * each other value as its thread ends. Returns 0 on success. */
 int create_key(ThreadKey *key, void (*destroy)(void *));
-void *thread_value(ThreadKey key);
 void set_thread_value(ThreadKey key, void *value);
+#ifdef _WIN32
+void *thread_value(ThreadKey key);
+#else
+/* Inline, since every small call reads one. */
+static inline void *thread_value(ThreadKey key)
+{
+    return pthread_getspecific(key);
+}
+#endif
 
 /* Any of the handlers may be NULL. Returns 0 on success, as it does where nothing forks. */
 int at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));

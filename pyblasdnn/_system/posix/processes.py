@@ -1,10 +1,9 @@
 """Other processes, on Linux and macOS.
 
-`subprocess` is imported where it is used, since `pyblasdnn run` would start 10 ms later with it.
+`subprocess` and `signal` are imported where they are used, so that `pyblasdnn run` starts sooner.
 """
 
 import os
-import signal
 import sys
 
 TYPE_CHECKING = False
@@ -25,6 +24,7 @@ def become(command: list[str], environment: dict[str, str]) -> "NoReturn":
 
 def run_in_our_place(command: list[str], environment: dict[str, str]) -> int:
     """Run a command as if it were this process, and return its status as a shell would."""
+    import signal
     from subprocess import Popen
 
     child = Popen(command, env=environment, close_fds=False)
@@ -58,9 +58,13 @@ def start_python(arguments: list[str], environment: dict[str, str]) -> "Popen[st
 
 def pause(child: "Popen[str]") -> None:
     """Stop all the threads of a process."""
-    child.send_signal(signal.SIGSTOP)
+    from signal import SIGSTOP
+
+    child.send_signal(SIGSTOP)
 
 
 def resume(child: "Popen[str]") -> None:
     """Let a process go on, if it is paused."""
-    child.send_signal(signal.SIGCONT)
+    from signal import SIGCONT
+
+    child.send_signal(SIGCONT)

@@ -96,11 +96,6 @@ int create_key(ThreadKey *key, void (*destroy)(void *))
     return pthread_key_create(key, destroy);
 }
 
-void *thread_value(ThreadKey key)
-{
-    return pthread_getspecific(key);
-}
-
 void set_thread_value(ThreadKey key, void *value)
 {
     pthread_setspecific(key, value);
