@@ -10,7 +10,7 @@ import sys
 from subprocess import PIPE, Popen
 from typing import Any, NoReturn
 
-from pyblasdnn._system.windows.jobs import Job
+from pyblasdnn._system.windows.jobs import Job  # type: ignore[attr-defined, unused-ignore]
 
 assert sys.platform == "win32"
 
