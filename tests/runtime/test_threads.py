@@ -173,7 +173,8 @@ ONEDNN_IF_ANY = "onednn" if HAS_ONEDNN else "auto"
         ("t = threading.Thread(target=check_everything); t.start(); t.join()", 30, 150),
         ("small_calls()", 1000, 11_000),
         (
-            "x = np.ones((step % 150 + 1, step // 150 + 1), 'f4'); pb.gemm(x, "
+            # No shape comes twice, and the later ones are no larger.
+            "x = np.ones((step % 151 + 1, step % 134 + 1), 'f4'); pb.gemm(x, "
             "x.T); pb.nn.softmax(x);"
             f"pb.concat([x, x], backend={ONEDNN_IF_ANY!r}); pb.sum([x, x], "
             f"backend={ONEDNN_IF_ANY!r})",
