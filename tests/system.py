@@ -28,6 +28,7 @@ def on_posix(what):
 
 
 forks = on_posix("fork")
+shares_lapack = on_posix("OpenBLAS that serves several callers at once")
 
 
 def compile_library(source, name, *options):

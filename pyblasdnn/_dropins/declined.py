@@ -38,7 +38,9 @@ class Declined(Enum):
     INTERPRETER = "called in a sub-interpreter"
     BUSY_THREAD = "another Python thread is busy, and each of our tasks would wait for the GIL"
     EMPTY_ROWS = "many rows of the matrix are empty, and SciPy leaves their zeros untouched"
-    LIBRARY_THREADS = "its bits depend on the threads that LAPACK itself starts"
+    LIBRARY_THREADS = (
+        "LAPACK may start threads of its own, which could change its bits or clash with ours"
+    )
     PEAK = "each thread would need too much memory of its own"
     UNPROVEN = "our bits are not yet shown to be the original's in this process"
     CONVERSIONS = "arguments that SciPy must convert or judge"

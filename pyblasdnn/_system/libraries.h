@@ -10,6 +10,14 @@
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
+/* Whether OpenBLAS's own threads can serve several callers at once. On Windows, the process then
+ * crashes or hangs. */
+#ifdef _WIN32
+enum { OPENBLAS_SERVES_SEVERAL_CALLERS = 0 };
+#else
+enum { OPENBLAS_SERVES_SEVERAL_CALLERS = 1 };
+#endif
+
 /* Loads the library at a path, for good, and keeps its names private. Returns NULL on failure. */
 void *open_library(const char *path);
 

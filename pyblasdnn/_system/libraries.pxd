@@ -4,6 +4,8 @@ cdef extern from "Python.h":
     bytes PyUnicode_EncodeFSDefault(object)
 
 cdef extern from "pyblasdnn/_system/libraries.h" nogil:
+    const bint OPENBLAS_SERVES_SEVERAL_CALLERS
+
     void* open_library(const char* path)
     void* loaded_openmp()
     void* find_function(void* library, const char* name)

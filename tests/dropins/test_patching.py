@@ -18,6 +18,7 @@ from support import (
     threads,
     values,
 )
+from system import shares_lapack
 
 X, STACK = values((500, 400), "f8"), values((2000, 3, 3), "f8") + 9 * np.eye(3)
 early_sum, early_dot, early_concatenate = X.sum, np.dot, np.concatenate
@@ -95,7 +96,12 @@ def taken(expression, **options):
 
 
 @pytest.mark.parametrize(
-    ("part", "expression"), [(part, each) for part, listed in REACHED.items() for each in listed]
+    ("part", "expression"),
+    [
+        pytest.param(part, each, marks=[shares_lapack] * ("eig" in each))
+        for part, listed in REACHED.items()
+        for each in listed
+    ],
 )
 def test_each_part_takes_its_calls(part, expression):
     result, calls = taken(expression, only=[part])

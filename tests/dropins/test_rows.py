@@ -11,7 +11,9 @@ from pyblasdnn._dropins.hooks.calls import count_shortcuts
 from pyblasdnn._dropins.registry import ROWS
 from pyblasdnn._dropins.row import Through
 from support import LAYOUTS, PATCH_THRESHOLDS, failed_proofs, held, threads, without_thresholds
+from system import shares_lapack
 
+LAPACKS_OWN = {"linalg.eigh", "linalg.eigvalsh", "linalg.svd", "linalg.qr"}
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
 
 
@@ -57,7 +59,11 @@ def test_examples_mean_what_they_did(row, level):
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in ROWS if row.part not in ("memory", "pools", "small")],
+    [
+        pytest.param(row, marks=[shares_lapack] * (row.name in LAPACKS_OWN))
+        for row in ROWS
+        if row.part not in ("memory", "pools", "small")
+    ],
     ids=lambda row: row.name,
 )
 def test_examples_reach_their_row(row):

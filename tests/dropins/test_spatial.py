@@ -17,6 +17,7 @@ from support import (
     values,
     without_thresholds,
 )
+from system import shares_lapack
 
 
 def points(rng, *shape, dtypes="ddf"):
@@ -97,7 +98,7 @@ def decompositions(rng):
         (neighbours, "distances"),
         (densities, "distances"),
         (compressed, "sparse"),
-        (decompositions, "linalg"),
+        pytest.param(decompositions, "linalg", marks=shares_lapack),
     ],
 )
 def test_random_calls_mean_what_they_did(maker, part, level):

@@ -22,7 +22,7 @@ from pyblasdnn._runtime.scratch cimport release, temporary, thread_scratch
 from pyblasdnn._runtime.team cimport run_tasks
 from pyblasdnn._runtime.tracing cimport open_traces, start_time
 from pyblasdnn._system.floats cimport raise_flags, take_flags
-from pyblasdnn._system.libraries cimport library_of
+from pyblasdnn._system.libraries cimport OPENBLAS_SERVES_SEVERAL_CALLERS, library_of
 from pyblasdnn._system.memory cimport is_address_space_limited
 
 from pyblasdnn._dropins.linalg import tuned
@@ -236,7 +236,7 @@ cdef const char* reason_to_decline(const LoopCall* loop, bint is_ours, int threa
         return "NO_FASTER"
     if loop.variant == SOLVE_MATRIX and loop.sizes[2] > MOST_RIGHT_SIDES:
         return "NO_FASTER"
-    if would_round_differently(loop):
+    if would_round_differently(loop) or not (is_ours or OPENBLAS_SERVES_SEVERAL_CALLERS):
         return "LIBRARY_THREADS"
     if threads > 1 and loop.variant in (SVD, SINGULAR_VALUES) and not are_finite(loop):
         return "SPECIAL_VALUES"
@@ -265,6 +265,8 @@ cdef void run_stack(Job* job, bint is_ours, int threads, Call* call) noexcept no
         run_tasks(factor_some, job, ceil_div(count, job.task_count), threads)
         if job.loop.sizes[1] < LEAST_SHARED_SIDE:
             threads = 1
+    if not OPENBLAS_SERVES_SEVERAL_CALLERS:
+        threads = 1
     if job.has_left_any:
         run_tasks(leave_some, job, ceil_div(count, job.task_count), threads)
     release(call, OK)
