@@ -8,6 +8,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from numpy import ndarray
+
 from pyblasdnn._dropins.checks import require, require_idle_threads
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.hooks.tuned import min_dropin_shared_work
@@ -23,6 +25,16 @@ def original(target: str) -> Callable[..., Any]:
     """Return the function that a row catches. On the team, calls of it pass the patch by."""
     module, _, name = target.partition(":")
     return getattr(sys.modules[module], name)
+
+
+def size_of(x: Any) -> int:
+    """Return the items of what may be an array, before it has been checked."""
+    return x.size if type(x) is ndarray else 0
+
+
+def is_too_small(work: float) -> bool:
+    """Whether a call is too small to share. Ask first: most are, and the checks would slow them."""
+    return work < min_dropin_shared_work.value
 
 
 def threads_to_share(work: float) -> int:

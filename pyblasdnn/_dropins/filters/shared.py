@@ -10,7 +10,7 @@ from pyblasdnn._dropins.checks import array, dense, integer, require, require_ap
 from pyblasdnn._dropins.common import empty
 from pyblasdnn._dropins.declined import Declined
 from pyblasdnn._dropins.filters.enums import Edge
-from pyblasdnn._dropins.sharing import original, share_out, shared
+from pyblasdnn._dropins.sharing import is_too_small, original, share_out, shared, size_of
 
 NDIMAGE = "scipy.ndimage._nd_image"
 MANY_LINES = 16
@@ -38,6 +38,11 @@ def _filter_lines(
     name: str, input: Any, kernel: Any, axis: Any, output: Any, options: tuple, taps: int
 ) -> Any:
     """Share out one of ndimage's filters along an axis, which may write over its input."""
+    work = size_of(input) * (taps + ITEM_WORK)
+    if is_too_small(work):
+        return Declined.TOO_SMALL
+    if isinstance(kernel, ndarray):
+        require_apart(array(output), kernel)
     require(array(input).shape == array(output, is_written=True).shape, Declined.SHAPES)
     if input is not output:
         require_apart(output, input)
@@ -47,7 +52,7 @@ def _filter_lines(
     def compute(lines: tuple[slice, ...]) -> None:
         run(input[lines], kernel, axis, output[lines], *options)
 
-    _share_lines(compute, input, axis, input.size * (taps + ITEM_WORK))
+    _share_lines(compute, input, axis, work)
     return shared(None, input.dtype)
 
 
@@ -55,7 +60,7 @@ def correlate1d(
     input: Any, weights: Any, axis: Any, output: Any, mode: Any, cval: Any, origin: Any, /
 ) -> Any:
     """As `linear.correlate1d`."""
-    require_apart(array(output), array(weights))
+    require(type(weights) is ndarray, Declined.NOT_NDARRAY)
     options = mode, cval, origin
     return _filter_lines("correlate1d", input, weights, axis, output, options, weights.size // 2)
 
@@ -74,6 +79,9 @@ def spline_filter1d(input: Any, order: Any, axis: Any, output: Any, mode: Any, /
 
 def correlate(input: Any, weights: Any, output: Any, mode: Any, cval: Any, origins: Any, /) -> Any:
     """As `linear.correlate`. A piece is some bands of rows, and reads a window's height further."""
+    work = size_of(input) * size_of(weights)
+    if is_too_small(work):
+        return Declined.TOO_SMALL
     require(array(input).shape == array(output, is_written=True).shape, Declined.SHAPES)
     require(array(weights).ndim == input.ndim, Declined.SHAPES)
     require_apart(output, input, weights)
@@ -95,7 +103,7 @@ def correlate(input: Any, weights: Any, output: Any, mode: Any, cval: Any, origi
         run(rows, weights, result, mode, cval, origins)
         output[first:stop] = result[first - first_read : stop - first_read]
 
-    share_out(compute, bands, input.size * weights.size, output.nbytes)
+    share_out(compute, bands, work, output.nbytes)
     return shared(None, input.dtype)
 
 
@@ -137,43 +145,51 @@ def upfirdn(
     data: Any, weights: Any, out: Any, up: Any, down: Any, axis: Any, mode: Any, cval: Any, /
 ) -> Any:
     """As `signals.upfirdn`."""
+    work = size_of(out) * (size_of(weights) // integer(up, 1) + ITEM_WORK)
+    if is_too_small(work):
+        return Declined.TOO_SMALL
     code = array(data, "fdFD").dtype.char
     require(array(out, code, is_written=True).ndim == data.ndim, Declined.SHAPES)
     axis = integer(axis, 0, data.ndim - 1)
     others = [each for each in range(data.ndim) if each != axis]
     require(all(data.shape[each] == out.shape[each] for each in others), Declined.SHAPES)
     require_apart(out, data, dense(weights, code))
-    taps = weights.size // integer(up, 1)
     run = original("scipy.signal._upfirdn_apply:_apply")
 
     def compute(lines: tuple[slice, ...]) -> None:
         run(data[lines], weights, out[lines], up, down, axis, mode, cval)
 
-    _share_lines(compute, data, axis, out.size * (taps + ITEM_WORK))
+    _share_lines(compute, data, axis, work)
     return shared(out, data.dtype)
 
 
 def sosfilt(sos: Any, x: Any, state: Any, /) -> Any:
     """As `signals.sosfilt`."""
+    work = size_of(x) * size_of(sos)
+    if is_too_small(work):
+        return Declined.TOO_SMALL
     code = dense(x, "fdFD", is_written=True).dtype.char
     require(x.ndim == dense(sos, code).ndim == 2, Declined.SHAPES)
     require(dense(state, code, is_written=True).shape == (len(x), len(sos), 2), Declined.SHAPES)
     require_apart(x, sos, state)
     require_apart(state, sos)
     run = original("scipy.signal._sosfilt:_sosfilt")
-    share_out(lambda piece: run(sos, x[piece], state[piece]), len(x), x.size * sos.size)
+    share_out(lambda piece: run(sos, x[piece], state[piece]), len(x), work)
     return shared(None, x.dtype)
 
 
 def lfilter(b: Any, a: Any, x: Any, axis: Any, initial: Any = ..., /) -> Any:
     """As `signals.lfilter`."""
+    delays = max(size_of(a), size_of(b)) - 1
+    work = size_of(x) * (2 * delays + ITEM_WORK)
+    if is_too_small(work):
+        return Declined.TOO_SMALL
     states = [] if initial is ... else [array(initial)]
     dtype = np.result_type(*(array(each).dtype for each in (b, a, x, *states)))
     require(dtype.char in "fd", Declined.DTYPE)
     axis = integer(axis, -x.ndim, x.ndim - 1) % x.ndim
     require(b.ndim == a.ndim == 1 and x.shape[axis] > 1, Declined.SHAPES)
     require(a[0] != 0, Declined.ARGUMENTS)
-    delays = max(len(a), len(b)) - 1
     state_shape = (*x.shape[:axis], delays, *x.shape[axis + 1 :])
     require(all(each.shape == state_shape for each in states), Declined.SHAPES)
     run = original("scipy.signal._sigtools:_linear_filter")
@@ -186,5 +202,5 @@ def lfilter(b: Any, a: Any, x: Any, axis: Any, initial: Any = ..., /) -> Any:
         else:
             y[lines] = run(b, a, x[lines], axis)
 
-    _share_lines(compute, x, axis, x.size * (2 * delays + ITEM_WORK), y.nbytes)
+    _share_lines(compute, x, axis, work, y.nbytes)
     return shared((y, final) if states else y, x.dtype)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from pyblasdnn._dropins.sharing import original, share_out, shared
+from pyblasdnn._dropins.declined import Declined
+from pyblasdnn._dropins.sharing import is_too_small, original, share_out, shared, size_of
 from pyblasdnn._dropins.sparse.attempts import Compressed, check_product
 
 SPARSETOOLS = "scipy.sparse._sparsetools"
@@ -34,6 +35,8 @@ def csr_matvec(
     rows: Any, depth: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
 ) -> Any:
     """As `attempts.csr_matvec`."""
+    if is_too_small(2 * size_of(values)):
+        return Declined.TOO_SMALL
     run = original(f"{SPARSETOOLS}:csr_matvec")
 
     def multiply(count: int, some_starts: Any, part: Any) -> None:
@@ -46,6 +49,8 @@ def csr_matvecs(
     rows: Any, depth: Any, cols: Any, starts: Any, indices: Any, values: Any, x: Any, y: Any, /
 ) -> Any:
     """As `attempts.csr_matvecs`."""
+    if type(cols) is int and is_too_small(size_of(values) * (cols + 1)):
+        return Declined.TOO_SMALL
     run = original(f"{SPARSETOOLS}:csr_matvecs")
 
     def multiply(count: int, some_starts: Any, part: Any) -> None:
